@@ -1,0 +1,122 @@
+//! Speed, as ratios within one run. `docs/performance.md` gives the figures and the method.
+
+use crumple::Simulation;
+use rapier2d::prelude::*;
+use serde_json::{Value, json};
+use std::time::Instant;
+
+const TRUSSES: i32 = 50;
+const COLUMNS: i32 = 17;
+const ROWS: i32 = 4;
+const SPRING: f32 = 8e6;
+const DAMP: f32 = 125.0;
+/// s simulated in one sample.
+const SAMPLE: f64 = 0.02;
+
+fn grid() -> impl Iterator<Item = (i32, i32)> {
+    (0..COLUMNS).flat_map(|column| (0..ROWS).map(move |row| (column, row)))
+}
+
+fn place((column, row): (i32, i32)) -> Vector {
+    Vector::new(column as f32, row as f32) * 0.5
+}
+
+fn links() -> impl Iterator<Item = [(i32, i32); 2]> {
+    let from_each = grid().flat_map(|(column, row)| {
+        [(1, 0), (0, 1), (1, 1), (1, -1)].map(|(right, up)| [(column, row), (column + right, row + up)])
+    });
+    from_each.filter(|&[_, (column, row)]| column < COLUMNS && (0..ROWS).contains(&row))
+}
+
+fn origin(truss: i32) -> Vector {
+    Vector::new((truss % 10) as f32 * 12.0, (truss / 10) as f32 * 5.0)
+}
+
+fn table(header: Value, rows: impl Iterator<Item = Value>) -> Value {
+    std::iter::once(header).chain(rows).collect()
+}
+
+/// Cantilevers, so that every beam carries a changing load.
+fn beam_trusses() -> Simulation {
+    let name = |(column, row): (i32, i32)| format!("{column}_{row}");
+    let nodes = grid().map(|node| json!([name(node), place(node).x, place(node).y, {"fixed": node.0 == 0}]));
+    let beams = links().map(|ends| json!(ends.map(name)));
+    let part = json!({
+        "beamSpring": SPRING, "beamDamp": DAMP,
+        "nodes": table(json!(["id", "posX", "posY"]), nodes),
+        "beams": table(json!(["id1:", "id2:"]), beams),
+    });
+    let objects: Value =
+        (0..TRUSSES).map(|truss| json!({"jbeam": "truss.jbeam", "position": origin(truss).to_array()})).collect();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("truss.jbeam"), part.to_string()).unwrap();
+    std::fs::write(folder.path().join("scene.json"), json!({"sleep": false, "objects": objects}).to_string()).unwrap();
+    Simulation::open(folder.path().join("scene.json")).unwrap()
+}
+
+/// Rapier's cheapest way to 2 kHz: eight solver substeps in each 250 Hz step, and no colliders.
+fn joint_trusses() -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.integration_parameters.dt = 1.0 / 250.0;
+    world.integration_parameters.num_solver_iterations = 8;
+    for truss in 0..TRUSSES {
+        let body = |node: (i32, i32)| {
+            let builder = if node.0 == 0 { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
+            world.insert_body(
+                builder
+                    .translation(origin(truss) + place(node))
+                    .additional_mass(25.0)
+                    .lock_rotations()
+                    .can_sleep(false),
+            )
+        };
+        let bodies: Vec<_> = grid().map(body).collect();
+        for [a, b] in links() {
+            let joint =
+                SpringJointBuilder::new(place(a).distance(place(b)), SPRING, DAMP).spring_model(MotorModel::ForceBased);
+            world.insert_impulse_joint(bodies[(a.0 * ROWS + a.1) as usize], bodies[(b.0 * ROWS + b.1) as usize], joint);
+        }
+    }
+    world
+}
+
+/// The best time of each contender in s. They take turns, so that noise falls on all alike.
+fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..40 {
+        for (best, contender) in best.iter_mut().zip(&mut contenders) {
+            let start = Instant::now();
+            contender();
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+fn main() {
+    let mut joints = joint_trusses();
+    let [mut scalar, mut vector, mut threaded] =
+        [(false, false), (true, false), (true, true)].map(|(simd, threads)| {
+            let mut simulation = beam_trusses();
+            simulation.use_simd(simd);
+            simulation.use_threads(threads);
+            simulation
+        });
+    let times = race([
+        &mut || (0..(SAMPLE * 250.0).round() as u32).for_each(|_| joints.step()),
+        &mut || scalar.advance(SAMPLE),
+        &mut || vector.advance(SAMPLE),
+        &mut || threaded.advance(SAMPLE),
+    ]);
+    let beams = links().count() * TRUSSES as usize;
+    println!("{TRUSSES} trusses, {beams} beams, at 2 kHz");
+    let names =
+        ["Rapier spring joints", "beams, scalar, one thread", "beams, SIMD, one thread", "beams, SIMD, all threads"];
+    for (name, time) in names.into_iter().zip(times) {
+        println!(
+            "  {name:28}{:6.1} ns a beam step {:6.1} x",
+            time * 1e9 / (SAMPLE * 2_000.0 * beams as f64),
+            times[0] / time
+        );
+    }
+}

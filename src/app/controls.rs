@@ -1,0 +1,83 @@
+//! What the mouse and the keys do. Anything aimed at a panel stops here.
+
+use super::App;
+use super::input::Event;
+use super::tools::Tool;
+use crate::draw::{BeamColouring, Camera};
+use egui_macroquad::egui;
+use glam::Vec2;
+use macroquad::miniquad::{KeyCode, MouseButton};
+
+#[derive(Default)]
+pub(super) struct Controls {
+    pointer: Option<Vec2>,
+    panning: bool,
+}
+
+fn is_over_panel(context: &egui::Context, at: Vec2) -> bool {
+    context.layer_id_at(egui::pos2(at.x, at.y)).is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+impl Controls {
+    /// Where the pointer is on the screen, unless it is busy with a panel.
+    pub fn pointer_in_world(&self, context: &egui::Context) -> Option<Vec2> {
+        self.pointer.filter(|&at| !is_over_panel(context, at) && !context.is_using_pointer())
+    }
+
+    pub fn handle(&mut self, events: &[Event], context: &egui::Context, app: &mut App) {
+        // The click that closes a menu belongs to the menu.
+        let menu_open = context.memory(egui::Memory::any_popup_open);
+        for &event in events {
+            match event {
+                Event::Move(to) => {
+                    if let Some(from) = self.pointer.replace(to).filter(|_| self.panning) {
+                        app.camera.pan(to - from);
+                    }
+                    app.tools.moved(&mut app.session, &app.camera, to);
+                }
+                Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
+                Event::Press(MouseButton::Left, at) => app.tools.press(&mut app.session, &app.camera, at),
+                Event::Press(..) => self.panning = true,
+                Event::Release(MouseButton::Left) => app.tools.release(&mut app.session),
+                Event::Release(_) => self.panning = false,
+                Event::Wheel(notches) => {
+                    if let Some(at) = self.pointer_in_world(context) {
+                        app.camera.zoom_at(at, 1.15_f64.powf(notches.into()));
+                    }
+                }
+                Event::Key { .. }
+                    if context.wants_keyboard_input()
+                        || context.memory(|memory| memory.top_modal_layer().is_some()) => {}
+                Event::Key { key, repeat } => press_key(key, repeat, app),
+            }
+        }
+    }
+}
+
+fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
+    const TOOL_KEYS: [KeyCode; 6] =
+        [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3, KeyCode::Key4, KeyCode::Key5, KeyCode::Key6];
+    let clock = &mut app.session.clock;
+    match key {
+        KeyCode::Period => app.session.step_once(),
+        _ if repeat => {}
+        KeyCode::Space => clock.paused = !clock.paused,
+        KeyCode::Minus | KeyCode::KpSubtract => clock.slower(),
+        KeyCode::Equal | KeyCode::KpAdd => clock.faster(),
+        KeyCode::R => app.session.reset(),
+        KeyCode::F => app.camera = Camera::fitting(&app.session.world, app.camera.size),
+        KeyCode::I => app.show_inspector = !app.show_inspector,
+        KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
+        KeyCode::O => app.wants_file_dialog = true,
+        KeyCode::Escape => app.show_help = false,
+        KeyCode::B => {
+            let modes = BeamColouring::ALL.into_iter().cycle();
+            app.look.colouring = modes.skip_while(|&mode| mode != app.look.colouring).nth(1).unwrap_or_default();
+        }
+        _ => {
+            if let Some((tool, _)) = Tool::ALL.into_iter().zip(TOOL_KEYS).find(|&(_, tool_key)| tool_key == key) {
+                app.tools.choose(tool, &mut app.session);
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The window. This is the only module that knows macroquad and egui.
+
+mod clock;
+mod controls;
+mod input;
+mod painter;
+mod session;
+mod tools;
+mod ui;
+
+use crate::draw::{Camera, Canvas, Look, Mesh, draw_world};
+use crate::load::Request;
+use controls::Controls;
+use glam::Vec2;
+use input::Input;
+use macroquad::miniquad::conf::Conf as WindowConf;
+use macroquad::prelude::{get_frame_time, next_frame, screen_height, screen_width};
+use painter::Painter;
+use session::Session;
+use tools::Tools;
+use ui::Panels;
+
+/// What the controls and the panels both act on.
+struct App {
+    session: Session,
+    camera: Camera,
+    look: Look,
+    tools: Tools,
+    show_inspector: bool,
+    show_help: bool,
+    wants_file_dialog: bool,
+}
+
+impl App {
+    fn open(&mut self, request: Request) {
+        if self.session.open(request) {
+            self.camera = Camera::opening(&self.session.world, self.camera.size);
+        }
+    }
+}
+
+const NO_DISPLAY: &str = "error: there is no display to open a window on; `crumple run` and `crumple check` need none";
+
+/// Returns when the window is closed, or with a message if it cannot open.
+pub(crate) fn run(request: Request) -> Result<(), String> {
+    let session = Session::new(request).map_err(|problems| problems.to_string().trim_end().to_owned())?;
+    if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err(NO_DISPLAY.to_owned());
+    }
+    let conf = macroquad::conf::Conf {
+        miniquad_conf: WindowConf {
+            window_title: "Crumple".to_owned(),
+            window_width: 1280,
+            window_height: 720,
+            high_dpi: true,
+            sample_count: 4,
+            icon: None,
+            ..WindowConf::default()
+        },
+        draw_call_vertex_capacity: Mesh::MOST_VERTICES + 1,
+        draw_call_index_capacity: Mesh::MOST_INDICES + 1,
+        ..Default::default()
+    };
+    // The window library reports a display that it cannot use by panicking, before the first frame.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{NO_DISPLAY} ({})", panic.payload_as_str().unwrap_or("the window system refused"));
+        std::process::exit(1);
+    }));
+    macroquad::Window::from_config(conf, async move {
+        std::panic::set_hook(usual_hook);
+        show_frames(session).await;
+    });
+    Ok(())
+}
+
+fn screen_size() -> Vec2 {
+    Vec2::new(screen_width(), screen_height()).max(Vec2::ONE)
+}
+
+async fn show_frames(session: Session) {
+    let camera = Camera::opening(&session.world, screen_size());
+    let mut app = App {
+        session,
+        camera,
+        look: Look::default(),
+        tools: Tools::default(),
+        show_inspector: false,
+        show_help: false,
+        wants_file_dialog: false,
+    };
+    let (mut input, mut controls, mut painter, mut panels) =
+        (Input::new(), Controls::default(), Painter::default(), Panels::new());
+    loop {
+        app.camera.size = screen_size();
+        app.session.reload_saved_files();
+        input.collect();
+        egui_macroquad::ui(|context| {
+            input.mend_egui(context);
+            controls.handle(&std::mem::take(&mut input.events), context, &mut app);
+            app.look.lag = app.session.advance(get_frame_time().into());
+            panels.show(context, &mut app, controls.pointer_in_world(context));
+
+            let mut canvas = Canvas::new(app.camera);
+            draw_world(&mut canvas, &app.session.world, app.look);
+            app.session.effects.draw(&mut canvas);
+            app.tools.draw(&mut canvas, &app.session.world, controls.pointer_in_world(context));
+            painter.paint(&canvas.list, context);
+        });
+        egui_macroquad::draw();
+        next_frame().await;
+    }
+}

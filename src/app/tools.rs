@@ -1,0 +1,163 @@
+//! The mouse tools. Each turns pointer events into commands.
+
+use super::session::Session;
+use crate::defs::{Aim, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape};
+use crate::draw::{ACCENT, Camera, Canvas};
+use crate::sim::{ObjectId, Pick, World};
+use glam::{DVec2, Vec2};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Points from the pointer within which a tool finds something.
+const REACH: f64 = 14.0;
+/// s for which a cut's stroke stays visible.
+const TRAIL_LIFE: f32 = 0.5;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Tool {
+    #[default]
+    Drag,
+    Cut,
+    Break,
+    Pin,
+    Spawn,
+    Delete,
+}
+
+impl Tool {
+    pub const ALL: [Self; 6] = [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete];
+
+    /// Its name, and how to use it.
+    pub fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Drag => ("Drag", "drag anything, and let go to throw it"),
+            Self::Cut => ("Cut", "swipe across beams to cut them"),
+            Self::Break => ("Break", "click a beam to break it"),
+            Self::Pin => ("Pin", "click a node or a body to pin or free it"),
+            Self::Spawn => ("Spawn", "click to place the chosen object"),
+            Self::Delete => ("Delete", "click an object to remove it"),
+        }
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Spawnable {
+    #[default]
+    Crate,
+    Ball,
+    File(PathBuf),
+}
+
+#[derive(Default)]
+pub(super) struct Tools {
+    pub current: Tool,
+    pub to_spawn: Spawnable,
+    /// The structure that the inspector tunes; `None` is all of them.
+    pub selected: Option<ObjectId>,
+    /// Where the pointer last was in the world, while the button is down.
+    held_at: Option<DVec2>,
+    trail: Vec<([DVec2; 2], Instant)>,
+}
+
+pub(super) fn aim(camera: &Camera, pointer: Vec2) -> Aim {
+    Aim { point: Point(camera.to_world(pointer)), reach: NonNegative(REACH / camera.zoom) }
+}
+
+impl Tools {
+    pub fn choose(&mut self, tool: Tool, session: &mut Session) {
+        self.release(session);
+        self.current = tool;
+    }
+
+    pub fn press(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+        let aim = aim(camera, pointer);
+        self.held_at = Some(aim.point.0);
+        let target =
+            session.world.pick_handle(aim.point.0, aim.reach.0).map(|(index, _)| &session.world.objects[index]);
+        let command = match self.current {
+            Tool::Drag => {
+                self.selected =
+                    target.filter(|object| object.structure().is_some()).map(|object| object.id).or(self.selected);
+                Some(Command::Grab(aim))
+            }
+            Tool::Cut => None,
+            Tool::Break => Some(Command::Break(aim)),
+            Tool::Pin => Some(Command::Pin(aim)),
+            Tool::Spawn => self.spawned(session, aim.point.0).map(|object| Command::Spawn(Arc::new(object))),
+            Tool::Delete => target.map(|object| Command::Delete { object: object.name.clone() }),
+        };
+        command.into_iter().for_each(|command| session.apply(command));
+    }
+
+    pub fn moved(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+        let to = camera.to_world(pointer);
+        let Some(from) = self.held_at.as_mut().map(|held_at| std::mem::replace(held_at, to)).filter(|&from| from != to)
+        else {
+            return;
+        };
+        match self.current {
+            Tool::Drag => session.apply(Command::Drag { to: Point(to) }),
+            Tool::Cut => {
+                session.apply(Command::Cut { from: Point(from), to: Point(to) });
+                self.trail.push(([from, to], Instant::now()));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn release(&mut self, session: &mut Session) {
+        if self.held_at.take().is_some() && self.current == Tool::Drag {
+            session.apply(Command::Release {});
+        }
+    }
+
+    /// Centred on the pointer, but never in the ground.
+    fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
+        let rigid = |name: &str, form| ObjectDef {
+            name: name.to_owned(),
+            shape: Shape::Rigid(RigidDef::new(form)),
+            placement: Placement::default(),
+        };
+        let mut object = match &self.to_spawn {
+            Spawnable::Crate => rigid("crate", RigidForm::Box { size: DVec2::splat(0.9) }),
+            Spawnable::Ball => rigid("ball", RigidForm::Circle { radius: 0.4 }),
+            Spawnable::File(path) => session.load_copy(path)?,
+        };
+        object.placement.position = at - object.bounds().center();
+        let bounds = object.bounds();
+        object.placement.position.y += (session.world.ground_top(bounds) + 0.02 - bounds.min.y).max(0.0);
+        Some(object)
+    }
+
+    /// Draws the cut's trail, and marks what a click would act on.
+    pub fn draw(&mut self, canvas: &mut Canvas, world: &World, pointer: Option<Vec2>) {
+        self.trail.retain(|(_, when)| when.elapsed().as_secs_f32() < TRAIL_LIFE);
+        for (stroke, when) in &self.trail {
+            let left = 1.0 - when.elapsed().as_secs_f32() / TRAIL_LIFE;
+            canvas.line(*stroke, 1.0 + 3.0 * left, [255, 255, 255, (255.0 * left) as u8]);
+        }
+        let Some(Aim { point: Point(point), reach: NonNegative(reach) }) =
+            pointer.filter(|_| self.held_at.is_none()).map(|at| aim(&canvas.camera, at))
+        else {
+            return;
+        };
+        let target = match self.current {
+            Tool::Drag | Tool::Cut => world.pick_detail(point, reach),
+            Tool::Break => world.nearest_beam(point, reach).map(|(index, beam)| (index, Pick::Beam(beam))),
+            Tool::Pin => world.pick_handle(point, reach),
+            Tool::Delete => world.pick_handle(point, reach).map(|(index, _)| (index, Pick::Body)),
+            Tool::Spawn => return canvas.ring(point, 10.0, 2.0, ACCENT),
+        };
+        let Some((index, pick)) = target else { return };
+        match (world.objects[index].structure(), pick) {
+            (Some(structure), Pick::Node(node)) => canvas.ring(structure.position[node], 9.0, 2.0, ACCENT),
+            (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),
+            _ if matches!(self.current, Tool::Pin | Tool::Delete) => {
+                let corners = world.bounds_of(&world.objects[index]).grown(6.0 / canvas.camera.zoom).corners();
+                (0..4).for_each(|corner| canvas.line([corners[corner], corners[(corner + 1) % 4]], 1.5, ACCENT));
+            }
+            _ => {}
+        }
+    }
+}

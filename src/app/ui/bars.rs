@@ -1,0 +1,137 @@
+//! What is always on screen: scene and time at the top, tools and the line of controls below.
+
+use super::theme::{ACCENT, EDGE, card, muted};
+use crate::app::App;
+use crate::app::tools::{Spawnable, Tool};
+use crate::load::{Request, load, samples};
+use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
+use std::path::{Path, PathBuf};
+
+pub(super) struct TopBar {
+    /// Titles and files of the shipped scenes.
+    scenes: Vec<(String, PathBuf)>,
+}
+
+/// "wrecking-ball.jbeam" as "Wrecking ball".
+fn friendly_name(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
+    let mut letters = stem.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+impl TopBar {
+    pub fn new() -> Self {
+        let title = |path: &Path| {
+            load(&Request::new(path)).scene.and_then(|scene| scene.title.clone()).unwrap_or_else(|| friendly_name(path))
+        };
+        let mut scenes: Vec<_> = samples::scenes().into_iter().map(|path| (title(&path), path)).collect();
+        scenes.sort_by_key(|(title, path)| (*path != samples::playground(), title.starts_with("Lesson")));
+        Self { scenes }
+    }
+
+    pub fn show(&self, context: &egui::Context, app: &mut App) {
+        card(context, "scene", Align2::LEFT_TOP, [EDGE, EDGE], |ui| {
+            ui.horizontal(|ui| {
+                ui.label(RichText::new("CRUMPLE").color(ACCENT).size(17.0).extra_letter_spacing(1.5));
+                self.scene_picker(ui, app);
+                app.wants_file_dialog |= ui.button("Open…").clicked();
+                if ui.button("Reset").clicked() {
+                    app.session.reset();
+                }
+            });
+        });
+        card(context, "time", Align2::RIGHT_TOP, [-EDGE, EDGE], |ui| {
+            ui.horizontal(|ui| {
+                time_controls(ui, app);
+                ui.separator();
+                ui.toggle_value(&mut app.show_inspector, "Inspect");
+                ui.toggle_value(&mut app.show_help, "Help");
+            });
+        });
+    }
+
+    fn scene_picker(&self, ui: &mut Ui, app: &mut App) {
+        let picker = egui::ComboBox::from_id_salt("scenes")
+            .selected_text(app.session.title())
+            .width(170.0)
+            .height(520.0)
+            .truncate();
+        picker.show_ui(ui, |ui| {
+            for (title, path) in &self.scenes {
+                if ui.selectable_label(path == app.session.path(), title).clicked() {
+                    app.open(Request::new(path));
+                }
+            }
+        });
+    }
+}
+
+fn time_controls(ui: &mut Ui, app: &mut App) {
+    let session = &mut app.session;
+    ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world.seconds()))));
+    let paused = session.clock.paused;
+    session.clock.paused ^=
+        ui.add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused)).clicked();
+    if ui.button("Step").on_hover_text("One tick of 4 ms").clicked() {
+        session.step_once();
+    }
+    if ui.button("−").on_hover_text("Slower").clicked() {
+        session.clock.slower();
+    }
+    let speed = match session.clock.slowdown() {
+        1 => RichText::new("1×"),
+        slowdown => RichText::new(format!("1/{slowdown}")).color(ACCENT),
+    };
+    ui.add_sized([40.0, 25.0], egui::Label::new(speed));
+    if ui.button("+").on_hover_text("Faster").clicked() {
+        session.clock.faster();
+    }
+}
+
+/// Returns whether the user asked to spawn a file of their own.
+pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
+    let (_, usage) = app.tools.current.describe();
+    let line =
+        format!("Left button: {usage}  ·  Right button: pan  ·  Wheel: zoom  ·  Space: pause  ·  R: reset  ·  H: help");
+    let screen = context.screen_rect();
+    let painter = context.layer_painter(egui::LayerId::background());
+    painter.rect_filled(screen.with_min_y(screen.bottom() - 24.0), 0.0, egui::Color32::from_black_alpha(190));
+    painter.text(
+        screen.center_bottom() - egui::vec2(0.0, 12.0),
+        Align2::CENTER_CENTER,
+        line,
+        egui::FontId::proportional(13.5),
+        egui::Color32::from_gray(235),
+    );
+
+    card(context, "tools", Align2::CENTER_BOTTOM, [0.0, -32.0], |ui| {
+        ui.horizontal(|ui| {
+            for (number, tool) in (1..).zip(Tool::ALL) {
+                if ui.selectable_label(app.tools.current == tool, format!("{number}  {}", tool.describe().0)).clicked()
+                {
+                    app.tools.choose(tool, &mut app.session);
+                }
+            }
+        });
+    });
+    app.tools.current == Tool::Spawn
+        && card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], |ui| {
+            ui.horizontal(|ui| palette(ui, &mut app.tools.to_spawn)).inner
+        })
+}
+
+fn palette(ui: &mut Ui, choice: &mut Spawnable) -> bool {
+    ui.selectable_value(choice, Spawnable::Crate, "Crate");
+    ui.selectable_value(choice, Spawnable::Ball, "Ball");
+    let mut files = samples::structures();
+    if let Spawnable::File(own) = &*choice
+        && !files.contains(own)
+    {
+        files.push(own.clone());
+    }
+    for path in files {
+        let name = friendly_name(&path);
+        ui.selectable_value(choice, Spawnable::File(path), name);
+    }
+    ui.button("File…").clicked()
+}

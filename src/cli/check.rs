@@ -1,0 +1,43 @@
+//! `crumple check`.
+
+use super::{print, print_json};
+use crate::defs::{Severity, counted, readable};
+use crate::load::{Request, load};
+use crate::report::{self, Totals};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A scene or a node/beam file
+    file: PathBuf,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> bool {
+    let loaded = load(&Request { allow_empty: true, ..Request::new(&arguments.file) });
+    if arguments.json {
+        print_json(&report::check(&loaded));
+    } else {
+        eprint!("{}", loaded.diagnostics);
+        let totals = Totals::of(&loaded);
+        let contents = match loaded.scene {
+            Some(_) => format!(
+                "{}, {}, {} kg",
+                counted(totals.nodes, "node"),
+                counted(totals.beams, "beam"),
+                readable(totals.mass)
+            ),
+            None => "does not load".to_owned(),
+        };
+        let count = |severity, noun| counted(loaded.diagnostics.count(severity), noun);
+        print(format!(
+            "{}: {contents}; {}, {}",
+            arguments.file.display(),
+            count(Severity::Error, "error"),
+            count(Severity::Warning, "warning")
+        ));
+    }
+    loaded.scene.is_some()
+}

@@ -1,0 +1,109 @@
+//! Paints a draw list with no display.
+//!
+//! Triangles are filled without anti-aliasing at twice the size and then averaged, because
+//! anti-aliased triangles show seams where they meet.
+
+use crate::draw::{Canvas, Mesh, Text};
+use ab_glyph::{Font, FontRef, ScaleFont};
+use glam::{DVec2, Vec3, Vec4};
+use image::RgbImage;
+use rayon::prelude::*;
+
+const SUPERSAMPLING: usize = 2;
+/// Rows of samples that one thread paints at a time.
+const BAND: usize = 64;
+
+pub(super) fn paint(canvas: &Canvas) -> RgbImage {
+    let (width, height) = (canvas.camera.size.x as usize, canvas.camera.size.y as usize);
+    let row_length = width * SUPERSAMPLING;
+    let mut samples = vec![Vec3::ZERO; row_length * height * SUPERSAMPLING];
+    samples.par_chunks_mut(row_length * BAND).enumerate().for_each(|(index, samples)| {
+        let mut band = Band { samples, row_length, top: index * BAND };
+        for mesh in &canvas.list.meshes {
+            mesh.indices.as_chunks::<3>().0.iter().for_each(|&triangle| band.fill(mesh, triangle));
+        }
+    });
+    let mut image = RgbImage::from_fn(width as u32, height as u32, |x, y| {
+        let rows = samples[y as usize * SUPERSAMPLING * row_length..].chunks(row_length).take(SUPERSAMPLING);
+        let sum: Vec3 = rows.flat_map(|row| &row[x as usize * SUPERSAMPLING..][..SUPERSAMPLING]).sum();
+        image::Rgb(
+            (sum * 255.0 / (SUPERSAMPLING * SUPERSAMPLING) as f32).round().to_array().map(|channel| channel as u8),
+        )
+    });
+    if let Ok(font) = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT) {
+        canvas.list.texts.iter().for_each(|text| write(&mut image, &font, text));
+    }
+    image
+}
+
+struct Band<'a> {
+    samples: &'a mut [Vec3],
+    row_length: usize,
+    top: usize,
+}
+
+impl Band<'_> {
+    fn fill(&mut self, mesh: &Mesh, triangle: [u16; 3]) {
+        let mut vertices = triangle.map(|index| mesh.vertices[usize::from(index)]);
+        vertices.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+        // Shifted so that samples lie at whole coordinates.
+        let [a, b, c] = vertices.map(|vertex| vertex.position.as_dvec2() * SUPERSAMPLING as f64 - 0.5);
+        let area = (b - a).perp_dot(c - a);
+        if !area.is_normal() {
+            return;
+        }
+        let colors = vertices.map(|vertex| Vec4::from(vertex.color.map(f32::from)) / 255.0);
+        let is_flat = mesh.picture.is_none() && colors[0] == colors[1] && colors[0] == colors[2];
+        let bottom = self.top + self.samples.len() / self.row_length;
+        for y in (a.y.ceil() as usize).max(self.top)..(c.y.ceil() as usize).min(bottom) {
+            // An edge gives the same x to both triangles that share it, so each sample is filled once.
+            let x_on = |from: DVec2, to: DVec2| from.x + (to.x - from.x) * (y as f64 - from.y) / (to.y - from.y);
+            let (long, short) = (x_on(a, c), if (y as f64) < b.y { x_on(a, b) } else { x_on(b, c) });
+            for x in long.min(short).ceil() as usize..(long.max(short).ceil() as usize).min(self.row_length) {
+                let color = if is_flat {
+                    colors[0]
+                } else {
+                    let offset = DVec2::new(x as f64, y as f64) - a;
+                    let (toward_b, toward_c) =
+                        ((offset.perp_dot(c - a) / area) as f32, ((b - a).perp_dot(offset) / area) as f32);
+                    let tint = colors[0] + (colors[1] - colors[0]) * toward_b + (colors[2] - colors[0]) * toward_c;
+                    let uv = vertices[0].uv
+                        + (vertices[1].uv - vertices[0].uv) * toward_b
+                        + (vertices[2].uv - vertices[0].uv) * toward_c;
+                    mesh.picture.as_ref().map_or(tint, |picture| picture.sample(uv) * tint)
+                };
+                let sample = &mut self.samples[(y - self.top) * self.row_length + x];
+                *sample = sample.lerp(color.truncate(), color.w);
+            }
+        }
+    }
+}
+
+fn write(image: &mut RgbImage, font: &FontRef, text: &Text) {
+    let font = font.as_scaled(text.height * 1.12);
+    let line_count = text.text.lines().count() as f32;
+    for (row, line) in text.text.lines().enumerate() {
+        let width: f32 = line.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum();
+        let mut pen = ab_glyph::point(
+            text.center.x - width / 2.0,
+            text.center.y + (row as f32 - line_count / 2.0) * font.height() + font.ascent(),
+        );
+        for letter in line.chars() {
+            let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, pen);
+            pen.x += font.h_advance(glyph.id);
+            let Some(outline) = font.outline_glyph(glyph) else { continue };
+            let corner = outline.px_bounds().min;
+            outline.draw(|x, y, coverage| {
+                let (x, y) =
+                    (u32::try_from(corner.x as i64 + i64::from(x)), u32::try_from(corner.y as i64 + i64::from(y)));
+                if let Some(pixel) = x.ok().zip(y.ok()).and_then(|(x, y)| image.get_pixel_mut_checked(x, y)) {
+                    for (channel, ink) in pixel.0.iter_mut().zip(text.color) {
+                        *channel = (f32::from(*channel)
+                            + (f32::from(ink) - f32::from(*channel)) * coverage.min(1.0).sqrt())
+                            as u8;
+                    }
+                }
+            });
+        }
+    }
+}

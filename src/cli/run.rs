@@ -1,0 +1,125 @@
+//! `crumple run`.
+
+use super::{print, print_json, raster};
+use crate::defs::{Diagnostic, counted, readable};
+use crate::draw::{Camera, Canvas, Look, draw_world};
+use crate::load::write_atomically;
+use crate::sim::World;
+use crate::{Error, Simulation, report};
+use glam::Vec2;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A scene or a node/beam file
+    file: PathBuf,
+    /// Simulated time
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
+    seconds: f64,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    /// Add every node and beam to the summary
+    #[arg(long)]
+    detail: bool,
+    /// Threads to use; the result is the same [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Draw the final state
+    #[arg(long, value_name = "OUT")]
+    png: Option<PathBuf>,
+    /// Change a value, as in car.beamSpring=2e6 or car.velocity=[15,0]; may be repeated
+    #[arg(long, value_name = "OBJECT.KEY=VALUE", value_parser = parse_assignment)]
+    set: Vec<String>,
+}
+
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e6).contains(seconds))
+        .ok_or_else(|| "expected seconds from 0 to 1e6, such as 2.5".to_owned())
+}
+
+fn parse_assignment(text: &str) -> Result<String, String> {
+    let well_formed = text.split_once('=').is_some_and(|(target, value)| target.contains('.') && !value.is_empty());
+    if well_formed {
+        Ok(text.to_owned())
+    } else {
+        Err("expected OBJECT.KEY=VALUE, such as car.beamSpring=2e6".to_owned())
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> bool {
+    let mut simulation = match Simulation::open_with(&arguments.file, &arguments.set) {
+        Ok(simulation) => simulation,
+        Err(Error(problems)) => {
+            if arguments.json {
+                print_json(&report::refused_run(&problems))
+            } else {
+                eprint!("{problems}")
+            }
+            return false;
+        }
+    };
+    if let Some(threads) = arguments.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        simulation.use_threads(threads > 1 && pool.is_ok());
+    }
+    simulation.advance(arguments.seconds);
+    if let Some(path) = &arguments.png {
+        simulation.diagnostics.keep(save(path, &final_picture(&simulation.world)));
+    }
+    let world = &simulation.world;
+    if arguments.json {
+        print_json(&simulation.report(arguments.detail));
+    } else {
+        eprint!("{}", simulation.diagnostics);
+        world.failures().for_each(|failure| eprintln!("{failure}\n"));
+        print_summary(world, arguments.detail);
+    }
+    !simulation.diagnostics.has_errors() && world.failures().next().is_none()
+}
+
+fn save(path: &Path, encoded: &image::ImageResult<Vec<u8>>) -> Result<(), Diagnostic> {
+    let written = encoded
+        .as_ref()
+        .map_err(ToString::to_string)
+        .and_then(|bytes| write_atomically(path, bytes).map_err(|error| error.kind().to_string()));
+    written.map_err(|cause| Diagnostic::error("file", path, format!("cannot write {}: {cause}", path.display())))
+}
+
+fn final_picture(world: &World) -> image::ImageResult<Vec<u8>> {
+    let mut canvas = Canvas::new(Camera::opening(world, Vec2::new(1280.0, 720.0)));
+    draw_world(&mut canvas, world, Look::default());
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    raster::paint(&canvas).write_to(&mut bytes, image::ImageFormat::Png)?;
+    Ok(bytes.into_inner())
+}
+
+fn print_summary(world: &World, detail: bool) {
+    print(format!("after {} s (hash {:016x})", world.seconds(), world.state_hash()));
+    let name_width = world.objects.iter().map(|object| object.name.chars().count()).max().unwrap_or(0);
+    for object in &world.objects {
+        let summary = world.summary(object);
+        let motion = if summary.asleep { "asleep".to_owned() } else { format!("{:.3} m/s", summary.velocity.length()) };
+        let state =
+            format!("{} kg at ({:.3}, {:.3}), {motion}", readable(summary.mass), summary.center.x, summary.center.y);
+        let damage =
+            format!("{}, {} broken, {} deformed", counted(summary.pieces, "piece"), summary.broken, summary.deformed);
+        print(format!("{:name_width$}  {state}; {damage}", object.name));
+        let Some(structure) = object.structure().filter(|_| detail) else { continue };
+        for (node, position) in structure.def.nodes.iter().zip(&structure.position) {
+            print(format!("  node {} at ({:.4}, {:.4})", node.id, position.x, position.y));
+        }
+        for (index, beam) in structure.def.beams.iter().enumerate() {
+            let ([a, b], reading) = (beam.ends().map(|node| &structure.def.nodes[node].id), structure.reading(index));
+            let load =
+                if reading.broken { "broken".to_owned() } else { format!("{} N", readable(reading.force.into())) };
+            print(format!(
+                "  beam {a}-{b}: {load}, peak {} N, rest length {:.4} m",
+                readable(reading.peak_force.into()),
+                reading.rest_length
+            ));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
+
+use super::Origin;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BeamDef {
+    pub nodes: [u32; 2],
+    pub kind: BeamKind,
+    /// N/m.
+    pub spring: f32,
+    /// N·s/m.
+    pub damp: f32,
+    /// Force in N at which it first yields.
+    pub deform: f32,
+    /// Force in N at which it breaks.
+    pub strength: f32,
+    /// Growth of the yield force per unit of plastic strain.
+    pub hardening: f32,
+    /// N. Hardening stops here.
+    pub yield_cap: f32,
+    /// Least and greatest rest length that yielding can give, as shares of the spawn length.
+    pub set_limits: [f32; 2],
+    pub precompression: Precompression,
+    /// s over which the rest length reaches its precompressed value.
+    pub precompression_time: f32,
+    /// Hz. The damper ignores faster motion; 0 is off.
+    pub damp_cutoff: f32,
+    /// Indices into the structure's `break_groups`.
+    pub break_groups: Vec<u32>,
+    /// False for a beam that its groups break, but that never breaks them.
+    pub triggers_groups: bool,
+    /// Whether things collide with it; `None` leaves that to the outline.
+    pub surface: Option<bool>,
+    pub origin: Origin,
+}
+
+impl BeamDef {
+    /// Yielding never takes the rest length under this share of the spawn length.
+    pub const SHORTEST_SET: f32 = 0.1;
+
+    pub fn new(nodes: [u32; 2], origin: Origin) -> Self {
+        Self {
+            nodes,
+            kind: BeamKind::Normal,
+            spring: 4_300_000.0,
+            damp: 580.0,
+            deform: 220_000.0,
+            strength: f32::INFINITY,
+            hardening: 4.0,
+            yield_cap: f32::INFINITY,
+            set_limits: [Self::SHORTEST_SET, f32::INFINITY],
+            precompression: Precompression::Ratio(1.0),
+            precompression_time: 0.0,
+            damp_cutoff: 0.0,
+            break_groups: Vec::new(),
+            triggers_groups: true,
+            surface: None,
+            origin,
+        }
+    }
+
+    pub fn ends(&self) -> [usize; 2] {
+        self.nodes.map(|node| node as usize)
+    }
+
+    /// The greatest stiffness in N/m and damping in N·s/m that it can show.
+    pub fn steepest(&self, spawn_length: f32) -> (f32, f32) {
+        match &self.kind {
+            BeamKind::Normal | BeamKind::Support { .. } => (self.spring, self.damp),
+            BeamKind::Anisotropic(extension) => (self.spring.max(extension.spring), self.damp.max(extension.damp)),
+            BeamKind::Bounded(stops) => {
+                let dampers = [stops.damp_rebound, stops.damp_fast, stops.damp_rebound_fast];
+                let damp = dampers.into_iter().chain(stops.limit_damp).fold(self.damp, f32::max);
+                (self.spring.max(stops.limit_spring), damp)
+            }
+            BeamKind::Pressured(gas) => (self.spring.max(gas.steepest(spawn_length)), self.damp),
+        }
+    }
+
+    /// The yield force in N after plastic travel of `strain` times the spawn length.
+    pub fn yield_force(&self, strain: f32) -> f32 {
+        (self.deform * (1.0 + self.hardening * strain)).min(self.yield_cap)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Precompression {
+    Ratio(f32),
+    /// m added to the spawn length.
+    Offset(f32),
+}
+
+impl Precompression {
+    pub fn rest_length(self, spawn_length: f32) -> f32 {
+        match self {
+            Self::Ratio(ratio) => spawn_length * ratio,
+            Self::Offset(offset) => (spawn_length + offset).max(0.0),
+        }
+    }
+}
+
+/// A distance along a beam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Travel {
+    ShareOfLength(f32),
+    Metres(f32),
+}
+
+impl Travel {
+    pub fn metres(self, spawn_length: f32) -> f32 {
+        match self {
+            // An unlimited share of a zero length is still unlimited.
+            Self::ShareOfLength(share) if share.is_infinite() => share,
+            Self::ShareOfLength(share) => share * spawn_length,
+            Self::Metres(metres) => metres,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum BeamKind {
+    Normal,
+    /// Only pushes.
+    Support {
+        snaps_after: Travel,
+    },
+    Anisotropic(Extension),
+    Bounded(Box<Stops>),
+    Pressured(Gas),
+}
+
+impl BeamKind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Normal => "NORMAL",
+            Self::Support { .. } => "SUPPORT",
+            Self::Anisotropic(_) => "ANISOTROPIC",
+            Self::Bounded(_) => "BOUNDED",
+            Self::Pressured(_) => "PRESSURED",
+        }
+    }
+}
+
+/// What an anisotropic beam does when longer than its rest length.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Extension {
+    pub spring: f32,
+    pub damp: f32,
+    /// Share of the length over which these values take over.
+    pub transition: f32,
+    pub snaps_after: Travel,
+}
+
+/// Travel stops, and a damper with four rates.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stops {
+    pub short: Travel,
+    pub long: Travel,
+    /// m past a stop over which the limit values take over.
+    pub zone: f32,
+    pub limit_spring: f32,
+    /// While shortening, and while lengthening.
+    pub limit_damp: [f32; 2],
+    pub damp_rebound: f32,
+    pub damp_fast: f32,
+    pub damp_rebound_fast: f32,
+    /// m/s above which the fast rates apply.
+    pub velocity_split: f32,
+}
+
+/// An air cylinder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gas {
+    /// Absolute, in Pa, at the rest length.
+    pub pressure: f32,
+    /// Piston area in m².
+    pub area: f32,
+    /// Pressure goes as (rest length / length) to this power.
+    pub exponent: f32,
+    /// Absolute, in Pa.
+    pub burst_pressure: f32,
+}
+
+/// Pa.
+pub(crate) const ATMOSPHERE: f32 = 101_325.0;
+pub(crate) const PASCALS_PER_PSI: f32 = 6_894.757;
+
+impl Gas {
+    /// Pressure stops rising at this compression ratio, which bounds the stiffness.
+    pub const MOST_COMPRESSION: f32 = 10.0;
+
+    /// Absolute, in Pa.
+    pub fn pressure_at(&self, length: f32, rest_length: f32) -> f32 {
+        self.pressure * (rest_length / length).min(Self::MOST_COMPRESSION).powf(self.exponent)
+    }
+
+    fn steepest(&self, length: f32) -> f32 {
+        let compression = Self::MOST_COMPRESSION.powf(self.exponent + 1.0);
+        self.pressure * self.area * self.exponent * compression / length.max(1e-3)
+    }
+}

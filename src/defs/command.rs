@@ -1,0 +1,96 @@
+//! Everything that can be done to a world. A scene's script holds the same commands as text.
+
+use super::{Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Threshold, TunableKey, default_reach};
+use serde::Deserialize;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Command {
+    /// Breaks every beam that crosses the segment.
+    Cut {
+        from: Point,
+        to: Point,
+    },
+    /// Breaks the beam nearest to a point.
+    Break(Aim),
+    /// Fixes the nearest node or body to the world, or frees it if it is fixed.
+    Pin(Aim),
+    /// Takes hold of what is at a point.
+    Grab(Aim),
+    /// Moves the hand that holds it.
+    Drag {
+        to: Point,
+    },
+    Release {},
+    /// Adds to an object's velocity in m/s, and to its spin in degrees per second.
+    Push {
+        object: String,
+        #[serde(default)]
+        velocity: Point,
+        spin: Option<Coordinate>,
+    },
+    Delete {
+        object: String,
+    },
+    Tune(Tuning),
+    /// Read by the scene reader, because it names files.
+    #[serde(skip)]
+    Spawn(Arc<ObjectDef>),
+    /// Takes on new versions of the scene and of the objects that were spawned into it.
+    #[serde(skip)]
+    Reload {
+        scene: Arc<Scene>,
+        copies: Vec<ObjectDef>,
+    },
+}
+
+impl Command {
+    /// The object that it names, if any.
+    pub fn object(&self) -> Option<&str> {
+        match self {
+            Self::Push { object, .. } | Self::Delete { object } => Some(object),
+            Self::Tune(tuning) => tuning.object.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Aim {
+    pub point: Point,
+    #[serde(default = "default_reach")]
+    pub reach: NonNegative,
+}
+
+/// Sets a value in every row, or multiplies it.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Tuning {
+    /// `None` tunes every structure.
+    pub object: Option<String>,
+    pub key: TunableKey,
+    pub value: Option<Threshold>,
+    pub scale: Option<Positive>,
+}
+
+impl Tuning {
+    /// Why it cannot be applied, if so.
+    pub fn problem(&self) -> Option<String> {
+        let Some(Threshold(value)) = self.value else {
+            return self.scale.is_none().then(|| "`tune` needs a `value` or a `scale`".to_owned());
+        };
+        let problem = match self.key {
+            TunableKey::BeamDeform | TunableKey::BeamStrength => None,
+            TunableKey::BeamSpring | TunableKey::BeamDamp => NonNegative::try_from(value).err(),
+            TunableKey::NodeWeight => Positive::try_from(value).err(),
+        };
+        problem.map(|problem| format!("`value` {problem}"))
+    }
+
+    pub fn applied_to(&self, old: f32) -> f32 {
+        let base = self.value.map_or(f64::from(old), |value| value.0);
+        let new = base * self.scale.map_or(1.0, |scale| scale.0);
+        let least = if self.key == TunableKey::NodeWeight { super::limits::SMALLEST } else { 0.0 };
+        (if new.is_finite() { new.clamp(least, super::limits::QUANTITY) } else { new }) as f32
+    }
+}

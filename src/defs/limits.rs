@@ -1,0 +1,17 @@
+//! Sizes past which input is refused. `docs/commands.md` lists them for users.
+
+pub(crate) const FILE_BYTES: u64 = 32 << 20;
+/// Of lists and objects in a file, and of terms in an expression.
+pub(crate) const NESTING: usize = 100;
+pub(crate) const SLOT_DEPTH: usize = 50;
+pub(crate) const PARTS: usize = 5_000;
+pub(crate) const NODES: usize = 200_000;
+pub(crate) const BEAMS: usize = 1_000_000;
+/// Beam substeps in one tick: 1 MHz.
+pub(crate) const SUBSTEPS: u32 = 4_000;
+/// Largest coordinate or size in m, and largest speed in m/s.
+pub(crate) const COORDINATE: f64 = 1e6;
+/// Largest mass, stiffness or other plain quantity: its square still fits an `f32`.
+pub(crate) const QUANTITY: f64 = 1e15;
+/// Smallest mass in kg or size in m.
+pub(crate) const SMALLEST: f64 = 1e-6;

@@ -1,0 +1,33 @@
+//! Plain, immutable descriptions of what a world holds and of what can be done to it.
+
+mod beam;
+mod command;
+mod diagnostic;
+pub(crate) mod limits;
+mod number;
+mod picture;
+mod scene;
+mod source;
+pub(crate) mod stability;
+mod structure;
+
+pub(crate) use beam::*;
+pub(crate) use command::*;
+pub(crate) use diagnostic::*;
+pub(crate) use number::*;
+pub(crate) use picture::*;
+pub(crate) use scene::*;
+pub(crate) use source::*;
+pub(crate) use structure::*;
+
+/// World ticks per second.
+pub(crate) const TICK_RATE: u32 = 250;
+/// Length of a tick in s.
+pub(crate) const TICK: f64 = 1.0 / TICK_RATE as f64;
+/// Beam substeps in a tick at BeamNG's 2,000 Hz.
+pub(crate) const BEAMNG_SUBSTEPS: u32 = 8;
+
+/// The whole number of ticks nearest to a time in s.
+pub(crate) fn ticks_in(seconds: f64) -> u64 {
+    (seconds / TICK).round() as u64
+}

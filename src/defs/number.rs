@@ -1,0 +1,92 @@
+//! Numbers that are checked as they are read, so that the error points at the value.
+
+use super::limits;
+use glam::DVec2;
+use serde::Deserialize;
+
+macro_rules! checked_number {
+    ($(#[$doc:meta])* $name:ident, $range:expr, $wanted:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+        #[serde(try_from = "f64")]
+        pub(crate) struct $name(pub f64);
+
+        impl TryFrom<f64> for $name {
+            type Error = String;
+
+            fn try_from(value: f64) -> Result<Self, String> {
+                if $range.contains(&value) {
+                    Ok(Self(value))
+                } else {
+                    Err(format!("must be {}, but is {}", $wanted, readable(value)))
+                }
+            }
+        }
+    };
+}
+
+checked_number!(
+    /// A mass or a size.
+    Positive, (limits::SMALLEST..=limits::QUANTITY), "above zero (from 1e-6 to 1e15)"
+);
+checked_number!(NonNegative, (0.0..=limits::QUANTITY), "zero or more (at most 1e15)");
+checked_number!(
+    /// A threshold, where infinity means never.
+    Threshold, (0.0..=f64::INFINITY), "zero or more"
+);
+checked_number!(Signed, (-limits::QUANTITY..=limits::QUANTITY), "between -1e15 and 1e15");
+checked_number!(Coordinate, (-limits::COORDINATE..=limits::COORDINATE), "between -1e6 and 1e6");
+
+/// A position in m, a velocity in m/s or an acceleration in m/s².
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "[Coordinate; 2]")]
+pub(crate) struct Point(pub DVec2);
+
+impl From<[Coordinate; 2]> for Point {
+    fn from([x, y]: [Coordinate; 2]) -> Self {
+        Self(DVec2::new(x.0, y.0))
+    }
+}
+
+/// A number for people: four significant digits, with thousands separated.
+pub(crate) fn readable(value: f64) -> String {
+    if value.is_infinite() {
+        return if value > 0.0 { "infinite" } else { "minus infinite" }.to_owned();
+    }
+    let size = value.abs();
+    if size != 0.0 && !(1e-4..1e12).contains(&size) {
+        return format!("{value:.2e}");
+    }
+    let decimals = if size == 0.0 { 0 } else { (3 - size.log10().floor() as i32).max(0) as usize };
+    let digits = format!("{size:.decimals$}");
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let mut text = String::from(if value < 0.0 { "-" } else { "" });
+    for (index, digit) in whole.chars().enumerate() {
+        if index > 0 && (whole.len() - index) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    match fraction.trim_end_matches('0') {
+        "" => text,
+        fraction => format!("{text}.{fraction}"),
+    }
+}
+
+/// "1 beam", "2 beams".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", readable(count as f64), if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::readable;
+
+    #[test]
+    fn readable_numbers_keep_four_digits_and_group_thousands() {
+        for (value, text) in [(0.0, "0"), (4.3e6, "4,300,000"), (-245.25, "-245.2"), (0.05, "0.05"), (1e-7, "1.00e-7")]
+        {
+            assert_eq!(readable(value), text);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Pixels, ready to be drawn.
+
+use glam::{Vec2, Vec4};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// RGBA with straight alpha, in rows from the top.
+pub(crate) struct Picture {
+    pub width: u32,
+    pub height: u32,
+    pub pixels: Vec<[u8; 4]>,
+    /// Whether it tiles beyond its edges.
+    pub repeats: bool,
+    /// Equal for equal pictures.
+    pub fingerprint: u64,
+}
+
+impl Picture {
+    pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>, repeats: bool) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (width, repeats, pixels.as_flattened()).hash(&mut hasher);
+        Self { width, height, pixels, repeats, fingerprint: hasher.finish() }
+    }
+
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
+    fn texel(&self, x: i32, y: i32) -> Vec4 {
+        let fit = |index: i32, count: u32| if self.repeats { index.rem_euclid(count as i32) } else { index.clamp(0, count as i32 - 1) } as usize;
+        Vec4::from(self.pixels[fit(y, self.height) * self.width as usize + fit(x, self.width)].map(f32::from))
+    }
+
+    /// Bilinear, with channels from 0 to 1. `uv` runs from 0 to 1, from the top left.
+    pub fn sample(&self, uv: Vec2) -> Vec4 {
+        let at = uv * self.size() - 0.5;
+        let (cell, blend) = (at.floor().as_ivec2(), at - at.floor());
+        let row = |y: i32| self.texel(cell.x, y).lerp(self.texel(cell.x.saturating_add(1), y), blend.x);
+        row(cell.y).lerp(row(cell.y.saturating_add(1)), blend.y) / 255.0
+    }
+}
+
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Picture({} x {})", self.width, self.height)
+    }
+}

@@ -1,0 +1,163 @@
+//! How short a substep a structure needs.
+//!
+//! A substep `h` is stable while the largest eigenvalue of `M⁻¹ (h² K / 4 + h C / 2)` is under 1.
+
+use super::{BEAMNG_SUBSTEPS, StructureDef, TICK};
+use glam::DVec3;
+
+/// Share of the limit that a chosen substep uses. The rest covers the eigenvalue estimate, which
+/// approaches the true value from below.
+const HEADROOM: f64 = 0.85;
+
+/// Something elastic between two nodes.
+struct Link {
+    ends: [usize; 2],
+    direction: DVec3,
+    spring: f64,
+    damp: f64,
+    /// Hz, or 0.
+    damp_cutoff: f32,
+}
+
+/// Share of the way that a damper's low-pass filter moves toward its input in one substep of `h` s.
+pub(crate) fn filter_share(cutoff: f32, h: f32) -> f32 {
+    if cutoff > 0.0 { 1.0 - (-std::f32::consts::TAU * cutoff * h).exp() } else { 1.0 }
+}
+
+impl Link {
+    /// Its term of `h² K / 4 + h C / 2`, in kg.
+    fn weight(&self, h: f64) -> f64 {
+        let share = f64::from(filter_share(self.damp_cutoff, h as f32));
+        let filter_gain = share / (2.0 - share);
+        h * h * self.spring / 4.0 + h * self.damp * filter_gain / 2.0
+    }
+}
+
+struct System {
+    links: Vec<Link>,
+    /// 1/kg; 0 for a node that cannot move.
+    inverse_mass: Vec<f64>,
+}
+
+impl System {
+    /// Every beam at its steepest and all along one line: no pose or damage is worse.
+    fn worst_case(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> Self {
+        let links = def.beams.iter().map(|beam| {
+            let (spring, damp) = beam.steepest(def.span_of(beam).length() as f32);
+            Link {
+                ends: beam.ends(),
+                direction: DVec3::X,
+                spring: spring.into(),
+                damp: damp.into(),
+                damp_cutoff: beam.damp_cutoff,
+            }
+        });
+        Self::new(def, links.collect(), is_fixed)
+    }
+
+    fn as_spawned(def: &StructureDef) -> Self {
+        let links = def.beams.iter().map(|beam| Link {
+            ends: beam.ends(),
+            direction: def.span_of(beam).normalize_or_zero(),
+            spring: beam.spring.into(),
+            damp: beam.damp.into(),
+            damp_cutoff: beam.damp_cutoff,
+        });
+        Self::new(def, links.collect(), |node| def.nodes[node].fixed)
+    }
+
+    fn new(def: &StructureDef, links: Vec<Link>, is_fixed: impl Fn(usize) -> bool) -> Self {
+        let inverse = |index: usize| if is_fixed(index) { 0.0 } else { 1.0 / f64::from(def.nodes[index].mass) };
+        Self { links, inverse_mass: (0..def.nodes.len()).map(inverse).collect() }
+    }
+
+    /// Gershgorin's bound for each node: cheap, and never too low.
+    fn node_bounds(&self, h: f64) -> Vec<f64> {
+        let mut bounds = vec![0.0; self.inverse_mass.len()];
+        for link in &self.links {
+            for node in link.ends {
+                bounds[node] += 2.0 * link.weight(h) * self.inverse_mass[node];
+            }
+        }
+        bounds
+    }
+
+    fn upper_bound(&self, h: f64) -> f64 {
+        self.node_bounds(h).into_iter().fold(0.0, f64::max)
+    }
+
+    /// The largest eigenvalue and its mass-weighted mode, by power iteration.
+    fn fastest_mode(&self, h: f64, rounds: usize) -> (f64, Vec<DVec3>) {
+        let scale: Vec<f64> = self.inverse_mass.iter().map(|inverse| inverse.sqrt()).collect();
+        let weights: Vec<f64> = self.links.iter().map(|link| link.weight(h)).collect();
+        // Irregular, so that no symmetry hides the mode, and strongest where it most likely is.
+        let start = |(node, bound): (usize, f64)| {
+            let phase = (node * node % 1009) as f64 + node as f64 * 0.618;
+            DVec3::new((phase + 0.5).sin(), (phase * 1.7 + 1.0).sin(), (phase * 2.3 + 2.0).sin()) * bound
+        };
+        let mut mode: Vec<DVec3> = self.node_bounds(h).into_iter().enumerate().map(start).collect();
+        let mut next = vec![DVec3::ZERO; mode.len()];
+        let mut eigenvalue = 0.0;
+        for _ in 0..rounds {
+            next.fill(DVec3::ZERO);
+            for (link, weight) in self.links.iter().zip(&weights) {
+                let [a, b] = link.ends;
+                let pull = link.direction * (weight * link.direction.dot(mode[b] * scale[b] - mode[a] * scale[a]));
+                next[a] -= pull * scale[a];
+                next[b] += pull * scale[b];
+            }
+            eigenvalue = next.iter().map(|part| part.length_squared()).sum::<f64>().sqrt();
+            if eigenvalue == 0.0 {
+                break;
+            }
+            mode.iter_mut().zip(&next).for_each(|(old, new)| *old = *new / eigenvalue);
+        }
+        (eigenvalue, mode)
+    }
+}
+
+/// Substeps per tick that keep a structure stable in any pose; at least BeamNG's eight.
+pub(crate) fn substeps_needed(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> u32 {
+    let system = System::worst_case(def, is_fixed);
+    let mut substeps = BEAMNG_SUBSTEPS;
+    while substeps <= super::limits::SUBSTEPS {
+        let h = TICK / f64::from(substeps);
+        if system.upper_bound(h) <= HEADROOM {
+            break;
+        }
+        let excess = system.fastest_mode(h, 40).0 / HEADROOM;
+        if excess <= 1.0 {
+            break;
+        }
+        // The eigenvalue falls at most as h², so this never overshoots.
+        substeps = (f64::from(substeps) * excess.sqrt()).ceil() as u32;
+    }
+    substeps
+}
+
+/// The nodes that would shake themselves apart with this many substeps per tick, worst first.
+pub(crate) fn unstable_nodes(def: &StructureDef, substeps: u32) -> Vec<usize> {
+    /// Separate trouble spots looked for. Each costs an eigenvalue search.
+    const MOST_MODES: usize = 6;
+    let h = TICK / f64::from(substeps);
+    let mut system = System::as_spawned(def);
+    let mut unstable = Vec::new();
+    for _ in 0..MOST_MODES {
+        if system.upper_bound(h) < 1.0 {
+            break;
+        }
+        let (eigenvalue, mode) = system.fastest_mode(h, 200);
+        if eigenvalue < 1.0 {
+            break;
+        }
+        let share = |node: usize| mode[node].length_squared();
+        let greatest = (0..mode.len()).map(share).fold(0.0, f64::max);
+        let mut shaking: Vec<usize> = (0..mode.len()).filter(|&node| share(node) > greatest / 4.0).collect();
+        shaking.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+        for &node in &shaking {
+            system.inverse_mass[node] = 0.0;
+        }
+        unstable.extend(shaking);
+    }
+    unstable
+}

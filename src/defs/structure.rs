@@ -1,0 +1,136 @@
+//! A node/beam structure as its file describes it.
+
+use super::{BeamDef, Origin};
+use glam::DVec3;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NodeDef {
+    pub id: String,
+    /// m. x is to the right, y is up and z points at the viewer; z is 0 in a 2D file.
+    pub position: DVec3,
+    /// kg.
+    pub mass: f32,
+    pub fixed: bool,
+    pub collision: bool,
+    pub self_collision: bool,
+    pub terrain_collision: bool,
+    pub friction: Friction,
+    pub groups: Vec<String>,
+    pub origin: Origin,
+}
+
+impl NodeDef {
+    pub fn new(id: String, position: DVec3, origin: Origin) -> Self {
+        Self {
+            id,
+            position,
+            mass: 25.0,
+            fixed: false,
+            collision: true,
+            self_collision: false,
+            terrain_collision: true,
+            friction: Friction::uniform(1.0),
+            groups: Vec::new(),
+            origin,
+        }
+    }
+}
+
+/// Coulomb coefficients. Those of two touching surfaces multiply.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Friction {
+    pub sticking: f32,
+    pub sliding: f32,
+}
+
+impl Friction {
+    pub fn uniform(coefficient: f32) -> Self {
+        Self { sticking: coefficient, sliding: coefficient }
+    }
+
+    pub fn against(self, other: Self) -> Self {
+        Self { sticking: self.sticking * other.sticking, sliding: self.sliding * other.sliding }
+    }
+
+    /// The coefficient at a speed of slip in m/s. It falls smoothly, so that the tiny slips of a
+    /// structure that settles do not count as sliding.
+    pub fn at_slip(self, slip: f32) -> f32 {
+        /// m/s at which it is halfway.
+        const HALFWAY: f32 = 0.15;
+        self.sliding + (self.sticking - self.sliding) / (1.0 + (slip / HALFWAY).powi(4))
+    }
+
+    pub fn mean(self, other: Self) -> Self {
+        Self { sticking: self.sticking.midpoint(other.sticking), sliding: self.sliding.midpoint(other.sliding) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StructureDef {
+    pub nodes: Vec<NodeDef>,
+    pub beams: Vec<BeamDef>,
+    /// Whether beams act in three dimensions.
+    pub has_depth: bool,
+    pub break_groups: Vec<String>,
+}
+
+impl StructureDef {
+    /// kg.
+    pub fn mass(&self) -> f64 {
+        self.nodes.iter().map(|node| widened(node.mass)).sum()
+    }
+
+    /// From a beam's first node to its second, as spawned.
+    pub fn span_of(&self, beam: &BeamDef) -> DVec3 {
+        let [a, b] = beam.ends();
+        self.nodes[b].position - self.nodes[a].position
+    }
+
+    /// Whether `other` differs in values only, so that a running structure can take it on.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
+        self.has_depth == other.has_depth
+            && self.nodes.len() == other.nodes.len()
+            && self.nodes.iter().zip(&other.nodes).all(same_node)
+            && self.beams.iter().map(|beam| beam.nodes).eq(other.beams.iter().map(|beam| beam.nodes))
+    }
+
+    pub fn values(&self, key: TunableKey) -> Vec<f32> {
+        match key {
+            TunableKey::BeamSpring => self.beams.iter().map(|beam| beam.spring).collect(),
+            TunableKey::BeamDamp => self.beams.iter().map(|beam| beam.damp).collect(),
+            TunableKey::BeamDeform => self.beams.iter().map(|beam| beam.deform).collect(),
+            TunableKey::BeamStrength => self.beams.iter().map(|beam| beam.strength).collect(),
+            TunableKey::NodeWeight => self.nodes.iter().map(|node| node.mass).collect(),
+        }
+    }
+
+    pub fn change_values(&mut self, key: TunableKey, change: impl Fn(f32) -> f32) {
+        let apply = |value: &mut f32| *value = change(*value);
+        let beams = self.beams.iter_mut();
+        match key {
+            TunableKey::BeamSpring => beams.map(|beam| &mut beam.spring).for_each(apply),
+            TunableKey::BeamDamp => beams.map(|beam| &mut beam.damp).for_each(apply),
+            TunableKey::BeamDeform => beams.map(|beam| &mut beam.deform).for_each(apply),
+            TunableKey::BeamStrength => beams.map(|beam| &mut beam.strength).for_each(apply),
+            TunableKey::NodeWeight => self.nodes.iter_mut().map(|node| &mut node.mass).for_each(apply),
+        }
+    }
+}
+
+/// The decimal that an `f32` stands for: 0.1 instead of 0.10000000149.
+pub(crate) fn widened(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
+}
+
+/// The values that can be changed while a structure runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum TunableKey {
+    BeamSpring,
+    BeamDamp,
+    BeamDeform,
+    BeamStrength,
+    NodeWeight,
+}

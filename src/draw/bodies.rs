@@ -1,0 +1,46 @@
+//! Boxes and circles: crates, concrete blocks and iron balls.
+
+use super::Canvas;
+use super::palette::{INK, mix, rgb};
+use crate::defs::{RigidForm, Shape};
+use crate::geom::Rect;
+use crate::sim::{Object, World};
+use glam::DVec2;
+use rapier2d::prelude::RigidBodyHandle;
+
+pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, body: RigidBodyHandle, lag: f32) {
+    let Shape::Rigid(def) = &object.def.shape else { return };
+    let pose = world.rigid.pose_at(body, lag);
+    let place = |local: DVec2| pose.translation.as_dvec2() + (pose.rotation * local.as_vec2()).as_dvec2();
+    let outline = 1.2 / canvas.camera.zoom;
+    let fixed = !world.rigid.body(body).is_dynamic();
+    match def.form {
+        RigidForm::Box { size } => {
+            let inset = |by: f64| {
+                Rect { min: -size / 2.0, max: size / 2.0 }.grown(-by.min(size.min_element() / 2.0)).corners().map(place)
+            };
+            let frame = (size.min_element() * 0.14).min(0.14);
+            let color = if fixed { rgb(0x9AA3B6) } else { rgb(0xD9A05B) };
+            canvas.polygon(inset(0.0), INK);
+            canvas.polygon(inset(outline), color);
+            canvas.polygon(inset(frame), mix(color, INK, 0.28));
+            if !fixed {
+                let [a, b, c, d] = inset(frame * 0.7);
+                canvas.line([b, d], canvas.points(frame * 0.8), mix(color, INK, 0.12));
+                canvas.line([a, c], canvas.points(frame * 0.8), color);
+                inset(frame / 2.0)
+                    .into_iter()
+                    .for_each(|nail| canvas.dot(nail, canvas.points(frame * 0.16), mix(color, INK, 0.6)));
+            }
+        }
+        RigidForm::Circle { radius } => {
+            let (center, color) = (place(DVec2::ZERO), if fixed { rgb(0x9AA3B6) } else { rgb(0x3FB8AF) });
+            canvas.dot(center, canvas.points(radius), INK);
+            canvas.dot(center, canvas.points(radius - outline), mix(color, INK, 0.25));
+            canvas.dot(center + DVec2::new(-0.05, 0.07) * radius, canvas.points(radius * 0.85), color);
+            for spot in [0.5, -0.5] {
+                canvas.dot(place(DVec2::X * radius * spot), canvas.points(radius * 0.15), mix(color, [255; 4], 0.7));
+            }
+        }
+    }
+}

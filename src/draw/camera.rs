@@ -1,0 +1,60 @@
+use crate::geom::Rect;
+use crate::sim::World;
+use glam::{DVec2, Vec2};
+
+/// Maps the world, in metres with y up, to the screen, in points with y down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Camera {
+    pub center: DVec2,
+    /// Points per metre.
+    pub zoom: f64,
+    /// Of the screen, in points.
+    pub size: Vec2,
+}
+
+const ZOOM_RANGE: (f64, f64) = (0.2, 5_000.0);
+const Y_DOWN: DVec2 = DVec2::new(1.0, -1.0);
+
+impl Camera {
+    pub fn showing(area: Rect, size: Vec2) -> Self {
+        let zoom = (size.as_dvec2() / area.size().max(DVec2::splat(1e-3))).min_element();
+        Self { center: area.center(), zoom: zoom.clamp(ZOOM_RANGE.0, ZOOM_RANGE.1), size }
+    }
+
+    /// Shows every object and label, with room around them.
+    pub fn fitting(world: &World, size: Vec2) -> Self {
+        let content = world.bounds().union(Rect::around(world.scene.labels.iter().map(|label| label.position.0)));
+        let content = if content.is_empty() { Rect::around([DVec2::ZERO]).grown(5.0) } else { content };
+        let margin = (content.size() * DVec2::new(0.1, 0.25)).max(DVec2::ONE);
+        Self::showing(Rect { min: content.min - margin, max: content.max + margin }, size)
+    }
+
+    /// The scene's own view, if it has one.
+    pub fn opening(world: &World, size: Vec2) -> Self {
+        world.scene.view.map_or_else(|| Self::fitting(world, size), |view| Self::showing(view, size))
+    }
+
+    pub fn to_screen(self, point: DVec2) -> Vec2 {
+        ((point - self.center) * Y_DOWN * self.zoom).as_vec2() + self.size / 2.0
+    }
+
+    pub fn to_world(self, point: Vec2) -> DVec2 {
+        (point - self.size / 2.0).as_dvec2() * Y_DOWN / self.zoom + self.center
+    }
+
+    pub fn view(&self) -> Rect {
+        Rect::around([self.to_world(Vec2::ZERO), self.to_world(self.size)])
+    }
+
+    /// Keeps what is at `anchor` on the screen where it is.
+    pub fn zoom_at(&mut self, anchor: Vec2, factor: f64) {
+        let before = self.to_world(anchor);
+        self.zoom = (self.zoom * factor).clamp(ZOOM_RANGE.0, ZOOM_RANGE.1);
+        self.center += before - self.to_world(anchor);
+    }
+
+    /// Moves the world with the pointer, by so many points.
+    pub fn pan(&mut self, by: Vec2) {
+        self.center -= by.as_dvec2() * Y_DOWN / self.zoom;
+    }
+}

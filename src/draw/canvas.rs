@@ -1,0 +1,129 @@
+//! The draw list, and the shapes that fill it. Places are in the world; widths are in points.
+
+use super::{Camera, Color};
+use crate::defs::Picture;
+use glam::{DVec2, Vec2};
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vertex {
+    /// On the screen, in points.
+    pub position: Vec2,
+    pub uv: Vec2,
+    pub color: Color,
+}
+
+/// Triangles with one picture: one draw call.
+pub(crate) struct Mesh {
+    pub picture: Option<Arc<Picture>>,
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u16>,
+}
+
+impl Mesh {
+    /// The window's painter is set up for these sizes; it would drop the rest of a larger mesh.
+    pub const MOST_VERTICES: usize = 16_000;
+    pub const MOST_INDICES: usize = 48_000;
+}
+
+pub(crate) struct Text {
+    pub text: String,
+    /// On the screen, in points.
+    pub center: Vec2,
+    pub height: f32,
+    pub color: Color,
+}
+
+/// Painted in order, texts last.
+#[derive(Default)]
+pub(crate) struct DrawList {
+    pub meshes: Vec<Mesh>,
+    pub texts: Vec<Text>,
+}
+
+pub(crate) struct Canvas {
+    pub camera: Camera,
+    pub list: DrawList,
+}
+
+impl Canvas {
+    pub fn new(camera: Camera) -> Self {
+        Self { camera, list: DrawList::default() }
+    }
+
+    /// A length in the world, in points.
+    pub fn points(&self, metres: f64) -> f32 {
+        (metres * self.camera.zoom) as f32
+    }
+
+    /// A convex polygon of ready vertices.
+    pub fn fan(&mut self, picture: Option<&Arc<Picture>>, vertices: &[Vertex]) {
+        let fits = |mesh: &Mesh| {
+            mesh.picture.as_ref() == picture && mesh.vertices.len() + vertices.len() < Mesh::MOST_VERTICES
+        };
+        if !self.list.meshes.last().is_some_and(fits) {
+            self.list.meshes.push(Mesh { picture: picture.cloned(), vertices: Vec::new(), indices: Vec::new() });
+        }
+        let Some(mesh) = self.list.meshes.last_mut() else { return };
+        let first = mesh.vertices.len() as u16;
+        mesh.vertices.extend_from_slice(vertices);
+        for corner in 2..vertices.len() as u16 {
+            mesh.indices.extend([first, first + corner - 1, first + corner]);
+        }
+    }
+
+    pub fn screen_polygon<const N: usize>(&mut self, corners: [Vec2; N], color: Color) {
+        self.fan(None, &corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));
+    }
+
+    /// It must be convex.
+    pub fn polygon<const N: usize>(&mut self, corners: [DVec2; N], color: Color) {
+        self.screen_polygon(corners.map(|corner| self.camera.to_screen(corner)), color);
+    }
+
+    pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
+        let side = (to - from).normalize_or_zero().perp() * (width / 2.0);
+        self.screen_polygon([from - side, to - side, to + side, from + side], color);
+    }
+
+    pub fn line(&mut self, ends: [DVec2; 2], width: f32, color: Color) {
+        self.screen_line(ends.map(|end| self.camera.to_screen(end)), width, color);
+    }
+
+    fn regular_polygon<const N: usize>(&mut self, center: Vec2, radius: f32, color: Color) {
+        let (turn, mut arm) = (Vec2::from_angle(TAU / N as f32), Vec2::X * radius);
+        let corners: [Vec2; N] = std::array::from_fn(|_| {
+            arm = turn.rotate(arm);
+            center + arm
+        });
+        self.screen_polygon(corners, color);
+    }
+
+    pub fn dot(&mut self, center: DVec2, radius: f32, color: Color) {
+        let center = self.camera.to_screen(center);
+        match radius {
+            ..2.0 => self.regular_polygon::<6>(center, radius, color),
+            ..7.0 => self.regular_polygon::<12>(center, radius, color),
+            _ => self.regular_polygon::<48>(center, radius, color),
+        }
+    }
+
+    pub fn ring(&mut self, center: DVec2, radius: f32, width: f32, color: Color) {
+        const STEPS: usize = 32;
+        let center = self.camera.to_screen(center);
+        let (inner, outer) = (radius - width / 2.0, radius + width / 2.0);
+        for step in 0..STEPS {
+            let [a, b] = [step, step + 1].map(|step| Vec2::from_angle(TAU * step as f32 / STEPS as f32));
+            self.screen_polygon([a * inner, a * outer, b * outer, b * inner].map(|arm| center + arm), color);
+        }
+    }
+
+    /// `height` is in m. Text too small to read or too large to fit is left out.
+    pub fn text(&mut self, text: &str, center: DVec2, height: f64, color: Color) {
+        let height = self.points(height);
+        if (5.0..200.0).contains(&height) {
+            self.list.texts.push(Text { text: text.to_owned(), center: self.camera.to_screen(center), height, color });
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Turns a world into a list of triangles and texts, which the window or the rasteriser paints.
+
+mod backdrop;
+mod bodies;
+mod camera;
+mod canvas;
+mod effects;
+mod ground;
+mod palette;
+mod skeleton;
+
+pub(crate) use camera::Camera;
+pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};
+pub(crate) use effects::Effects;
+pub(crate) use palette::{ACCENT, BeamColouring, Color, Legend};
+
+use crate::sim::{Body, World};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Look {
+    pub colouring: BeamColouring,
+    /// Share of a tick by which the picture is behind the world, so that motion is smooth.
+    pub lag: f32,
+}
+
+pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
+    backdrop::draw(canvas);
+    world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
+    ground::draw_tops(canvas, world);
+    for label in &world.scene.labels {
+        canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
+    }
+    let view = canvas.camera.view().grown(1.0);
+    let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
+    for object in visible() {
+        match &object.body {
+            Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
+            Body::Structure(structure) => skeleton::draw(canvas, structure, look),
+        }
+    }
+    if let Some([held, hand]) = world.tether() {
+        canvas.line([held, hand], 2.0, ACCENT);
+        canvas.dot(held, 4.0, ACCENT);
+        canvas.ring(hand, 9.0, 2.0, ACCENT);
+    }
+}

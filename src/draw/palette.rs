@@ -1,0 +1,111 @@
+//! Colours, and what they mean on beams.
+//!
+//! Push is blue and pull is orange: a pair that stays apart under every common colour blindness.
+
+use crate::defs::BeamDef;
+use crate::sim::BeamReading;
+
+/// sRGB with straight alpha.
+pub(crate) type Color = [u8; 4];
+
+pub(super) const fn rgb(hex: u32) -> Color {
+    [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8, 255]
+}
+
+pub(super) fn mix(from: Color, to: Color, share: f32) -> Color {
+    std::array::from_fn(|channel| {
+        (f32::from(from[channel]) + (f32::from(to[channel]) - f32::from(from[channel])) * share + 0.5) as u8
+    })
+}
+
+pub(super) fn faded(color: Color, opacity: f32) -> Color {
+    [color[0], color[1], color[2], (f32::from(color[3]) * opacity) as u8]
+}
+
+pub(crate) const ACCENT: Color = rgb(0xFFD166);
+pub(super) const INK: Color = rgb(0x141A28);
+pub(super) const LABEL: Color = rgb(0xEEF3FA);
+pub(super) const STEEL: Color = rgb(0xD5DBE4);
+pub(super) const ALARM: Color = rgb(0xFF5FC1);
+const PUSH: Color = rgb(0x1C9BFF);
+const PULL: Color = rgb(0xFF7F0E);
+const DENTED: Color = rgb(0xF0E442);
+
+/// N at which a load first shows, and at which its colour is full. The scale is logarithmic.
+const LOAD_RANGE: (f32, f32) = (100.0, 100_000.0);
+/// Permanent change of length at which the colour is full.
+const FULL_SET: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum BeamColouring {
+    #[default]
+    Load,
+    ShareOfYield,
+    ShareOfStrength,
+    Deformation,
+    Damage,
+    Plain,
+}
+
+pub(crate) enum Legend {
+    /// Evenly spaced labels under [`BeamColouring::diverging`], and what its two ends mean.
+    Scale {
+        labels: [&'static str; 5],
+        ends: [&'static str; 2],
+    },
+    Swatches(&'static [(Color, &'static str)]),
+}
+
+impl BeamColouring {
+    pub const ALL: [Self; 6] =
+        [Self::Load, Self::ShareOfYield, Self::ShareOfStrength, Self::Deformation, Self::Damage, Self::Plain];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Load => "Load",
+            Self::ShareOfYield => "Share of yield",
+            Self::ShareOfStrength => "Share of strength",
+            Self::Deformation => "Deformation",
+            Self::Damage => "Broken or dented",
+            Self::Plain => "Plain",
+        }
+    }
+
+    pub fn legend(self) -> Legend {
+        let ends = ["push", "pull"];
+        match self {
+            Self::Load => Legend::Scale { labels: ["100 kN", "3 kN", "0.1", "3 kN", "100 kN"], ends },
+            Self::ShareOfYield | Self::ShareOfStrength => {
+                Legend::Scale { labels: ["100%", "25%", "0", "25%", "100%"], ends }
+            }
+            Self::Deformation => {
+                Legend::Scale { labels: ["20%", "5%", "0", "5%", "20%"], ends: ["crushed", "stretched"] }
+            }
+            Self::Damage => Legend::Swatches(&[(STEEL, "whole"), (DENTED, "dented"), (ALARM, "broken")]),
+            Self::Plain => Legend::Swatches(&[]),
+        }
+    }
+
+    /// From -1, full push, to 1, full pull.
+    pub fn diverging(share: f32) -> Color {
+        mix(STEEL, if share < 0.0 { PUSH } else { PULL }, share.abs().min(1.0))
+    }
+
+    pub(super) fn color_of(self, def: &BeamDef, beam: &BeamReading) -> Color {
+        // The square root gives small shares more of the scale.
+        let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
+        match self {
+            Self::Load => {
+                let (least, most) = LOAD_RANGE;
+                Self::diverging(
+                    ((beam.force.abs() / least).max(1.0).log2() / (most / least).log2()).copysign(beam.force),
+                )
+            }
+            Self::ShareOfYield => share(beam.force, beam.yield_force),
+            Self::ShareOfStrength => share(beam.force, def.strength),
+            Self::Deformation => share(beam.set_share, FULL_SET),
+            Self::Damage if beam.deformed => DENTED,
+            Self::Damage | Self::Plain => STEEL,
+        }
+    }
+}

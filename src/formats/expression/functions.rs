@@ -1,0 +1,98 @@
+//! The constants and functions that an expression may use.
+
+use super::{Evaluated, Lua};
+use crate::defs::did_you_mean;
+
+type OfOne = fn(f64) -> f64;
+type OfTwo = fn(f64, f64) -> f64;
+
+const OF_ONE: [(&str, OfOne); 23] = [
+    ("abs", f64::abs),
+    ("floor", f64::floor),
+    ("ceil", f64::ceil),
+    ("sqrt", f64::sqrt),
+    ("sin", f64::sin),
+    ("cos", f64::cos),
+    ("tan", f64::tan),
+    ("asin", f64::asin),
+    ("acos", f64::acos),
+    ("atan", f64::atan),
+    ("sinh", f64::sinh),
+    ("cosh", f64::cosh),
+    ("tanh", f64::tanh),
+    ("exp", f64::exp),
+    ("log", f64::ln),
+    ("log10", f64::log10),
+    ("modf", f64::trunc),
+    ("rad", f64::to_radians),
+    ("deg", f64::to_degrees),
+    ("round", |x| (x + 0.5).floor()),
+    ("square", |x| x * x),
+    ("sign", |x| if x == 0.0 { 0.0 } else { x.signum() }),
+    ("frexp", |x| if x == 0.0 { 0.0 } else { x / (x.abs().log2().floor() + 1.0).exp2() }),
+];
+
+const OF_TWO: [(&str, OfTwo); 5] = [
+    ("pow", f64::powf),
+    ("atan2", f64::atan2),
+    ("log", f64::log),
+    ("fmod", |a, b| a % b),
+    ("ldexp", |mantissa, exponent| mantissa * exponent.exp2()),
+];
+
+const OTHERS: [&str; 9] = ["min", "max", "clamp", "smoothstep", "smootherstep", "smoothmin", "case", "concat", "print"];
+
+pub(super) fn constant(name: &str) -> Evaluated {
+    match name {
+        "nil" => Ok(Lua::Nil),
+        "true" => Ok(Lua::Bool(true)),
+        "false" => Ok(Lua::Bool(false)),
+        "pi" => Ok(Lua::Number(std::f64::consts::PI)),
+        "huge" => Ok(Lua::Number(f64::INFINITY)),
+        _ => Err(format!("`{name}` means nothing here; a variable is written `${name}`")),
+    }
+}
+
+pub(super) fn call(name: &str, arguments: &[Lua]) -> Evaluated {
+    match (name, arguments) {
+        ("case", [selector, choices @ .., last]) => {
+            let index = match selector {
+                Lua::Bool(flag) => Some(usize::from(!flag)),
+                Lua::Number(number) if *number >= 1.0 => Some(*number as usize - 1),
+                _ => None,
+            };
+            Ok(index.and_then(|index| choices.get(index)).unwrap_or(last).clone())
+        }
+        ("concat", _) => arguments.iter().map(Lua::text).collect::<Evaluated<String>>().map(Lua::Text),
+        ("print", [first, ..]) => Ok(first.clone()),
+        ("vec3" | "quat" | "include" | "random" | "randomseed", _) => Err(format!("`{name}` is not supported")),
+        _ => of_numbers(name, &arguments.iter().map(Lua::number).collect::<Evaluated<Vec<_>>>()?).map(Lua::Number),
+    }
+}
+
+fn of_numbers(name: &str, numbers: &[f64]) -> Evaluated<f64> {
+    let smooth_min = |a: f64, b: f64, width: f64| {
+        let blend = (0.5 + (b - a) / width).clamp(0.0, 1.0);
+        a * blend + (b - blend * width / 2.0) * (1.0 - blend)
+    };
+    let result = match (name, numbers) {
+        ("min", _) => numbers.iter().copied().reduce(f64::min),
+        ("max", _) => numbers.iter().copied().reduce(f64::max),
+        ("clamp", &[x, low, high]) => Some(x.max(low).min(high)),
+        ("smoothmin", &[a, b]) => Some(smooth_min(a, b, 0.1)),
+        ("smoothmin", &[a, b, width]) => Some(smooth_min(a, b, width)),
+        ("smoothstep", &[x]) => Some(x.clamp(0.0, 1.0)).map(|x| x * x * (3.0 - 2.0 * x)),
+        ("smootherstep", &[x]) => Some(x.clamp(0.0, 1.0)).map(|x| x * x * x * (x * (x * 6.0 - 15.0) + 10.0)),
+        (_, &[x]) => OF_ONE.iter().find(|(known, _)| *known == name).map(|(_, function)| function(x)),
+        (_, &[a, b]) => OF_TWO.iter().find(|(known, _)| *known == name).map(|(_, function)| function(a, b)),
+        _ => None,
+    };
+    result.ok_or_else(|| {
+        let known = || OF_ONE.iter().map(|entry| entry.0).chain(OF_TWO.iter().map(|entry| entry.0)).chain(OTHERS);
+        if known().any(|known| known == name) {
+            format!("`{name}` does not take {} values", numbers.len())
+        } else {
+            format!("there is no function `{name}`{}", did_you_mean(name, known()))
+        }
+    })
+}

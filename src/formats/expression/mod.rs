@@ -1,0 +1,285 @@
+//! The Lua expressions of `"$=..."` cells.
+
+mod functions;
+
+use crate::defs::limits;
+
+/// Bytes. Variables hold numbers, so only a runaway expression makes longer text.
+const LONGEST_TEXT: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Lua {
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+}
+
+type Evaluated<T = Lua> = Result<T, String>;
+
+impl Lua {
+    fn is_truthy(&self) -> bool {
+        !matches!(self, Self::Nil | Self::Bool(false))
+    }
+
+    fn number(&self) -> Evaluated<f64> {
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::Text(text) => text.trim().parse().map_err(|_| format!("\"{text}\" is not a number")),
+            Self::Nil => Err("arithmetic on nil".to_owned()),
+            Self::Bool(_) => Err("arithmetic on true or false".to_owned()),
+        }
+    }
+
+    fn text(&self) -> Evaluated<String> {
+        match self {
+            Self::Number(number) => Ok(number.to_string()),
+            Self::Text(text) if text.len() <= LONGEST_TEXT => Ok(text.clone()),
+            Self::Text(_) => Err("the text grows too long".to_owned()),
+            _ => Err("only text and numbers can be joined".to_owned()),
+        }
+    }
+}
+
+/// Evaluates one expression. `variable` gets names with their `$`.
+pub(crate) fn evaluate(text: &str, variable: &mut dyn FnMut(&str) -> Lua) -> Evaluated {
+    let mut reader = Reader { rest: text, variable, depth: 0, skipping: false };
+    let result = reader.expression(0)?;
+    match reader.rest.trim() {
+        "" => Ok(result),
+        rest if rest.starts_with('=') => Err("a lone `=`; comparison is `==`".to_owned()),
+        rest if rest.starts_with("!=") => Err("`!=` is written `~=`".to_owned()),
+        rest => Err(format!("unexpected `{}`", &rest[..rest.floor_char_boundary(20)])),
+    }
+}
+
+/// Each operator with how tightly it binds on its left and on its right. Longer spellings first.
+const OPERATORS: [(&str, u8, u8); 15] = [
+    ("or", 1, 1),
+    ("and", 2, 2),
+    ("<=", 3, 3),
+    (">=", 3, 3),
+    ("==", 3, 3),
+    ("~=", 3, 3),
+    ("<", 3, 3),
+    (">", 3, 3),
+    ("..", 5, 4),
+    ("+", 6, 6),
+    ("-", 6, 6),
+    ("*", 7, 7),
+    ("/", 7, 7),
+    ("%", 7, 7),
+    ("^", 10, 9),
+];
+const UNARY_BINDING: u8 = 8;
+
+struct Reader<'a> {
+    rest: &'a str,
+    variable: &'a mut dyn FnMut(&str) -> Lua,
+    depth: usize,
+    /// True within the side of an `and` or `or` that Lua would not evaluate.
+    skipping: bool,
+}
+
+fn is_name_char(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+impl<'a> Reader<'a> {
+    fn sees(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        let runs_on = |after: &str| token.starts_with(is_name_char) && after.starts_with(is_name_char);
+        self.rest.strip_prefix(token).is_some_and(|after| !runs_on(after))
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.sees(token);
+        if found {
+            self.take(token.len());
+        }
+        found
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        taken
+    }
+
+    fn close(&mut self) -> Evaluated<()> {
+        if self.eat(")") { Ok(()) } else { Err("a `)` is missing".to_owned()) }
+    }
+
+    fn unless_skipping(&self, result: Evaluated) -> Evaluated {
+        if self.skipping { Ok(Lua::Nil) } else { result }
+    }
+
+    fn expression(&mut self, binding: u8) -> Evaluated {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            return Err(format!("it is nested more than {} deep", limits::NESTING));
+        }
+        let mut left = if self.eat("not") {
+            Lua::Bool(!self.expression(UNARY_BINDING)?.is_truthy())
+        } else if self.eat("-") {
+            let operand = self.expression(UNARY_BINDING)?;
+            self.unless_skipping(operand.number().map(|number| Lua::Number(-number)))?
+        } else {
+            self.atom()?
+        };
+        while let Some((operator, _, right_binding)) =
+            OPERATORS.into_iter().find(|(token, ..)| self.sees(token)).filter(|&(_, left, _)| left > binding)
+        {
+            self.take(operator.len());
+            let decided = matches!((operator, left.is_truthy()), ("and", false) | ("or", true));
+            let was_skipping = self.skipping;
+            self.skipping |= decided;
+            let right = self.expression(right_binding)?;
+            self.skipping = was_skipping;
+            if !decided {
+                left = self.unless_skipping(apply(operator, &left, right))?;
+            }
+        }
+        self.depth -= 1;
+        Ok(left)
+    }
+
+    fn atom(&mut self) -> Evaluated {
+        if self.eat("(") {
+            let inner = self.expression(0)?;
+            return self.close().map(|()| inner);
+        }
+        match self.rest.chars().next() {
+            None => Err("it ends where a value should be".to_owned()),
+            Some(quote @ ('"' | '\'')) => {
+                let length = self.rest[1..].find(quote).ok_or("a quote is never closed")?;
+                Ok(Lua::Text(self.take(length + 2)[1..=length].to_owned()))
+            }
+            Some('0'..='9' | '.') => self.number(),
+            Some(first) if first == '$' || is_name_char(first) => self.name(),
+            Some(other) => Err(format!("unexpected `{other}`")),
+        }
+    }
+
+    fn number(&mut self) -> Evaluated {
+        let bytes = self.rest.as_bytes();
+        let continues = |at: usize| match bytes[at] {
+            b'0'..=b'9' | b'e' | b'E' => true,
+            b'.' => bytes.get(at + 1) != Some(&b'.'),
+            b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E'),
+            _ => false,
+        };
+        let digits = self.take((1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len()));
+        digits.parse().map(Lua::Number).map_err(|_| format!("`{digits}` is not a number"))
+    }
+
+    fn name(&mut self) -> Evaluated {
+        let bytes = self.rest.as_bytes();
+        let in_name = |at: usize| bytes.get(at).is_some_and(|&byte| is_name_char(byte.into()));
+        let ends = |at: usize| !(in_name(at) || bytes[at] == b'.' && in_name(at + 1));
+        let name = self.take((1..bytes.len()).find(|&at| ends(at)).unwrap_or(bytes.len()));
+        if name.starts_with('$') {
+            return Ok(if self.skipping { Lua::Nil } else { (self.variable)(name) });
+        }
+        let name = name.strip_prefix("math.").unwrap_or(name);
+        if !self.eat("(") {
+            return self.unless_skipping(functions::constant(name));
+        }
+        let mut arguments = Vec::new();
+        while !self.sees(")") && (arguments.is_empty() || self.eat(",")) {
+            arguments.push(self.expression(0)?);
+        }
+        self.close()?;
+        self.unless_skipping(functions::call(name, &arguments))
+    }
+}
+
+fn apply(operator: &str, left: &Lua, right: Lua) -> Evaluated {
+    Ok(match operator {
+        "and" | "or" => right,
+        "==" => Lua::Bool(*left == right),
+        "~=" => Lua::Bool(*left != right),
+        ".." => Lua::Text(left.text()? + &right.text()?),
+        "<" | "<=" | ">" | ">=" => {
+            let order = match (left, &right) {
+                (Lua::Number(a), Lua::Number(b)) => a.partial_cmp(b),
+                (Lua::Text(a), Lua::Text(b)) => a.partial_cmp(b),
+                _ => return Err("only two numbers or two texts can be compared".to_owned()),
+            };
+            Lua::Bool(order.is_some_and(|order| match order {
+                std::cmp::Ordering::Less => operator.starts_with('<'),
+                std::cmp::Ordering::Equal => operator.ends_with('='),
+                std::cmp::Ordering::Greater => operator.starts_with('>'),
+            }))
+        }
+        _ => {
+            let (a, b) = (left.number()?, right.number()?);
+            Lua::Number(match operator {
+                "+" => a + b,
+                "-" => a - b,
+                "*" => a * b,
+                "/" => a / b,
+                "%" => a - (a / b).floor() * b,
+                _ => a.powf(b),
+            })
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(text: &str) -> Evaluated {
+        evaluate(text, &mut |name| if name == "$a" { Lua::Number(4.0) } else { Lua::Nil })
+    }
+
+    #[test]
+    fn numbers_follow_luas_rules() {
+        for (text, expected) in [
+            ("1e-1*2^3", 0.8),
+            ("-2^2", -4.0),
+            ("2^3^2", 512.0),
+            ("2^-1", 0.5),
+            ("10-3-2", 5.0),
+            ("-1%3", 2.0),
+            ("(1+$a)*.5", 2.5),
+            ("0 and 1 or 2", 1.0),
+            ("$b == nil and 7 or $b*2", 7.0),
+            ("$b ~= nil and $b*2 or 3", 3.0),
+            ("not $b and 1 or 0", 1.0),
+            ("$a >= 4 and 1 or 0", 1.0),
+            ("'a' < 'b' and 1 or 0", 1.0),
+            ("'2'+1", 3.0),
+            ("round(-2.5)", -2.0),
+            ("clamp($a, 0, 3)", 3.0),
+            ("max(1, $a, 2)", 4.0),
+            ("deg(pi)", 180.0),
+            ("case(true, 1, 2)", 1.0),
+            ("case(false, 1, 2, 3)", 2.0),
+            ("case(2, 5, 6, 7)", 6.0),
+            ("case(9, 5, 6, 7)", 7.0),
+            ("smoothstep(0.25)", 0.15625),
+            ("smootherstep(0.5)", 0.5),
+            ("sign(0)", 0.0),
+            ("square($a)", 16.0),
+        ] {
+            assert_eq!(run(text), Ok(Lua::Number(expected)), "{text}");
+        }
+    }
+
+    #[test]
+    fn text_joins() {
+        assert_eq!(run("'n'..$a..\"x\""), Ok(Lua::Text("n4x".to_owned())));
+    }
+
+    #[test]
+    fn bad_expressions_are_errors() {
+        let deep = "(".repeat(10_000);
+        for text in
+            ["", "1 +", "$a = 4", "$b + 1", "sqr(4)", "(1", "'open", "1 < 'a'", "case(true, 1, $b*2)", "é", &deep]
+        {
+            assert!(run(text).is_err(), "{text}");
+        }
+    }
+}

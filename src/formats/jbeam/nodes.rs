@@ -1,0 +1,129 @@
+//! The `nodes` table.
+
+use super::assembly::Assembly;
+use super::table::{Row, Schema, for_each_row};
+use crate::defs::{Coordinate, Diagnostic, Diagnostics, Friction, NodeDef, StructureDef, did_you_mean, limits};
+use crate::formats::{Kind, Value};
+use glam::DVec3;
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+pub(super) const SCHEMA: Schema = Schema {
+    section: "nodes",
+    keys: &[&[
+        "id",
+        "posX",
+        "posY",
+        "posZ",
+        "nodeWeight",
+        "fixed",
+        "collision",
+        "selfCollision",
+        "staticCollision",
+        "frictionCoef",
+        "slidingFrictionCoef",
+        "group",
+        "nodeOffset",
+        "nodeMove",
+    ]],
+};
+
+/// Finds nodes by their id.
+#[derive(Default)]
+pub(super) struct NodeIndex(HashMap<String, u32>);
+
+fn id_of(value: &Value) -> Option<Cow<'_, str>> {
+    match &value.kind {
+        Kind::Text(text) => Some(text.into()),
+        Kind::Number(number) => Some(number.to_string().into()),
+        _ => None,
+    }
+}
+
+impl NodeIndex {
+    /// The node that a link column such as `id1:` names. If there is none, the row is to be dropped.
+    pub fn linked(&self, row: &mut Row, column: &str) -> Option<u32> {
+        let Some(cell) = row.get(column).or_else(|| row.get(column.trim_end_matches(':'))) else {
+            row.warn("bad-row", format!("this row is dropped, because it has no `{column}`"));
+            return None;
+        };
+        self.named(cell, row)
+    }
+
+    pub fn named(&self, cell: &Value, row: &mut Row) -> Option<u32> {
+        let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
+        let found = self.0.get(&*id).copied();
+        if found.is_none() && !row.flag("optional").unwrap_or(false) && !row.diagnostics.is_full() {
+            let hint = did_you_mean(&id, self.0.keys().map(String::as_str));
+            let message = format!("there is no node `{id}`, so this row is dropped{hint}");
+            row.diagnostics.push(Diagnostic::warning("missing-node", &cell.span, message));
+        }
+        found
+    }
+}
+
+pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mut Diagnostics) -> NodeIndex {
+    let header = assembly.fitted.iter().find_map(|fitted| fitted.part.body.get("nodes")?.items().first());
+    def.has_depth = header.is_some_and(|header| header.names().any(|column| column == "posZ"));
+    let mut index = NodeIndex::default();
+    for_each_row(assembly, &SCHEMA, diagnostics, |row| {
+        let Some(node) = read_node(row, def.has_depth) else { return };
+        if let Some(&earlier) = index.0.get(&node.id) {
+            let earlier = &mut def.nodes[earlier as usize];
+            row.warn("duplicate-node", format!("node `{}` replaces the one at {}", node.id, earlier.origin.0));
+            *earlier = node;
+        } else if def.nodes.len() < limits::NODES {
+            index.0.insert(node.id.clone(), def.nodes.len() as u32);
+            def.nodes.push(node);
+        } else {
+            row.diagnostics.push(Diagnostic::error(
+                "limit",
+                row.span,
+                format!("a structure may have {} nodes", limits::NODES),
+            ));
+        }
+    });
+    index
+}
+
+fn read_node(row: &mut Row, has_depth: bool) -> Option<NodeDef> {
+    let (Some(id), Some(position)) = (row.get("id").and_then(id_of), read_position(row, has_depth)) else {
+        let columns = if has_depth { "`posX`, `posY` and `posZ`" } else { "`posX` and `posY`" };
+        row.warn("bad-row", format!("this row is dropped, because a node needs an `id` and numbers for {columns}"));
+        return None;
+    };
+    let node = NodeDef::new(id.into_owned(), position, row.origin());
+    Some(NodeDef {
+        mass: row.positive("nodeWeight").unwrap_or(node.mass),
+        fixed: row.flag("fixed").unwrap_or(node.fixed),
+        collision: row.flag("collision").unwrap_or(node.collision),
+        self_collision: row.flag("selfCollision").unwrap_or(node.self_collision),
+        terrain_collision: row.flag("staticCollision").unwrap_or(node.terrain_collision),
+        friction: read_friction(row),
+        groups: row.names("group").map(str::to_owned).collect(),
+        ..node
+    })
+}
+
+pub(super) fn read_friction(row: &mut Row) -> Friction {
+    let sticking = row.non_negative("frictionCoef").unwrap_or(1.0);
+    Friction { sticking, sliding: row.non_negative("slidingFrictionCoef").unwrap_or(sticking) }
+}
+
+fn read_position(row: &mut Row, has_depth: bool) -> Option<DVec3> {
+    let mut coordinate = |key| row.checked(key).map(|Coordinate(value)| value);
+    let mut position =
+        DVec3::new(coordinate("posX")?, coordinate("posY")?, if has_depth { coordinate("posZ")? } else { 0.0 });
+    // A shift counts only if it has every coordinate.
+    let shift = |key| {
+        let axis = |name| Coordinate::try_from(row.get(key)?.get(name)?.number()?).ok().map(|value| value.0);
+        Some(DVec3::new(axis("x")?, axis("y")?, if has_depth { axis("z")? } else { 0.0 }))
+    };
+    if let Some(offset) = shift("nodeOffset") {
+        let side = if position.x == 0.0 { 0.0 } else { position.x.signum() };
+        position += offset.with_x(side * offset.x);
+    }
+    position += shift("nodeMove").unwrap_or_default();
+    // BeamNG's X points left, Y rearward and Z up. Seen from its right, a vehicle faces right.
+    Some(if has_depth { DVec3::new(0.0 - position.y, position.z, 0.0 - position.x) } else { position })
+}

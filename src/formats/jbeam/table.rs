@@ -1,0 +1,206 @@
+//! JBeam's tables: a header, data rows, and modifiers that stick to every later row.
+
+use super::assembly::Assembly;
+use crate::defs::{Diagnostic, Diagnostics, NonNegative, Origin, Positive, Signed, Span, Threshold};
+use crate::formats::{Entry, Kind, Value};
+use std::collections::HashMap;
+
+/// A section that is simulated.
+pub(super) struct Schema {
+    pub section: &'static str,
+    /// Every key that its reader asks for.
+    pub keys: &'static [&'static [&'static str]],
+}
+
+impl Schema {
+    pub fn all_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.keys.iter().flat_map(|keys| keys.iter().copied())
+    }
+
+    /// The key that an override stands for here: `section.key`, or a bare key for nodes and beams.
+    pub fn overridden_key<'k>(&self, name: &'k str) -> Option<&'k str> {
+        let key = match name.split_once('.') {
+            Some((section, key)) => (section == self.section).then_some(key),
+            None => ["nodes", "beams"].contains(&self.section).then_some(name),
+        };
+        key.filter(|key| self.all_keys().any(|known| known == *key))
+    }
+}
+
+/// One data row with everything that applies to it.
+pub(super) struct Row<'a> {
+    pub span: &'a Span,
+    /// Weakest first: inline options, columns, overrides.
+    own: Vec<(&'a str, &'a Value)>,
+    modifiers: &'a HashMap<&'a str, &'a Value>,
+    /// Whether any `scale<Key>` is in play. Most rows have none, and skip the look-up.
+    may_scale: bool,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// Calls `visit` on each enabled row of a section, through every part.
+pub(super) fn for_each_row(
+    assembly: &Assembly,
+    schema: &Schema,
+    diagnostics: &mut Diagnostics,
+    mut visit: impl FnMut(&mut Row),
+) {
+    let contributions = assembly.contributions(schema.section, diagnostics);
+    let overrides = assembly.choices.overrides.iter();
+    let overrides: Vec<_> =
+        overrides.filter_map(|entry| Some((schema.overridden_key(&entry.key)?, &entry.value))).collect();
+    let mut modifiers = Modifiers::default();
+    modifiers.apply(&assembly.scalars);
+    let mut columns: Option<Vec<&str>> = None;
+    for contribution in &contributions {
+        let Some((header, rows)) = split_header(&contribution.value, schema.section, diagnostics) else { continue };
+        let columns =
+            columns.get_or_insert_with(|| header.iter().map(|name| name.text().unwrap_or_default()).collect());
+        modifiers.apply(&contribution.slot_options);
+        for row in rows {
+            if let Kind::Object(entries) = &row.kind {
+                modifiers.apply(entries);
+            } else if let Some(mut own) = diagnostics.keep(cells(row, columns)) {
+                own.extend(&overrides);
+                let may_scale = modifiers.may_scale || own.iter().any(|(key, _)| key.starts_with("scale"));
+                let mut row = Row { span: &row.span, own, modifiers: &modifiers.values, may_scale, diagnostics };
+                if !row.flag("disable").unwrap_or(false) {
+                    visit(&mut row);
+                }
+            }
+        }
+        for option in &contribution.slot_options {
+            modifiers.values.remove(option.key.as_str());
+        }
+    }
+}
+
+#[derive(Default)]
+struct Modifiers<'a> {
+    values: HashMap<&'a str, &'a Value>,
+    may_scale: bool,
+}
+
+impl<'a> Modifiers<'a> {
+    fn apply(&mut self, entries: &'a [Entry]) {
+        self.may_scale |= entries.iter().any(|entry| entry.key.starts_with("scale"));
+        self.values.extend(pairs(entries));
+    }
+}
+
+/// As in Lua, a key whose value is null is not there at all.
+fn pairs(entries: &[Entry]) -> impl Iterator<Item = (&str, &Value)> {
+    entries
+        .iter()
+        .filter(|entry| !matches!(entry.value.kind, Kind::Null))
+        .map(|entry| (entry.key.as_str(), &entry.value))
+}
+
+fn split_header<'a>(
+    table: &'a Value,
+    section: &str,
+    diagnostics: &mut Diagnostics,
+) -> Option<(&'a [Value], &'a [Value])> {
+    let culprit = match &table.kind {
+        Kind::List(rows) => {
+            let (header, rows) = rows.split_first()?;
+            if header.is_list() && header.items().iter().all(|name| name.text().is_some()) {
+                return Some((header.items(), rows));
+            }
+            header
+        }
+        _ => table,
+    };
+    let message = format!("`{section}` is ignored: it must be a list that begins with a list of column names");
+    diagnostics.push(Diagnostic::warning("bad-row", &culprit.span, message));
+    None
+}
+
+fn cells<'a>(row: &'a Value, columns: &[&'a str]) -> Result<Vec<(&'a str, &'a Value)>, Diagnostic> {
+    let dropped =
+        |cause: String| Diagnostic::warning("bad-row", &row.span, format!("this row is dropped, because {cause}"));
+    let Kind::List(values) = &row.kind else { return Err(dropped("it is neither a list nor an object".to_owned())) };
+    let options = match values.get(columns.len()..).unwrap_or_default() {
+        [] => &[],
+        [options] if options.is_object() => options.entries(),
+        extra if extra.iter().all(Value::is_object) => {
+            return Err(dropped("its options must be in one object".to_owned()));
+        }
+        _ => {
+            let count = values.iter().filter(|value| !value.is_object()).count();
+            return Err(dropped(format!(
+                "it has {count} values for {} columns{}",
+                columns.len(),
+                row.decimal_comma_hint()
+            )));
+        }
+    };
+    let set_cells = columns.iter().copied().zip(values).filter(|(_, value)| !matches!(value.kind, Kind::Null));
+    Ok(pairs(options).chain(set_cells).collect())
+}
+
+impl<'a> Row<'a> {
+    pub fn origin(&self) -> Origin {
+        Origin(self.span.clone())
+    }
+
+    /// `None` if it was never set, or was reset with `""`.
+    pub fn get(&self, key: &str) -> Option<&'a Value> {
+        let own = self.own.iter().rfind(|(name, _)| *name == key).map(|&(_, value)| value);
+        own.or_else(|| self.modifiers.get(key).copied()).filter(|value| value.text() != Some(""))
+    }
+
+    pub fn warn(&mut self, code: &'static str, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::warning(code, self.span, message));
+    }
+
+    /// BeamNG falls back on the default without a word when a value is of the wrong type.
+    fn typed<T>(&mut self, key: &str, wanted: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
+        let value = self.get(key)?;
+        read(value).or_else(|| {
+            let message = format!("`{key}` is ignored: it must be {wanted}, but is {}", value.describe());
+            self.diagnostics.push(Diagnostic::warning("invalid", &value.span, message));
+            None
+        })
+    }
+
+    pub fn flag(&mut self, key: &str) -> Option<bool> {
+        self.typed(key, "true or false", |value| if let Kind::Bool(flag) = value.kind { Some(flag) } else { None })
+    }
+
+    pub fn text(&mut self, key: &str) -> Option<&'a str> {
+        self.typed(key, "text", Value::text)
+    }
+
+    pub fn names(&self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.get(key).into_iter().flat_map(Value::names)
+    }
+
+    /// A number out of range is an error, since no default can stand in for it.
+    pub fn checked<T: TryFrom<f64, Error = String>>(&mut self, key: &str) -> Option<T> {
+        let mut number = self.typed(key, "a number", Value::number)?;
+        if self.may_scale {
+            number *= self.typed(&format!("scale{key}"), "a number", Value::number).unwrap_or(1.0);
+        }
+        let span = &self.get(key)?.span;
+        self.diagnostics.keep(
+            T::try_from(number).map_err(|problem| Diagnostic::error("invalid", span, format!("`{key}` {problem}"))),
+        )
+    }
+
+    pub fn positive(&mut self, key: &str) -> Option<f32> {
+        self.checked(key).map(|Positive(number)| number as f32)
+    }
+
+    pub fn non_negative(&mut self, key: &str) -> Option<f32> {
+        self.checked(key).map(|NonNegative(number)| number as f32)
+    }
+
+    pub fn threshold(&mut self, key: &str) -> Option<f32> {
+        self.checked(key).map(|Threshold(number)| number as f32)
+    }
+
+    pub fn signed(&mut self, key: &str) -> Option<f32> {
+        self.checked(key).map(|Signed(number)| number as f32)
+    }
+}

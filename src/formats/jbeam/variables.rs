@@ -1,0 +1,161 @@
+//! `variables`, `components` and the cells that refer to them.
+
+use super::Part;
+use crate::defs::{Diagnostic, Diagnostics, Span, did_you_mean, readable};
+use crate::formats::expression::{Lua, evaluate};
+use crate::formats::{Entry, Kind, Value};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub(super) struct Variables {
+    values: BTreeMap<String, Lua>,
+    /// The `components` of each part; later ones win.
+    components: Vec<Value>,
+}
+
+fn to_lua(value: &Value) -> Lua {
+    match &value.kind {
+        Kind::Bool(flag) => Lua::Bool(*flag),
+        Kind::Number(number) => Lua::Number(*number),
+        Kind::Text(text) => Lua::Text(text.clone()),
+        _ => Lua::Nil,
+    }
+}
+
+fn from_lua(value: Lua) -> Kind {
+    match value {
+        Lua::Nil => Kind::Null,
+        Lua::Bool(flag) => Kind::Bool(flag),
+        Lua::Number(number) => Kind::Number(number),
+        Lua::Text(text) => Kind::Text(text),
+    }
+}
+
+impl Variables {
+    pub fn collect<'a>(
+        parts: impl Iterator<Item = &'a Part>,
+        overrides: &[Entry],
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let mut variables = Self::default();
+        for part in parts {
+            variables.components.extend(part.body.get("components").cloned());
+            if let [header, rows @ ..] = part.body.get("variables").map_or(&[][..], Value::items) {
+                for row in rows.iter().filter(|row| row.is_list()) {
+                    variables.declare(header, row, overrides, diagnostics);
+                }
+            }
+        }
+        for entry in
+            overrides.iter().filter(|entry| entry.key.starts_with('$') && !variables.values.contains_key(&entry.key))
+        {
+            let message = format!("the file has no variable `{}`{}", entry.key, variables.hint(&entry.key));
+            diagnostics.push(Diagnostic::error("unknown-key", &entry.key_span, message));
+        }
+        variables
+    }
+
+    fn hint(&self, name: &str) -> String {
+        did_you_mean(name, self.values.keys().map(String::as_str))
+    }
+
+    fn declare(&mut self, header: &Value, row: &Value, overrides: &[Entry], diagnostics: &mut Diagnostics) {
+        let cell = |column: &str| {
+            header.items().iter().zip(row.items()).find(|(name, _)| name.text() == Some(column)).map(|pair| pair.1)
+        };
+        let name = cell("name").and_then(Value::text).filter(|name| name.starts_with('$'));
+        let (Some(name), Some(default)) = (name, cell("default").filter(|default| default.number().is_some())) else {
+            let message = "a variable needs a `name` that begins with `$` and a number as its `default`";
+            return diagnostics.push(Diagnostic::warning("invalid", &row.span, message));
+        };
+        let chosen = overrides.iter().rfind(|entry| entry.key == name).map_or(default, |entry| &entry.value);
+        let Some(wanted) = chosen.number() else {
+            let message = format!("`{name}` must be a number, but is {}", chosen.describe());
+            return diagnostics.push(Diagnostic::error("invalid", &chosen.span, message));
+        };
+        let low = cell("min").and_then(Value::number).unwrap_or(f64::NEG_INFINITY);
+        let high = cell("max").and_then(Value::number).unwrap_or(f64::INFINITY);
+        // Ranges may run backwards, to turn a slider round.
+        let value = wanted.max(low.min(high)).min(low.max(high));
+        if value != wanted {
+            let message =
+                format!("`{name}` runs from {} to {}, so it is {}", readable(low), readable(high), readable(value));
+            diagnostics.push(Diagnostic::warning("invalid", &chosen.span, message));
+        }
+        self.values.insert(name.to_owned(), Lua::Number(value));
+    }
+
+    /// A copy of `value` with every `$` cell replaced. One that fails becomes null, which is unset.
+    pub fn evaluated<'a>(
+        &self,
+        value: &Value,
+        slot_variables: impl Iterator<Item = &'a Entry>,
+        diagnostics: &mut Diagnostics,
+    ) -> Value {
+        let mut scope = Scope { shared: self, local: Vec::new() };
+        for entry in slot_variables {
+            let mut value = entry.value.clone();
+            scope.replace_cells(&mut value, diagnostics);
+            scope.local.push((&entry.key, to_lua(&value)));
+        }
+        let mut value = value.clone();
+        scope.replace_cells(&mut value, diagnostics);
+        value
+    }
+
+    fn component(&self, dotted_path: &str) -> Option<&Value> {
+        self.components.iter().rev().find_map(|tree| dotted_path.split('.').try_fold(tree, Value::get))
+    }
+}
+
+struct Scope<'a> {
+    shared: &'a Variables,
+    local: Vec<(&'a str, Lua)>,
+}
+
+impl Scope<'_> {
+    fn lookup(&self, name: &str) -> Option<Lua> {
+        if let Some(path) = name.strip_prefix("$components.") {
+            return self.shared.component(path).map(to_lua);
+        }
+        let local = self.local.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value);
+        local.or(self.shared.values.get(name)).cloned()
+    }
+
+    fn replace_cells(&self, value: &mut Value, diagnostics: &mut Diagnostics) {
+        match &mut value.kind {
+            Kind::List(items) => items.iter_mut().for_each(|item| self.replace_cells(item, diagnostics)),
+            Kind::Object(entries) => {
+                entries.iter_mut().for_each(|entry| self.replace_cells(&mut entry.value, diagnostics))
+            }
+            Kind::Text(text) if text.starts_with('$') => {
+                value.kind = diagnostics.keep(self.cell(text, &value.span)).unwrap_or(Kind::Null);
+            }
+            _ => {}
+        }
+    }
+
+    fn cell(&self, text: &str, span: &Span) -> Result<Kind, Diagnostic> {
+        let unset =
+            |cause: String| Diagnostic::warning("expression", span, format!("this value is left unset: {cause}"));
+        let unknown = |name: &str| format!("there is no variable `{name}`{}", self.shared.hint(name));
+        if let Some(path) = text.strip_prefix("$>>components.") {
+            let component = self.shared.component(path).ok_or_else(|| unset(format!("there is no component `{path}`")));
+            return component.map(|value| value.kind.clone());
+        }
+        let Some(expression) = text.strip_prefix("$=") else {
+            return self.lookup(text).map(from_lua).ok_or_else(|| unset(unknown(text)));
+        };
+        let mut missing = None;
+        let result = evaluate(expression, &mut |name| {
+            self.lookup(name).unwrap_or_else(|| {
+                missing = Some(name.to_owned());
+                Lua::Nil
+            })
+        });
+        result.map(from_lua).map_err(|cause| match missing {
+            Some(name) => unset(format!("{cause}; {}", unknown(&name))),
+            None => unset(cause),
+        })
+    }
+}

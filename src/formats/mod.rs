@@ -1,0 +1,13 @@
+//! Text to definitions. Nothing here touches the disk.
+
+mod dialect;
+mod encoding;
+mod expression;
+pub(crate) mod jbeam;
+pub(crate) mod scene;
+mod typed;
+mod value;
+
+pub(crate) use dialect::{parse_document, parse_value};
+pub(crate) use encoding::decode_text;
+pub(crate) use value::{Entry, Kind, Value};

@@ -1,0 +1,165 @@
+//! Scene files.
+
+mod object;
+mod overrides;
+mod terrain;
+
+pub(crate) use object::read_object;
+pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override};
+
+use super::jbeam::Choices;
+use super::{Kind, Value, typed};
+use crate::defs::{
+    Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, StructureDef, TICK_RATE,
+    did_you_mean, limits, ticks_in,
+};
+use crate::geom::Rect;
+use serde::Deserialize;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+/// The newest scene format that this build reads.
+const VERSION: u64 = 1;
+
+/// Gives a scene the files that it names.
+pub(crate) trait Assets {
+    /// `path` is the text value that names the file; it is relative to the file that holds it.
+    fn structure(
+        &mut self,
+        path: &Value,
+        choices: &Choices,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Arc<StructureDef>>;
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: Option<u64>,
+    title: Option<String>,
+    gravity: Option<Point>,
+    seed: Option<u64>,
+    sleep: Option<bool>,
+    #[serde(default)]
+    labels: Vec<Label>,
+    view: Option<[Point; 2]>,
+}
+
+/// Whether a document is a scene rather than a node/beam file.
+pub(crate) fn is_scene(root: &Value) -> bool {
+    root.entries().iter().any(|entry| {
+        entry.value.is_list() && ["objects", "terrain", "script"].contains(&entry.key.to_lowercase().as_str())
+    })
+}
+
+pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {
+    let header: Header = typed::read(root, &["objects", "terrain", "script", "beam_rate", "$schema"], diagnostics)?;
+    if let Some(version) = header.version.filter(|version| !(1..=VERSION).contains(version)) {
+        let message = format!("this scene is of version {version}, but this Crumple reads up to version {VERSION}");
+        diagnostics.push(Diagnostic::error("invalid", &root.get("version")?.span, message));
+        return None;
+    }
+    if root.get("objects").is_none() {
+        diagnostics.push(Diagnostic::error("invalid", &root.span, "a scene needs a list of `objects`"));
+    }
+    let defaults = Settings::default();
+    let mut scene = Scene {
+        title: header.title,
+        settings: Settings {
+            gravity: header.gravity.map_or(defaults.gravity, |gravity| gravity.0),
+            seed: header.seed.unwrap_or(defaults.seed),
+            fixed_substeps: root.get("beam_rate").and_then(|rate| read_beam_rate(rate, diagnostics)),
+            sleep: header.sleep.unwrap_or(defaults.sleep),
+        },
+        labels: header.labels,
+        view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
+        ..Scene::default()
+    };
+    scene.terrain =
+        list(root, "terrain", diagnostics).iter().filter_map(|item| terrain::read(item, diagnostics)).collect();
+    let mut names = HashSet::new();
+    for (index, item) in list(root, "objects", diagnostics).iter().enumerate() {
+        let Some(object) = read_object(item, &format!("object{}", index + 1), assets, diagnostics) else { continue };
+        if !names.insert(object.name.clone()) {
+            let message = format!("another object is already named `{}`", object.name);
+            diagnostics.push(Diagnostic::error("invalid", &item.get("name").unwrap_or(item).span, message));
+        }
+        scene.objects.push(object);
+    }
+    scene.script =
+        list(root, "script", diagnostics).iter().filter_map(|item| read_entry(item, assets, diagnostics)).collect();
+    scene.script.sort_by_key(|entry| entry.tick);
+    if !diagnostics.has_errors() {
+        check_script_names(&scene, diagnostics);
+    }
+    Some(scene)
+}
+
+fn list<'a>(root: &'a Value, key: &str, diagnostics: &mut Diagnostics) -> &'a [Value] {
+    let Some(value) = root.get(key) else { return &[] };
+    if !value.is_list() {
+        diagnostics.push(Diagnostic::error(
+            "invalid",
+            &value.span,
+            format!("`{key}` must be a list, but is {}", value.describe()),
+        ));
+    }
+    value.items()
+}
+
+fn read_beam_rate(value: &Value, diagnostics: &mut Diagnostics) -> Option<u32> {
+    let most = limits::SUBSTEPS * TICK_RATE;
+    match &value.kind {
+        Kind::Text(text) if text == "auto" => None,
+        Kind::Number(rate) if (f64::from(TICK_RATE)..=f64::from(most)).contains(rate) => {
+            let substeps = (rate / f64::from(TICK_RATE)).round() as u32;
+            if f64::from(substeps * TICK_RATE) != *rate {
+                let message =
+                    format!("`beam_rate` is rounded to {}, a multiple of {TICK_RATE} Hz", substeps * TICK_RATE);
+                diagnostics.push(Diagnostic::warning("invalid", &value.span, message));
+            }
+            Some(substeps)
+        }
+        _ => {
+            let message =
+                format!("`beam_rate` must be \"auto\" or from {TICK_RATE} to {most} Hz, but is {}", value.describe());
+            diagnostics.push(Diagnostic::error("invalid", &value.span, message));
+            None
+        }
+    }
+}
+
+fn read_entry(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<ScriptEntry> {
+    let command = read_command(item, assets, diagnostics)?;
+    let Some(NonNegative(at)) = item.get("at").and_then(|at| typed::read(at, &[], diagnostics)) else {
+        diagnostics.push(Diagnostic::error("invalid", &item.span, "a script entry needs `at`, its time in seconds"));
+        return None;
+    };
+    Some(ScriptEntry { tick: ticks_in(at), command, origin: item.span.clone() })
+}
+
+/// Reads the action of a script entry.
+pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Command> {
+    if let (Some(object), true) =
+        (item.get("spawn"), item.entries().iter().all(|entry| ["at", "spawn"].contains(&entry.key.as_str())))
+    {
+        return read_object(object, "spawned", assets, diagnostics).map(|object| Command::Spawn(Arc::new(object)));
+    }
+    let command = typed::read(item, &["at"], diagnostics)?;
+    if let Command::Tune(tuning) = &command
+        && let Some(problem) = tuning.problem()
+    {
+        diagnostics.push(Diagnostic::error("invalid", &item.span, problem));
+        return None;
+    }
+    Some(command)
+}
+
+fn check_script_names(scene: &Scene, diagnostics: &mut Diagnostics) {
+    let names: HashSet<&str> = scene.all_objects().map(|object| object.name.as_str()).collect();
+    for entry in &scene.script {
+        if let Some(name) = entry.command.object().filter(|name| !names.contains(name)) {
+            let message = format!("there is no object `{name}`{}", did_you_mean(name, names.iter().copied()));
+            diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! One entry of a scene's `objects`.
+
+use super::Assets;
+use crate::defs::{
+    Coordinate, Diagnostic, Diagnostics, NonNegative, ObjectDef, Placement, Point, Positive, RigidDef, RigidForm,
+    Shape, limits, quoted_list,
+};
+use crate::formats::jbeam::Choices;
+use crate::formats::{Value, typed};
+use glam::DVec2;
+use serde::Deserialize;
+
+/// The keys that say what an object is. It has exactly one.
+pub(super) const KINDS: [&str; 3] = ["jbeam", "box", "circle"];
+pub(super) const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "velocity", "spin", "mirror"];
+
+#[derive(Deserialize)]
+struct Common {
+    name: Option<String>,
+    #[serde(default)]
+    position: Point,
+    rotation: Option<Coordinate>,
+    #[serde(default)]
+    velocity: Point,
+    spin: Option<Coordinate>,
+    #[serde(default)]
+    mirror: bool,
+}
+
+#[derive(Deserialize)]
+struct Material {
+    mass: Option<Positive>,
+    friction: Option<NonNegative>,
+    #[serde(default)]
+    fixed: bool,
+}
+
+pub(crate) fn read_object(
+    item: &Value,
+    default_name: &str,
+    assets: &mut dyn Assets,
+    diagnostics: &mut Diagnostics,
+) -> Option<ObjectDef> {
+    let own_keys: Vec<_> = KINDS.into_iter().chain(item.get("jbeam").map(|_| "set")).collect();
+    let common: Common = typed::read(item, &own_keys, diagnostics)?;
+    let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
+    let (Some(kind), None) = (kinds.next(), kinds.next()) else {
+        let message = format!("an object needs exactly one of {}", quoted_list(KINDS, KINDS.len()));
+        diagnostics.push(Diagnostic::error("invalid", &item.span, message));
+        return None;
+    };
+    let shape = match kind.key.as_str() {
+        "jbeam" => Shape::Structure(assets.structure(&kind.value, &read_choices(item, diagnostics), diagnostics)?),
+        "box" => {
+            let [Size(width), Size(height)] = read_dimension(&kind.value, "size", diagnostics)?;
+            read_rigid(&kind.value, RigidForm::Box { size: DVec2::new(width, height) }, "size", diagnostics)?
+        }
+        _ => {
+            let Size(radius) = read_dimension(&kind.value, "radius", diagnostics)?;
+            read_rigid(&kind.value, RigidForm::Circle { radius }, "radius", diagnostics)?
+        }
+    };
+    let radians = |degrees: Option<Coordinate>| degrees.map_or(0.0, |degrees| degrees.0.to_radians());
+    let placement = Placement {
+        position: common.position.0,
+        rotation: radians(common.rotation),
+        velocity: common.velocity.0,
+        spin: radians(common.spin),
+        mirrored: common.mirror,
+    };
+    Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement })
+}
+
+fn read_choices(item: &Value, diagnostics: &mut Diagnostics) -> Choices {
+    let set = item.get("set");
+    if let Some(set) = set.filter(|set| !set.is_object()) {
+        diagnostics.push(Diagnostic::error(
+            "invalid",
+            &set.span,
+            format!("`set` must be an object, but is {}", set.describe()),
+        ));
+    }
+    Choices { overrides: set.map_or(&[][..], Value::entries).to_vec() }
+}
+
+/// A rigid body's extent in m.
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+struct Size(f64);
+
+impl TryFrom<f64> for Size {
+    type Error = String;
+
+    fn try_from(metres: f64) -> Result<Self, String> {
+        let usable = (1e-3..=limits::COORDINATE).contains(&metres);
+        if usable { Ok(Self(metres)) } else { Err(format!("must be a size from 0.001 to 1e6 m, but is {metres}")) }
+    }
+}
+
+fn read_dimension<T: serde::de::DeserializeOwned>(body: &Value, key: &str, diagnostics: &mut Diagnostics) -> Option<T> {
+    let value = body.get(key).ok_or_else(|| Diagnostic::error("invalid", &body.span, format!("this needs `{key}`")));
+    typed::read(diagnostics.keep(value)?, &[], diagnostics)
+}
+
+fn read_rigid(
+    body: &Value,
+    form: RigidForm,
+    dimension_key: &'static str,
+    diagnostics: &mut Diagnostics,
+) -> Option<Shape> {
+    let material: Material = typed::read(body, &[dimension_key], diagnostics)?;
+    let defaults = RigidDef::new(form);
+    Some(Shape::Rigid(RigidDef {
+        mass: material.mass.map_or(defaults.mass, |mass| mass.0),
+        friction: material.friction.map_or(defaults.friction, |friction| friction.0 as f32),
+        fixed: material.fixed,
+        form,
+    }))
+}

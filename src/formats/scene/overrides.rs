@@ -1,0 +1,62 @@
+//! `--set OBJECT.KEY=VALUE`, applied to a scene's text form so that it is checked like the rest.
+
+use super::object::{KINDS, PLACEMENT_KEYS};
+use crate::defs::{Diagnostic, Source, did_you_mean, quoted_list};
+use crate::formats::{Kind, Value, parse_value};
+
+/// Stands for the file in diagnostics about an override.
+pub(crate) const OVERRIDE_SOURCE: &str = "--set";
+
+const SCENE_KEYS: [&str; 4] = ["gravity", "seed", "beam_rate", "sleep"];
+
+pub(crate) fn apply_override(root: &mut Value, assignment: &str) -> Result<(), Diagnostic> {
+    let source = Source::new(OVERRIDE_SOURCE, assignment.to_owned());
+    let (target, written) = assignment.split_once('=').unwrap_or((assignment, ""));
+    let error = |message: String| Diagnostic::error("invalid", &source.span(0..target.len()), message);
+    let start = assignment.len() - written.len();
+    // Shells eat quotes, so a bare word is text.
+    let as_text = || Value { kind: Kind::Text(written.to_owned()), span: source.span(start..assignment.len()) };
+    let value = parse_value(&source, start).unwrap_or_else(as_text);
+
+    let objects = root.get("objects").map_or(&[][..], Value::items);
+    let name_of = |(index, object): (usize, &Value)| {
+        object.get("name").and_then(Value::text).map_or_else(|| format!("object{}", index + 1), str::to_owned)
+    };
+    let names: Vec<String> = objects.iter().enumerate().map(name_of).collect();
+    // A name may itself hold dots, so the longest one that fits is meant.
+    let keys = names
+        .iter()
+        .enumerate()
+        .filter_map(|(index, name)| Some((index, target.strip_prefix(name.as_str())?.strip_prefix('.')?)));
+    let Some((index, key)) = keys.min_by_key(|(_, key)| key.len()) else {
+        let (name, key) = target.split_once('.').unwrap_or((target, ""));
+        if name == "scene" && SCENE_KEYS.contains(&key) {
+            root.set(&[key], value);
+            return Ok(());
+        }
+        let names = || names.iter().map(String::as_str);
+        return Err(error(match name {
+            "scene" => format!("a scene's settings are {}", quoted_list(SCENE_KEYS, SCENE_KEYS.len())),
+            _ => {
+                format!("there is no object `{name}` among {}{}", quoted_list(names(), 8), did_you_mean(name, names()))
+            }
+        }));
+    };
+    if let Some(Value { kind: Kind::List(objects), .. }) = root.get_mut("objects") {
+        let object = &mut objects[index];
+        let path = path_in(object, key);
+        object.set(&path, value);
+    }
+    Ok(())
+}
+
+/// Where a key lives in an object: at its top, in its `set`, or in its kind's settings.
+fn path_in<'k>(object: &Value, key: &'k str) -> Vec<&'k str> {
+    let steps: Vec<&str> = key.split('.').collect();
+    let kind = KINDS.into_iter().find(|kind| object.get(kind).is_some());
+    match kind {
+        _ if PLACEMENT_KEYS.contains(&steps[0]) || KINDS.contains(&steps[0]) => steps,
+        Some("jbeam") | None => vec!["set", key],
+        Some(kind) => std::iter::once(kind).chain(steps).collect(),
+    }
+}

@@ -1,0 +1,146 @@
+//! The files of one load. Each is read once, however many objects use it.
+
+use super::files::{self, Fingerprints};
+use crate::defs::{Diagnostic, Diagnostics, Place, Source, Span, StructureDef, did_you_mean};
+use crate::formats::jbeam::{self, Choices, Part};
+use crate::formats::scene::{Assets, is_scene};
+use crate::formats::{Value, decode_text, parse_document};
+use serde::Serialize;
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct PartSummary {
+    pub name: String,
+    pub node_rows: usize,
+    pub beam_rows: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Library {
+    pub files: Fingerprints,
+    pub parts: Vec<PartSummary>,
+    allow_empty: bool,
+    documents: HashMap<PathBuf, Option<Rc<Value>>>,
+    parts_by_file: HashMap<PathBuf, Rc<[Part]>>,
+    /// Those built with no overrides.
+    structures: HashMap<PathBuf, Arc<StructureDef>>,
+}
+
+impl Library {
+    pub fn new(allow_empty: bool) -> Self {
+        Self { allow_empty, ..Self::default() }
+    }
+
+    /// `named_at` is where another file names this one.
+    fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
+        let contents = files::read(path);
+        self.files.insert(path.to_owned(), files::fingerprint(&contents));
+        contents.map_err(|error| {
+            let cause = if error.kind() == ErrorKind::NotFound {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                format!(
+                    "there is no such file{}",
+                    did_you_mean(&name, files::neighbours(path).iter().map(String::as_str))
+                )
+            } else {
+                error.to_string()
+            };
+            let code = if error.kind() == ErrorKind::FileTooLarge { "limit" } else { "file" };
+            Diagnostic::error(
+                code,
+                named_at.map_or_else(|| Place::from(path), Place::from),
+                format!("cannot read {}: {cause}", path.display()),
+            )
+        })
+    }
+
+    pub fn document(
+        &mut self,
+        path: &Path,
+        named_at: Option<&Span>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Rc<Value>> {
+        if let Some(known) = self.documents.get(path) {
+            return known.clone();
+        }
+        let text = self.bytes(path, named_at).map(|bytes| decode_text(&bytes)).and_then(|text| {
+            let is_binary = text.trim_end_matches('\0').contains('\0');
+            if is_binary {
+                Err(Diagnostic::error("unsupported", path, "this is not a scene or a node/beam file"))
+            } else {
+                Ok(text)
+            }
+        });
+        let document =
+            diagnostics.keep(text).and_then(|text| parse_document(&Source::new(path, text), diagnostics)).map(Rc::new);
+        self.documents.insert(path.to_owned(), document.clone());
+        document
+    }
+
+    fn parts_in(&mut self, path: &Path, named_at: &Span, diagnostics: &mut Diagnostics) -> Option<Rc<[Part]>> {
+        if let Some(known) = self.parts_by_file.get(path) {
+            return Some(known.clone());
+        }
+        let document = self.document(path, Some(named_at), diagnostics)?;
+        if is_scene(&document) {
+            diagnostics.push(Diagnostic::error(
+                "invalid",
+                named_at,
+                format!("{} is a scene, not a node/beam file", path.display()),
+            ));
+            return None;
+        }
+        let parts: Rc<[Part]> = jbeam::parts_of(Value::clone(&document), diagnostics).into();
+        let summary = |part: &Part| PartSummary {
+            name: part.name.clone(),
+            node_rows: part.data_rows("nodes"),
+            beam_rows: part.data_rows("beams"),
+        };
+        self.parts.extend(parts.iter().map(summary));
+        self.parts_by_file.insert(path.to_owned(), parts.clone());
+        Some(parts)
+    }
+}
+
+/// The file that a text value names.
+fn named_file(value: &Value) -> Result<PathBuf, Diagnostic> {
+    let problem = || {
+        Diagnostic::error(
+            "invalid",
+            &value.span,
+            format!("this must be the path of a file, but is {}", value.describe()),
+        )
+    };
+    Ok(files::resolve(&value.span.source.path, value.text().ok_or_else(problem)?))
+}
+
+impl Assets for Library {
+    fn structure(
+        &mut self,
+        value: &Value,
+        choices: &Choices,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Arc<StructureDef>> {
+        let path = diagnostics.keep(named_file(value))?;
+        let shareable = choices.overrides.is_empty();
+        if let Some(known) = self.structures.get(&path).filter(|_| shareable) {
+            return Some(known.clone());
+        }
+        let def = Arc::new(jbeam::build(&self.parts_in(&path, &value.span, diagnostics)?, choices, diagnostics));
+        if def.nodes.is_empty() && !self.allow_empty {
+            diagnostics.push(Diagnostic::error(
+                "invalid",
+                path.as_path(),
+                "this file has no nodes, so there is nothing to simulate",
+            ));
+        }
+        if shareable {
+            self.structures.insert(path, def.clone());
+        }
+        Some(def)
+    }
+}

@@ -1,0 +1,55 @@
+//! The shipped scenes, structures and art. They are embedded, so the binary runs from any folder.
+
+use rust_embed::Embed;
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Embed)]
+#[folder = "scenes"]
+#[prefix = "scenes/"]
+struct Scenes;
+
+#[derive(Embed)]
+#[folder = "jbeam"]
+#[prefix = "jbeam/"]
+struct Structures;
+
+/// Stands where a folder would in the path of an embedded file.
+const EMBEDDED_ROOT: &str = "<built-in>";
+
+/// The checkout that the program is run in, whose files can be edited, or else the embedded copy.
+fn root() -> PathBuf {
+    let is_checkout = |folder: &&Path| folder.join("scenes/playground.json").is_file() && folder.join("jbeam").is_dir();
+    let here = std::env::current_dir().unwrap_or_default();
+    match here.ancestors().find(is_checkout) {
+        Some(folder) if folder == here => PathBuf::new(),
+        Some(folder) => folder.to_owned(),
+        None => EMBEDDED_ROOT.into(),
+    }
+}
+
+pub(crate) fn playground() -> PathBuf {
+    root().join("scenes/playground.json")
+}
+
+pub(crate) fn scenes() -> Vec<PathBuf> {
+    let root = root();
+    Scenes::iter().map(|name| root.join(&*name)).collect()
+}
+
+/// Those worth spawning, which leaves out the lessons' props.
+pub(crate) fn structures() -> Vec<PathBuf> {
+    let root = root();
+    Structures::iter().filter(|name| !name.contains("lessons/")).map(|name| root.join(&*name)).collect()
+}
+
+pub(crate) fn is_embedded(path: &Path) -> bool {
+    path.starts_with(EMBEDDED_ROOT)
+}
+
+/// `None` if the path is not that of an embedded file.
+pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
+    let name = path.strip_prefix(EMBEDDED_ROOT).ok()?.to_string_lossy().replace('\\', "/");
+    let file = Scenes::get(&name).or_else(|| Structures::get(&name));
+    Some(file.map(|file| file.data.into_owned()).ok_or_else(|| io::ErrorKind::NotFound.into()))
+}

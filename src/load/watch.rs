@@ -1,0 +1,167 @@
+//! Notices when the files of a load have been saved.
+//!
+//! Editors save by renaming, by removing and creating, or by emptying and refilling a file, so
+//! folders are watched instead of files, and a change counts once the folder has gone quiet.
+//! An event is only a reason to look: what decides is whether a file's contents differ.
+
+use super::files::{self, Fingerprints};
+use super::samples;
+use notify::{EventKind, RecursiveMode, Watcher as _};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+/// Without events for this long, a save is taken to be finished.
+const QUIET: Duration = Duration::from_millis(25);
+/// A folder that never goes quiet is looked at this often. So is one that cannot be watched.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// A missing or empty file is taken to be in the middle of a save for this long.
+const SAVE_IN_PROGRESS: Duration = Duration::from_millis(400);
+
+pub(crate) struct Watcher {
+    /// `None` where the system offers no notifications.
+    backend: Option<notify::RecommendedWatcher>,
+    events: Receiver<(Instant, notify::Result<notify::Event>)>,
+    files: Fingerprints,
+    watched: BTreeSet<PathBuf>,
+    all_watched: bool,
+    /// The first and the last event not yet acted on.
+    pending: Option<(Instant, Instant)>,
+    incomplete_since: Option<Instant>,
+}
+
+impl Watcher {
+    pub fn new() -> Self {
+        let (sender, events) = channel();
+        let backend = notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event)))).ok();
+        Self {
+            backend,
+            events,
+            files: Fingerprints::new(),
+            watched: BTreeSet::new(),
+            all_watched: true,
+            pending: None,
+            incomplete_since: None,
+        }
+    }
+
+    pub fn watch(&mut self, mut files: Fingerprints) {
+        files.retain(|path, _| !samples::is_embedded(path));
+        self.files = files;
+        self.arm();
+        // A save may have come between reading the files and now.
+        self.note_event(Instant::now());
+    }
+
+    pub fn watch_also(&mut self, more: Fingerprints) {
+        let files = std::mem::take(&mut self.files).into_iter().chain(more).collect();
+        self.watch(files);
+    }
+
+    /// Watches afresh, since a watch ends when its folder is replaced.
+    fn arm(&mut self) {
+        let link_targets = self.files.keys().filter_map(|path| path.canonicalize().ok());
+        let paths = self.files.keys().filter_map(|path| std::path::absolute(path).ok()).chain(link_targets);
+        let folders: BTreeSet<PathBuf> = paths.map(|path| files::folder_of(&path).to_owned()).collect();
+        self.all_watched = self.backend.is_some();
+        let Some(backend) = &mut self.backend else { return };
+        for folder in std::mem::replace(&mut self.watched, folders) {
+            // It fails only for a watch that has already ended.
+            let _ = backend.unwatch(&folder);
+        }
+        for folder in &self.watched {
+            self.all_watched &= backend.watch(folder, RecursiveMode::NonRecursive).is_ok();
+        }
+    }
+
+    fn note_event(&mut self, when: Instant) {
+        self.pending = Some((self.pending.map_or(when, |(first, _)| first), when));
+    }
+
+    /// The files that have been saved with new contents. Each save is reported once.
+    pub fn saved_files(&mut self) -> Vec<PathBuf> {
+        while let Ok((when, event)) = self.events.try_recv() {
+            if !event.is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
+                self.note_event(when);
+            }
+        }
+        match self.pending {
+            Some((first, last)) if last.elapsed() >= QUIET || first.elapsed() >= LONGEST_WAIT => self.look(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn look(&mut self) -> Vec<PathBuf> {
+        self.arm();
+        let now = Instant::now();
+        self.pending = (!self.all_watched).then_some((now, now + LONGEST_WAIT));
+        let current = self.files.iter().map(|(path, old)| (path, old, files::read(path)));
+        let changed: Vec<_> = current
+            .filter(|(_, old, new)| **old != files::fingerprint(new))
+            .map(|(path, _, new)| (path.clone(), new))
+            .collect();
+        let incomplete = changed.iter().any(|(_, contents)| contents.as_ref().map_or(true, Vec::is_empty));
+        if incomplete && self.incomplete_since.get_or_insert(now).elapsed() < SAVE_IN_PROGRESS {
+            self.pending = Some((now, now));
+            return Vec::new();
+        }
+        self.incomplete_since = None;
+        self.files.extend(changed.iter().map(|(path, contents)| (path.clone(), files::fingerprint(contents))));
+        changed.into_iter().map(|(path, _)| path).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fs;
+    use std::path::Path;
+
+    /// Waits for a report, and returns what the file held at that moment.
+    fn next_save(watcher: &mut Watcher, path: &Path) -> String {
+        for _ in 0..2_000 {
+            if let [saved] = &watcher.saved_files()[..] {
+                assert_eq!(saved, path);
+                return fs::read_to_string(path).unwrap_or_default();
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        panic!("the save was not noticed");
+    }
+
+    #[test]
+    fn every_way_of_saving_is_noticed_once() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("parts");
+        let path = folder.join("a.jbeam");
+        fs::create_dir(&folder).unwrap();
+        fs::write(&path, "first").unwrap();
+        let mut watcher = Watcher::new();
+        watcher.watch([(path.clone(), files::fingerprint(&files::read(&path)))].into());
+
+        fs::write(&path, "in place").unwrap();
+        assert_eq!(next_save(&mut watcher, &path), "in place");
+
+        fs::write(folder.join("a.tmp"), "renamed").unwrap();
+        fs::rename(folder.join("a.tmp"), &path).unwrap();
+        assert_eq!(next_save(&mut watcher, &path), "renamed");
+
+        fs::write(&path, "").unwrap();
+        assert!(watcher.look().is_empty(), "an emptied file is a save in progress");
+        fs::write(&path, "refilled").unwrap();
+        assert_eq!(next_save(&mut watcher, &path), "refilled");
+
+        fs::remove_dir_all(&folder).unwrap();
+        assert!(watcher.look().is_empty(), "a missing file is a save in progress");
+        fs::create_dir(&folder).unwrap();
+        fs::write(&path, "new folder").unwrap();
+        assert_eq!(next_save(&mut watcher, &path), "new folder");
+
+        fs::write(&path, "and again").unwrap();
+        assert_eq!(next_save(&mut watcher, &path), "and again");
+
+        fs::write(&path, "and again").unwrap();
+        assert!(watcher.look().is_empty(), "the same contents are no change");
+    }
+}

@@ -1,0 +1,109 @@
+//! The JSON that `check` and `run` print. Scripts rely on it: add keys, but never rename one.
+
+use crate::defs::{Diagnostic, Diagnostics, Shape, Span, widened};
+use crate::load::Loaded;
+use crate::sim::{Object, Structure, World};
+use serde_json::{Map, Value, json};
+use std::time::Duration;
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "severity": diagnostic.severity,
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "file": diagnostic.file().to_string_lossy(),
+        "line": diagnostic.span().map(Span::line),
+        "column": diagnostic.span().map(Span::column),
+    })
+}
+
+fn diagnostics(diagnostics: &Diagnostics) -> Vec<Value> {
+    diagnostics.iter().map(diagnostic).collect()
+}
+
+#[derive(Default, serde::Serialize)]
+pub(crate) struct Totals {
+    pub nodes: usize,
+    pub beams: usize,
+    /// kg.
+    pub mass: f64,
+}
+
+impl Totals {
+    /// Of the node/beam structures that are there at the start.
+    pub fn of(loaded: &Loaded) -> Self {
+        let mut totals = Self::default();
+        for object in loaded.scene.iter().flat_map(|scene| &scene.objects) {
+            if let Shape::Structure(def) = &object.shape {
+                totals.nodes += def.nodes.len();
+                totals.beams += def.beams.len();
+                totals.mass += def.mass();
+            }
+        }
+        // To the milligram, which hides the rounding of the sum.
+        Self { mass: (totals.mass * 1e6).round() / 1e6, ..totals }
+    }
+}
+
+pub(crate) fn check(loaded: &Loaded) -> Value {
+    json!({ "parts": loaded.parts, "totals": Totals::of(loaded), "diagnostics": diagnostics(&loaded.diagnostics) })
+}
+
+/// For a run that could not start.
+pub(crate) fn refused_run(problems: &Diagnostics) -> Value {
+    json!({ "seconds": 0.0, "wall_seconds": 0.0, "hash": "", "diagnostics": diagnostics(problems), "objects": [] })
+}
+
+pub(crate) fn run(world: &World, from_loading: &Diagnostics, stepping_time: Duration, detail: bool) -> Value {
+    let mut problems = diagnostics(from_loading);
+    problems.extend(world.failures().map(|failure| diagnostic(&failure)));
+    json!({
+        "seconds": world.seconds(),
+        "wall_seconds": stepping_time.as_secs_f64(),
+        "hash": format!("{:016x}", world.state_hash()),
+        "diagnostics": problems,
+        "objects": world.objects.iter().map(|each| object(world, each, detail)).collect::<Vec<_>>(),
+    })
+}
+
+fn object(world: &World, object: &Object, detail: bool) -> Value {
+    let summary = world.summary(object);
+    let mut entry = json!({
+        "name": object.name,
+        "mass": summary.mass,
+        "center": summary.center,
+        "velocity": summary.velocity,
+        "bounds": [summary.bounds.min, summary.bounds.max],
+        "pieces": summary.pieces,
+        "area": 0.0,
+        "broken": summary.broken,
+        "deformed": summary.deformed,
+        "kinetic_energy": summary.kinetic_energy,
+        "asleep": summary.asleep,
+    });
+    if detail {
+        entry["nodes"] = object.structure().map_or_else(Map::new, nodes).into();
+        entry["beams"] = object.structure().map_or_else(Vec::new, beams).into();
+    }
+    entry
+}
+
+fn nodes(structure: &Structure) -> Map<String, Value> {
+    let state = |node: usize| json!({ "position": structure.position[node], "velocity": structure.velocity[node].to_array().map(widened) });
+    structure.def.nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), state(index))).collect()
+}
+
+fn beams(structure: &Structure) -> Vec<Value> {
+    let def = &structure.def;
+    let state = |index: usize| {
+        let reading = structure.reading(index);
+        json!({
+            "nodes": def.beams[index].ends().map(|node| &def.nodes[node].id),
+            "force": widened(reading.force),
+            "peak_force": widened(reading.peak_force),
+            "rest_length": widened(reading.rest_length),
+            "broken": reading.broken,
+        })
+    };
+    (0..def.beams.len()).map(state).collect()
+}

@@ -1,0 +1,133 @@
+//! The hot state of beams, laid out eight at a time for the kernel.
+
+use crate::defs::{BeamDef, BeamKind};
+
+pub(super) const LANES: usize = 8;
+pub(super) type Lanes = [f32; LANES];
+
+/// Eight beams. A lane that is unused or broken has zero coefficients, so the kernel never branches.
+#[derive(Clone)]
+#[repr(C, align(32))]
+pub(super) struct Batch {
+    pub ends: [[u32; LANES]; 2],
+    /// x, y and z from the first node to the second at the start of the tick, in m.
+    pub span: [Lanes; 3],
+    pub rest: Lanes,
+    pub spring: Lanes,
+    pub damp: Lanes,
+    pub yield_force: Lanes,
+    pub strength: Lanes,
+    /// N, positive in tension, in the latest substep.
+    pub force: Lanes,
+    /// The largest magnitude of `force` so far.
+    pub peak: Lanes,
+}
+
+impl Batch {
+    pub const EMPTY: Self = Self {
+        ends: [[0; LANES]; 2],
+        span: [[0.0; LANES]; 3],
+        rest: [0.0; LANES],
+        spring: [0.0; LANES],
+        damp: [0.0; LANES],
+        yield_force: [f32::INFINITY; LANES],
+        strength: [f32::INFINITY; LANES],
+        force: [0.0; LANES],
+        peak: [0.0; LANES],
+    };
+}
+
+/// What a batch needs beyond [`Batch`] when its beams are not plain.
+///
+/// One law serves every type: past a stop, stiffness and damping blend to their limit values. A
+/// support or anisotropic beam has its long stop at the rest length.
+#[derive(Clone, Default)]
+#[repr(C, align(32))]
+pub(super) struct Curves {
+    /// Least and greatest stretch in m between the stops.
+    pub stops: [Lanes; 2],
+    /// m over which the blend happens; never 0.
+    pub zone: Lanes,
+    pub limit_spring: Lanes,
+    /// While shortening, and while lengthening.
+    pub limit_damp: [Lanes; 2],
+    pub damp_rebound: Lanes,
+    /// Above `velocity_split`: while shortening, and while lengthening.
+    pub damp_fast: [Lanes; 2],
+    pub velocity_split: Lanes,
+    /// m. Longer or shorter than these, the beam breaks.
+    pub length_limits: [Lanes; 2],
+    /// The damper's low-pass filter: its share per substep, and its output in m/s.
+    pub filter_share: Lanes,
+    pub filtered_rate: Lanes,
+    /// N of tension from gas pressure, set before each substep.
+    pub gas_force: Lanes,
+}
+
+/// m. Stands for a blend zone of no width.
+const SHARP: f32 = 1e-9;
+
+impl Curves {
+    pub fn needed_by(beam: &BeamDef) -> bool {
+        beam.kind != BeamKind::Normal || beam.damp_cutoff > 0.0
+    }
+
+    /// Makes a lane act as a normal beam with this damping.
+    pub fn set_plain(&mut self, lane: usize, damp: f32) {
+        self.stops[0][lane] = f32::NEG_INFINITY;
+        self.stops[1][lane] = f32::INFINITY;
+        self.zone[lane] = SHARP;
+        self.limit_spring[lane] = 0.0;
+        self.limit_damp[0][lane] = 0.0;
+        self.limit_damp[1][lane] = 0.0;
+        self.damp_rebound[lane] = damp;
+        self.damp_fast[0][lane] = damp;
+        self.damp_fast[1][lane] = damp;
+        self.velocity_split[lane] = f32::INFINITY;
+        self.length_limits[0][lane] = 0.0;
+        self.length_limits[1][lane] = f32::INFINITY;
+        self.filter_share[lane] = 1.0;
+        self.gas_force[lane] = 0.0;
+    }
+
+    pub fn set(&mut self, lane: usize, beam: &BeamDef, spawn_length: f32) {
+        self.set_plain(lane, beam.damp);
+        match &beam.kind {
+            BeamKind::Normal => {}
+            BeamKind::Support { snaps_after } => {
+                self.stops[1][lane] = 0.0;
+                self.length_limits[1][lane] = spawn_length + snaps_after.metres(spawn_length);
+            }
+            BeamKind::Anisotropic(extension) => {
+                self.stops[1][lane] = 0.0;
+                self.zone[lane] = (extension.transition * spawn_length).max(SHARP);
+                self.limit_spring[lane] = extension.spring;
+                self.limit_damp[0][lane] = extension.damp;
+                self.limit_damp[1][lane] = extension.damp;
+                self.length_limits[1][lane] = spawn_length + extension.snaps_after.metres(spawn_length);
+            }
+            BeamKind::Bounded(stops) => {
+                // Stops are measured from the spawn length, but the kernel works in stretch.
+                let spawn_stretch = spawn_length - beam.precompression.rest_length(spawn_length);
+                self.stops[0][lane] = spawn_stretch - stops.short.metres(spawn_length);
+                self.stops[1][lane] = spawn_stretch + stops.long.metres(spawn_length);
+                self.zone[lane] = stops.zone.max(SHARP);
+                self.limit_spring[lane] = stops.limit_spring;
+                self.limit_damp[0][lane] = stops.limit_damp[0];
+                self.limit_damp[1][lane] = stops.limit_damp[1];
+                self.damp_rebound[lane] = stops.damp_rebound;
+                self.damp_fast[0][lane] = stops.damp_fast;
+                self.damp_fast[1][lane] = stops.damp_rebound_fast;
+                self.velocity_split[lane] = stops.velocity_split;
+            }
+            BeamKind::Pressured(gas) => {
+                // The gas alone resists compression; the beam's spring joins in when stretched.
+                self.stops[0][lane] = 0.0;
+                self.limit_damp[0][lane] = beam.damp;
+                self.limit_damp[1][lane] = beam.damp;
+                let rest = beam.precompression.rest_length(spawn_length);
+                self.length_limits[0][lane] = rest * (gas.pressure / gas.burst_pressure).powf(gas.exponent.recip());
+            }
+        }
+    }
+}

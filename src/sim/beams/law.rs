@@ -1,0 +1,255 @@
+//! A structure's beams: where each lives in the batches, and how it yields and breaks.
+
+use super::batch::{Batch, Curves, LANES};
+use super::kernel::{self, Kernel, Nodes, Overload};
+use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef, stability};
+use glam::DVec2;
+use std::sync::Arc;
+
+/// What has happened to a beam. Its rest length is `spawn_length + driven + set`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct History {
+    pub spawn_length: f32,
+    /// m added by precompression or a hydro.
+    pub driven: f32,
+    /// m added for good by yielding.
+    pub set: f32,
+    /// All plastic travel so far in m, in either direction.
+    pub travel: f32,
+    pub broken: bool,
+}
+
+impl History {
+    fn rest_length(&self) -> f32 {
+        self.spawn_length + self.driven + self.set
+    }
+
+    fn strain(&self) -> f32 {
+        self.travel / self.spawn_length.max(1e-6)
+    }
+}
+
+/// A beam's present state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BeamReading {
+    /// N, positive in tension.
+    pub force: f32,
+    pub peak_force: f32,
+    pub rest_length: f32,
+    pub yield_force: f32,
+    /// Permanent change of length, as a share of the spawn length.
+    pub set_share: f32,
+    pub deformed: bool,
+    pub broken: bool,
+}
+
+struct Layout {
+    slot_of_beam: Vec<u32>,
+    beam_in_slot: Vec<u32>,
+    gas_beams: Vec<usize>,
+    filtered_beams: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) struct Beams {
+    batches: Vec<Batch>,
+    curves: Vec<Curves>,
+    layout: Arc<Layout>,
+    pub history: Vec<History>,
+    /// Broken since the structure last looked.
+    pub newly_broken: Vec<usize>,
+    pub newly_yielded: bool,
+}
+
+impl Beams {
+    pub fn new(def: &StructureDef, history: Vec<History>) -> Self {
+        let (curved, plain): (Vec<usize>, Vec<usize>) =
+            (0..def.beams.len()).partition(|&beam| Curves::needed_by(&def.beams[beam]));
+        let batch_count = plain.len().div_ceil(LANES) + curved.len().div_ceil(LANES);
+        let of_kind =
+            |wanted: fn(&BeamDef) -> bool| curved.iter().copied().filter(|&beam| wanted(&def.beams[beam])).collect();
+        let mut layout = Layout {
+            slot_of_beam: vec![0; def.beams.len()],
+            beam_in_slot: vec![0; batch_count * LANES],
+            gas_beams: of_kind(|beam| matches!(beam.kind, BeamKind::Pressured(_))),
+            filtered_beams: of_kind(|beam| beam.damp_cutoff > 0.0),
+        };
+        // Neighbours in a file share nodes. Dealt out across batches, their sums do not wait on each other.
+        for (group, first_batch) in [(&plain, 0), (&curved, plain.len().div_ceil(LANES))] {
+            let count = group.len().div_ceil(LANES);
+            for (order, &beam) in group.iter().enumerate() {
+                let slot = (first_batch + order % count) * LANES + order / count;
+                layout.slot_of_beam[beam] = slot as u32;
+                layout.beam_in_slot[slot] = beam as u32;
+            }
+        }
+        let mut unused = Curves::default();
+        (0..LANES).for_each(|lane| unused.set_plain(lane, 0.0));
+        let mut beams = Self {
+            batches: vec![Batch::EMPTY; batch_count],
+            curves: vec![unused; curved.len().div_ceil(LANES)],
+            layout: Arc::new(layout),
+            history,
+            newly_broken: Vec::new(),
+            newly_yielded: false,
+        };
+        def.beams.iter().enumerate().for_each(|(index, beam)| beams.write_lane(index, beam));
+        beams
+    }
+
+    /// Takes on new values, and keeps what has happened so far.
+    pub fn retuned(&self, def: &StructureDef) -> Self {
+        let mut beams = Self::new(def, self.history.clone());
+        for beam in 0..def.beams.len() {
+            let ((old, old_lane), (new, _, lane)) = (self.lane(beam), beams.lane_mut(beam));
+            (new.force[lane], new.peak[lane]) = (old.force[old_lane], old.peak[old_lane]);
+        }
+        beams
+    }
+
+    /// Clears the forces of a tick that ran away, and any history that it made meaningless.
+    pub fn forget_runaway(&mut self, def: &StructureDef) {
+        for history in self.history.iter_mut().filter(|history| !(0.0..10.0).contains(&history.strain())) {
+            (history.set, history.travel) = (0.0, 0.0);
+        }
+        *self = Self::new(def, std::mem::take(&mut self.history));
+    }
+
+    fn lane(&self, beam: usize) -> (&Batch, usize) {
+        let slot = self.layout.slot_of_beam[beam] as usize;
+        (&self.batches[slot / LANES], slot % LANES)
+    }
+
+    fn lane_mut(&mut self, beam: usize) -> (&mut Batch, Option<&mut Curves>, usize) {
+        let slot = self.layout.slot_of_beam[beam] as usize;
+        let curves = (slot / LANES + self.curves.len()).checked_sub(self.batches.len());
+        (&mut self.batches[slot / LANES], curves.map(|index| &mut self.curves[index]), slot % LANES)
+    }
+
+    fn write_lane(&mut self, index: usize, beam: &BeamDef) {
+        let history = self.history[index];
+        let (batch, curves, lane) = self.lane_mut(index);
+        (batch.ends[0][lane], batch.ends[1][lane]) = beam.nodes.into();
+        batch.rest[lane] = history.rest_length();
+        if !history.broken {
+            (batch.spring[lane], batch.damp[lane]) = (beam.spring, beam.damp);
+            (batch.yield_force[lane], batch.strength[lane]) = (beam.yield_force(history.strain()), beam.strength);
+            if let Some(curves) = curves {
+                curves.set(lane, beam, history.spawn_length);
+            }
+        }
+    }
+
+    pub fn reading(&self, beam: usize) -> BeamReading {
+        let ((batch, lane), history) = (self.lane(beam), &self.history[beam]);
+        BeamReading {
+            force: batch.force[lane],
+            peak_force: batch.peak[lane],
+            rest_length: batch.rest[lane],
+            yield_force: batch.yield_force[lane],
+            set_share: history.set / history.spawn_length.max(1e-6),
+            deformed: history.travel > 0.0 && !history.broken,
+            broken: history.broken,
+        }
+    }
+
+    pub fn set_driven(&mut self, beam: usize, driven: f32) {
+        self.history[beam].driven = driven;
+        let rest = self.history[beam].rest_length();
+        let (batch, _, lane) = self.lane_mut(beam);
+        batch.rest[lane] = rest;
+    }
+
+    pub fn snap(&mut self, beam: usize) {
+        if !std::mem::replace(&mut self.history[beam].broken, true) {
+            let (batch, curves, lane) = self.lane_mut(beam);
+            switch_off(batch, curves, lane);
+            self.newly_broken.push(beam);
+        }
+    }
+
+    /// Takes each beam's span from the nodes' exact positions, so that the substeps can work on
+    /// small displacements alone. That is why distance from the origin costs no precision.
+    pub fn begin_tick(&mut self, def: &StructureDef, position: &[DVec2], depth: &[f64], h: f32) {
+        for batch in &mut self.batches {
+            for lane in 0..LANES {
+                let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
+                (batch.span[0][lane], batch.span[1][lane]) = (position[b] - position[a]).as_vec2().into();
+                if def.has_depth {
+                    batch.span[2][lane] = (depth[b] - depth[a]) as f32;
+                }
+            }
+        }
+        for order in 0..self.layout.filtered_beams.len() {
+            let beam = self.layout.filtered_beams[order];
+            if let (_, Some(curves), lane) = self.lane_mut(beam) {
+                curves.filter_share[lane] = stability::filter_share(def.beams[beam].damp_cutoff, h);
+            }
+        }
+    }
+
+    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, nodes: Nodes) {
+        self.update_gas(def, &nodes);
+        let Self { batches, curves, layout, history, newly_broken, newly_yielded } = self;
+        kernel::add_forces(kernel, batches, curves, nodes, &mut |index, batch, curves, overload| {
+            let beam = layout.beam_in_slot[index * LANES + overload.lane] as usize;
+            let (history, lane) = (&mut history[beam], overload.lane);
+            *newly_yielded |= flow(&def.beams[beam], history, batch, &overload);
+            if overload.past_length_limit || batch.force[lane].abs() > batch.strength[lane] {
+                batch.peak[lane] = batch.peak[lane].max(batch.force[lane].abs());
+                switch_off(batch, curves, lane);
+                history.broken = true;
+                newly_broken.push(beam);
+            }
+        });
+    }
+
+    fn update_gas(&mut self, def: &StructureDef, nodes: &Nodes) {
+        for order in 0..self.layout.gas_beams.len() {
+            let beam = self.layout.gas_beams[order];
+            let (BeamKind::Pressured(gas), false) = (&def.beams[beam].kind, self.history[beam].broken) else {
+                continue;
+            };
+            let [a, b] = def.beams[beam].ends();
+            let depth = |node: usize| nodes.depth_motion.get(node).map_or(0.0, |motion| motion[0]);
+            let shift = |node: usize| glam::Vec3::new(nodes.motion[node][0], nodes.motion[node][1], depth(node));
+            if let (batch, Some(curves), lane) = self.lane_mut(beam) {
+                let length = (glam::Vec3::from(batch.span.map(|axis| axis[lane])) + shift(b) - shift(a)).length();
+                curves.gas_force[lane] = (ATMOSPHERE - gas.pressure_at(length, batch.rest[lane])) * gas.area;
+            }
+        }
+    }
+}
+
+fn switch_off(batch: &mut Batch, curves: Option<&mut Curves>, lane: usize) {
+    (batch.spring[lane], batch.damp[lane], batch.force[lane]) = (0.0, 0.0, 0.0);
+    (batch.yield_force[lane], batch.strength[lane]) = (f32::INFINITY, f32::INFINITY);
+    if let Some(curves) = curves {
+        curves.set_plain(lane, 0.0);
+    }
+}
+
+/// Moves the rest length until the spring's force is back at the yield force, which rises as it
+/// goes. Returns whether it moved.
+fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Overload) -> bool {
+    let &Overload { lane, elastic, stiffness, stretch, .. } = overload;
+    let excess = elastic.abs() - batch.yield_force[lane];
+    if excess <= 0.0 || stiffness <= 0.0 {
+        return false;
+    }
+    let hardening = beam.deform * beam.hardening / history.spawn_length.max(1e-6);
+    let wanted = (excess / (stiffness + hardening)).max((elastic.abs() - beam.yield_cap) / stiffness);
+    let [least, most] = beam.set_limits.map(|share| share * history.spawn_length.max(1e-6));
+    let room = if elastic > 0.0 { most - history.rest_length() } else { history.rest_length() - least };
+    // A curve that has gone nearly flat would ask for more travel than there is stretch.
+    let travel = wanted.min(room).min(stretch.abs());
+    if travel <= 0.0 {
+        return false;
+    }
+    history.set += travel.copysign(elastic);
+    history.travel += travel;
+    batch.rest[lane] = history.rest_length();
+    batch.yield_force[lane] = beam.yield_force(history.strain());
+    batch.force[lane] -= (stiffness * travel).copysign(elastic);
+    true
+}

@@ -1,0 +1,16 @@
+//! Node/beam structures, stepped explicitly at BeamNG's rate or faster.
+
+mod batch;
+mod graph;
+mod kernel;
+mod law;
+mod side_view;
+mod stepping;
+mod structure;
+mod surface;
+
+pub(crate) use kernel::{Kernel, Motion};
+pub(crate) use law::BeamReading;
+pub(crate) use stepping::{ForceSums, Substep};
+pub(crate) use structure::{Activity, Bulk, Structure};
+pub(crate) use surface::Sides;

@@ -1,0 +1,306 @@
+//! One running node/beam structure, and what can be done to it between ticks.
+
+use super::graph::Graph;
+use super::kernel::DepthMotion;
+use super::law::{BeamReading, Beams, History};
+use super::stepping::Ramp;
+use super::surface::Surface;
+use crate::defs::{Placement, StructureDef, limits, stability};
+use crate::geom::{DisjointSets, Rect, segments_cross, triangle_contains};
+use glam::{DVec2, Vec2};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Activity {
+    Awake,
+    Asleep,
+    /// It went unstable at this node. It neither moves nor collides until its values change.
+    Frozen {
+        node: usize,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Structure {
+    pub def: Arc<StructureDef>,
+    /// In the world's side view, in m.
+    pub position: Vec<DVec2>,
+    pub velocity: Vec<Vec2>,
+    /// Displacement over the last tick, for drawing between ticks.
+    pub last_move: Vec<Vec2>,
+    /// 1/kg; 0 for a fixed node.
+    pub inverse_mass: Vec<f32>,
+    /// Extra acceleration of each node during the coming tick, in m/s²; or empty.
+    pub pull: Vec<Vec2>,
+    /// Which connected piece each node is in.
+    pub piece_of: Vec<u32>,
+    pub piece_count: usize,
+    pub activity: Activity,
+    pub bounds: Rect,
+    /// Of its fastest node, in m/s.
+    pub top_speed: f32,
+    pub substeps_needed: u32,
+    pub collides_with_itself: bool,
+    /// Beams broken since the world last collected them.
+    pub recent_breaks: Vec<usize>,
+    /// z in m, and its motion. Both are empty for a 2D structure.
+    pub(super) depth: Vec<f64>,
+    pub(super) depth_motion: Vec<DepthMotion>,
+    pub(super) beams: Beams,
+    pub(super) graph: Arc<Graph>,
+    pub(super) surface: Surface,
+    /// Rest lengths that move during this tick.
+    pub(super) ramps: Vec<Ramp>,
+    /// Beams whose precompression is still building up.
+    pub(super) preloading: Vec<usize>,
+    /// Ticks that it has been awake.
+    pub(super) age: u64,
+}
+
+impl Structure {
+    pub fn new(def: Arc<StructureDef>, placement: Placement) -> Self {
+        let history = def
+            .beams
+            .iter()
+            .map(|beam| History { spawn_length: def.span_of(beam).length() as f32, ..History::default() });
+        let count = def.nodes.len();
+        let depth: Vec<f64> = def.nodes.iter().filter(|_| def.has_depth).map(|node| node.position.z).collect();
+        let mut structure = Self {
+            position: def.nodes.iter().map(|node| placement.to_world(node.position.truncate())).collect(),
+            velocity: vec![Vec2::ZERO; count],
+            last_move: vec![Vec2::ZERO; count],
+            inverse_mass: vec![0.0; count],
+            pull: Vec::new(),
+            piece_of: Vec::new(),
+            piece_count: 0,
+            activity: Activity::Awake,
+            bounds: Rect::EMPTY,
+            top_speed: 0.0,
+            substeps_needed: 0,
+            collides_with_itself: false,
+            recent_breaks: Vec::new(),
+            depth_motion: vec![[0.0; 2]; depth.len()],
+            depth,
+            beams: Beams::new(&def, history.collect()),
+            graph: Arc::new(Graph::new(&def)),
+            surface: Surface::default(),
+            ramps: Vec::new(),
+            preloading: Vec::new(),
+            age: 0,
+            def,
+        };
+        let fixed: Vec<bool> = structure.def.nodes.iter().map(|node| node.fixed).collect();
+        structure.take_on_values(&fixed);
+        structure.find_pieces();
+        structure.bounds = Rect::around(structure.position.iter().copied());
+        structure.push(placement.velocity, placement.spin);
+        structure
+    }
+
+    /// Takes on a definition of the same shape, keeping pose, motion, damage and pins.
+    pub fn retune(&mut self, def: Arc<StructureDef>) {
+        let still_fixed = |node: usize| {
+            if def.nodes[node].fixed == self.def.nodes[node].fixed {
+                self.is_fixed(node)
+            } else {
+                def.nodes[node].fixed
+            }
+        };
+        let fixed: Vec<bool> = (0..def.nodes.len()).map(still_fixed).collect();
+        self.beams = self.beams.retuned(&def);
+        self.graph = Arc::new(Graph::new(&def));
+        self.def = def;
+        self.take_on_values(&fixed);
+        self.surface.expire_by(0);
+        self.activity = Activity::Awake;
+    }
+
+    fn take_on_values(&mut self, fixed: &[bool]) {
+        self.set_fixed(fixed.iter().copied().enumerate());
+        self.collides_with_itself = self.def.nodes.iter().any(|node| node.collision && node.self_collision);
+        self.restart_preloading();
+    }
+
+    pub fn set_fixed(&mut self, changes: impl IntoIterator<Item = (usize, bool)>) {
+        for (node, fixed) in changes {
+            self.inverse_mass[node] = if fixed { 0.0 } else { self.def.nodes[node].mass.recip() };
+            if fixed {
+                self.stop_node(node);
+            }
+        }
+        self.substeps_needed = stability::substeps_needed(&self.def, |node| self.is_fixed(node)).min(limits::SUBSTEPS);
+    }
+
+    fn stop_node(&mut self, node: usize) {
+        (self.velocity[node], self.last_move[node]) = (Vec2::ZERO, Vec2::ZERO);
+        if let Some(motion) = self.depth_motion.get_mut(node) {
+            *motion = [0.0; 2];
+        }
+    }
+
+    /// Brings every node to a halt, asleep or frozen.
+    pub fn halt(&mut self, activity: Activity) {
+        (0..self.position.len()).for_each(|node| self.stop_node(node));
+        self.top_speed = 0.0;
+        self.activity = activity;
+    }
+
+    pub fn wake(&mut self) {
+        if self.activity == Activity::Asleep {
+            self.activity = Activity::Awake;
+        }
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        matches!(self.activity, Activity::Frozen { .. })
+    }
+
+    pub fn is_fixed(&self, node: usize) -> bool {
+        self.inverse_mass[node] == 0.0
+    }
+
+    pub fn is_broken(&self, beam: usize) -> bool {
+        self.beams.history[beam].broken
+    }
+
+    pub fn whole_beams(&self) -> impl Iterator<Item = usize> {
+        (0..self.def.beams.len()).filter(|&beam| !self.is_broken(beam))
+    }
+
+    pub fn reading(&self, beam: usize) -> BeamReading {
+        self.beams.reading(beam)
+    }
+
+    /// Whether no whole beam holds the node.
+    pub fn is_loose(&self, node: usize) -> bool {
+        self.graph.links_of(node).iter().all(|link| self.is_broken(link.beam as usize))
+    }
+
+    /// Where a node was `lag` ticks ago, for `lag` from 0 to 1.
+    pub fn position_at(&self, node: usize, lag: f32) -> DVec2 {
+        self.position[node] - (self.last_move[node] * lag).as_dvec2()
+    }
+
+    /// A beam's ends in side view.
+    pub fn segment(&self, beam: usize) -> [DVec2; 2] {
+        self.def.beams[beam].ends().map(|node| self.position[node])
+    }
+
+    /// z in m, and velocity along z in m/s.
+    pub fn depth_of(&self, node: usize) -> (f64, f32) {
+        self.depth.get(node).map_or((0.0, 0.0), |&depth| (depth, self.depth_motion[node][1]))
+    }
+
+    /// A beam's true length in m.
+    pub fn length(&self, beam: usize) -> f64 {
+        let [a, b] = self.def.beams[beam].ends().map(|node| self.position[node].extend(self.depth_of(node).0));
+        a.distance(b)
+    }
+
+    pub fn mass_of(&self, node: usize) -> f64 {
+        self.def.nodes[node].mass.into()
+    }
+
+    /// Adds a velocity in m/s, and a spin in rad/s about the centre of mass.
+    pub fn push(&mut self, velocity: DVec2, spin: f64) {
+        let center = self.bulk(0..self.position.len()).center;
+        for node in 0..self.position.len() {
+            if !self.is_fixed(node) && !self.is_frozen() {
+                self.velocity[node] += (velocity + (self.position[node] - center).perp() * spin).as_vec2();
+                self.top_speed = self.top_speed.max(self.velocity[node].length());
+            }
+        }
+    }
+
+    /// Whether a point lies within a triangle of whole beams.
+    pub fn covers(&self, point: DVec2) -> bool {
+        self.bounds.contains(point)
+            && self.whole_beams().any(|beam| {
+                let [a, b] = self.segment(beam);
+                let mut apexes = self.graph.apexes(self.def.beams[beam].ends(), |other| !self.is_broken(other));
+                apexes.any(|apex| triangle_contains([a, b, self.position[apex]], point))
+            })
+    }
+
+    pub fn cut(&mut self, stroke: [DVec2; 2]) {
+        let crossed: Vec<usize> =
+            self.whole_beams().filter(|&beam| segments_cross(stroke, self.segment(beam)).is_some()).collect();
+        self.break_beams(&crossed);
+    }
+
+    pub fn break_beams(&mut self, beams: &[usize]) {
+        beams.iter().for_each(|&beam| self.beams.snap(beam));
+        if !self.beams.newly_broken.is_empty() {
+            self.spread_breaks();
+            self.find_pieces();
+        }
+    }
+
+    /// Breaks the groups of whatever has just broken.
+    pub(super) fn spread_breaks(&mut self) {
+        let mut triggered = Vec::new();
+        while let Some(beam) = self.beams.newly_broken.pop() {
+            self.recent_breaks.push(beam);
+            let beam = &self.def.beams[beam];
+            for &group in beam.break_groups.iter().filter(|_| beam.triggers_groups) {
+                if !triggered.contains(&group) {
+                    triggered.push(group);
+                    self.graph.group_members[group as usize].iter().for_each(|&member| self.beams.snap(member));
+                }
+            }
+        }
+        self.surface.expire_by(0);
+    }
+
+    pub(super) fn find_pieces(&mut self) {
+        let mut sets = DisjointSets::new(self.position.len());
+        for beam in self.whole_beams() {
+            let [a, b] = self.def.beams[beam].ends();
+            sets.join(a, b);
+        }
+        (self.piece_of, self.piece_count) = sets.into_labels();
+    }
+
+    /// The nodes that are joined to this one, itself included.
+    pub fn piece_with(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..self.position.len()).filter(move |&other| self.piece_of[other] == self.piece_of[node])
+    }
+
+    /// Some nodes taken as one rigid body, in side view.
+    pub fn bulk(&self, nodes: impl Iterator<Item = usize> + Clone) -> Bulk {
+        let mut bulk = Bulk::default();
+        for node in nodes.clone() {
+            bulk.mass += self.mass_of(node);
+            bulk.center += self.position[node] * self.mass_of(node);
+            bulk.velocity += self.velocity[node].as_dvec2() * self.mass_of(node);
+        }
+        bulk.center /= bulk.mass.max(f64::MIN_POSITIVE);
+        bulk.velocity /= bulk.mass.max(f64::MIN_POSITIVE);
+        for node in nodes {
+            let arm = self.position[node] - bulk.center;
+            bulk.inertia += self.mass_of(node) * arm.length_squared();
+            bulk.spin += self.mass_of(node) * arm.perp_dot(self.velocity[node].as_dvec2() - bulk.velocity);
+        }
+        bulk.spin /= bulk.inertia.max(1e-12);
+        bulk
+    }
+}
+
+/// The motion of something as a whole.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bulk {
+    /// kg.
+    pub mass: f64,
+    pub center: DVec2,
+    pub velocity: DVec2,
+    /// kg·m² about `center`.
+    pub inertia: f64,
+    /// rad/s, counter-clockwise.
+    pub spin: f64,
+}
+
+impl Bulk {
+    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
+        self.velocity + (point - self.center).perp() * self.spin
+    }
+}

@@ -1,0 +1,125 @@
+//! The beams that other things collide with.
+//!
+//! A side of a beam is covered when a triangle of whole beams lies against it. The uncovered sides
+//! are the outline, holes and tears included, for any graph and in any pose. They stop what comes
+//! from outside only, so whatever did get in can always get out.
+
+use super::Structure;
+use crate::geom::{Rect, SweepList, triangle_contains};
+use glam::DVec2;
+
+/// Which sides of an edge are solid, looking from its first end to its second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sides {
+    pub left: bool,
+    pub right: bool,
+}
+
+impl Sides {
+    pub const LEFT: Self = Self { left: true, right: false };
+    pub const BOTH: Self = Self { left: true, right: true };
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Surface {
+    beams: Vec<(usize, Sides)>,
+    /// The age of the structure, in ticks, from which this is out of date.
+    expires: u64,
+}
+
+impl Surface {
+    /// Ticks. Even an undamaged structure can fold, but not quickly.
+    const LIFE: u64 = 125;
+
+    pub fn expire_by(&mut self, age: u64) {
+        self.expires = self.expires.min(age);
+    }
+}
+
+impl Structure {
+    /// As of the last call to `renew_surface`, less what has broken since.
+    pub fn surface(&self) -> impl Iterator<Item = (usize, Sides)> {
+        self.surface.beams.iter().copied().filter(|&(beam, _)| !self.is_broken(beam))
+    }
+
+    pub fn renew_surface(&mut self) {
+        if self.age >= self.surface.expires {
+            let mut beams =
+                (0..self.def.beams.len()).filter_map(|beam| Some((beam, self.exposed_sides(beam)?))).collect();
+            self.drop_buried(&mut beams);
+            self.surface = Surface { beams, expires: self.age + Surface::LIFE };
+        }
+    }
+
+    /// Where a structure is folded or seen through its depth, a side can lie within triangles that
+    /// it is no part of. It would trap whatever came in during a crash.
+    fn drop_buried(&self, beams: &mut Vec<(usize, Sides)>) {
+        /// m in front of a side at which it is tested.
+        const PROBE: f64 = 0.002;
+        let mut triangles = Vec::new();
+        for beam in (0..self.def.beams.len()).filter(|&beam| self.can_collide(beam)) {
+            let [a, b] = self.def.beams[beam].ends();
+            let apexes = self.graph.apexes([a, b], |other| self.can_collide(other));
+            triangles.extend(apexes.filter(|&apex| apex > a.max(b)).map(|apex| [a, b, apex]));
+        }
+        let corners = |triangle: [usize; 3]| triangle.map(|node| self.position[node]);
+        let mut sweep = SweepList::default();
+        sweep.refill(triangles.iter().map(|&triangle| Rect::around(corners(triangle))).enumerate());
+        beams.retain_mut(|(beam, sides)| {
+            let (def, [from, to]) = (&self.def.beams[*beam], self.segment(*beam));
+            let piece = self.piece_of[def.ends()[0]];
+            let holds = |triangle: [usize; 3], point| {
+                self.piece_of[triangle[0]] == piece && triangle_contains(corners(triangle), point)
+            };
+            let is_inside =
+                |point: DVec2| sweep.overlapping(Rect::around([point])).any(|index| holds(triangles[index], point));
+            let is_buried = |offset: DVec2| {
+                def.surface.is_none()
+                    && [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset))
+            };
+            let left = (to - from).normalize_or_zero().perp() * PROBE;
+            sides.left = sides.left && !is_buried(left);
+            sides.right = sides.right && !is_buried(-left);
+            sides.left || sides.right
+        });
+    }
+
+    fn can_collide(&self, index: usize) -> bool {
+        let beam = &self.def.beams[index];
+        !self.is_broken(index)
+            && beam.surface.unwrap_or_else(|| beam.ends().iter().all(|&node| self.def.nodes[node].collision))
+    }
+
+    /// The far ends of the colliding beams at a node.
+    pub fn solid_neighbours(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.graph
+            .links_of(node)
+            .iter()
+            .filter(|link| self.can_collide(link.beam as usize))
+            .map(|link| link.node as usize)
+    }
+
+    fn exposed_sides(&self, index: usize) -> Option<Sides> {
+        /// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
+        const THIN: f64 = 1e-3;
+        let beam = &self.def.beams[index];
+        let [from, to] = beam.ends().map(|node| self.position[node]);
+        let length = from.distance(to);
+        if !self.can_collide(index) || length < THIN {
+            return None;
+        }
+        let mut sides = Sides::BOTH;
+        if beam.surface == Some(true) {
+            return Some(sides);
+        }
+        for apex in self.graph.apexes(beam.ends(), |other| self.can_collide(other)) {
+            let height = (to - from).perp_dot(self.position[apex] - from) / length;
+            sides.left &= height < THIN;
+            sides.right &= height > -THIN;
+            if !sides.left && !sides.right {
+                return None;
+            }
+        }
+        Some(sides)
+    }
+}

@@ -1,0 +1,87 @@
+//! The one door through which the world changes. A command that finds nothing does nothing.
+
+use super::{Body, Pick, World};
+use crate::defs::{Aim, Command, Tuning};
+use crate::geom::Rect;
+use glam::DVec2;
+use std::sync::Arc;
+
+impl World {
+    pub fn apply(&mut self, command: &Command) {
+        let named = command.object().and_then(|name| self.index_named(name));
+        match (command, named) {
+            (Command::Cut { from, to }, _) => self.cut([from.0, to.0]),
+            (Command::Break(aim), _) => self.break_beam(*aim),
+            (Command::Pin(aim), _) => self.toggle_pin(*aim),
+            (Command::Grab(aim), _) => self.grab(*aim),
+            (Command::Drag { to }, _) => self.hand.iter_mut().for_each(|hand| hand.at = to.0),
+            (Command::Release {}, _) => self.hand = None,
+            (Command::Push { velocity, spin, .. }, Some(index)) => {
+                self.push(index, velocity.0, spin.map_or(0.0, |spin| spin.0.to_radians()))
+            }
+            (Command::Delete { .. }, Some(index)) => self.delete(index),
+            (Command::Tune(tuning), Some(index)) => self.tune(index, tuning),
+            (Command::Tune(tuning @ Tuning { object: None, .. }), _) => {
+                (0..self.objects.len()).for_each(|index| self.tune(index, tuning))
+            }
+            (Command::Spawn(def), _) => self.spawn(def, false),
+            (Command::Reload { scene, copies }, _) => self.reload(scene, copies),
+            (Command::Push { .. } | Command::Delete { .. } | Command::Tune(_), None) => {}
+        }
+        self.announce_breaks();
+    }
+
+    fn cut(&mut self, stroke: [DVec2; 2]) {
+        let area = Rect::around(stroke).grown(1e-3);
+        for index in 0..self.objects.len() {
+            if let Some(structure) =
+                self.objects[index].structure_mut().filter(|structure| structure.bounds.overlaps(&area))
+            {
+                structure.cut(stroke);
+                self.disturb(index);
+            }
+        }
+    }
+
+    fn break_beam(&mut self, aim: Aim) {
+        if let Some((index, beam)) = self.nearest_beam(aim.point.0, aim.reach.0) {
+            self.objects[index].structure_mut().into_iter().for_each(|structure| structure.break_beams(&[beam]));
+            self.disturb(index);
+        }
+    }
+
+    fn toggle_pin(&mut self, aim: Aim) {
+        /// m. In a 3D file, mirrored nodes share a point in side view, and are pinned together.
+        const SAME_POINT: f64 = 0.01;
+        let Some((index, pick)) = self.pick_handle(aim.point.0, aim.reach.0) else { return };
+        match (&mut self.objects[index].body, pick) {
+            (Body::Structure(structure), Pick::Node(node)) => {
+                let twins = structure
+                    .piece_with(node)
+                    .filter(|&other| structure.position[other].distance(structure.position[node]) < SAME_POINT);
+                let changes: Vec<_> = twins.map(|twin| (twin, !structure.is_fixed(node))).collect();
+                structure.set_fixed(changes);
+            }
+            (&mut Body::Rigid(body), _) => self.rigid.set_fixed(body, self.rigid.body(body).is_dynamic()),
+            _ => {}
+        }
+        self.disturb(index);
+    }
+
+    fn push(&mut self, index: usize, velocity: DVec2, spin: f64) {
+        self.disturb(index);
+        match &mut self.objects[index].body {
+            Body::Structure(structure) => structure.push(velocity, spin),
+            Body::Rigid(body) => self.rigid.push(*body, velocity, spin),
+        }
+    }
+
+    fn tune(&mut self, index: usize, tuning: &Tuning) {
+        if let Some(structure) = self.objects[index].structure_mut() {
+            let mut def = structure.def.clone();
+            Arc::make_mut(&mut def).change_values(tuning.key, |old| tuning.applied_to(old));
+            structure.retune(def);
+            self.disturb(index);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Sorts structures and rigid bodies into islands: sets that cannot affect each other this tick.
+
+use super::{MARGIN, SKIN};
+use crate::defs::TICK;
+use crate::geom::{DisjointSets, Rect, SweepList};
+use crate::sim::beams::{Activity, Structure};
+use crate::sim::rigid::{RigidWorld, index_of};
+use rapier2d::prelude::RigidBodyHandle;
+
+#[derive(Default)]
+pub(crate) struct Group {
+    /// Indices into the structures given, in order.
+    pub structures: Vec<usize>,
+    /// Fixed bodies pass nothing on, so one can be in several groups.
+    pub bodies: Vec<RigidBodyHandle>,
+    /// m that anything in it might move this tick.
+    pub reach: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Item {
+    Structure(usize),
+    Body(RigidBodyHandle),
+}
+
+/// A blow can send something off at twice the speed of what hit it.
+fn reach_at(speed: f64) -> f64 {
+    2.0 * speed * TICK + SKIN + MARGIN
+}
+
+/// Every group holds a structure. A sleeping one is in a group only if something awake is near it.
+pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Vec<Group> {
+    let swept = |structure: &Structure| structure.bounds.grown(f64::from(structure.top_speed) * TICK);
+    let bodies_near = |area: Rect| {
+        let swept_into = move |&body: &RigidBodyHandle| {
+            rigid.bounds_at(body, &rigid.state_before(body).pose).grown(rigid.top_speed(body) * TICK).overlaps(&area)
+        };
+        rigid.bodies_near(area.grown(rigid.longest_move)).filter(swept_into)
+    };
+    let is_moving = |body: RigidBodyHandle| rigid.body(body).is_dynamic() && !rigid.body(body).is_sleeping();
+    let any_moving = rigid.physics.active_bodies().any(|(body, _)| is_moving(body));
+    let is_seed = |&index: &usize| match structures[index].activity {
+        Activity::Awake => true,
+        Activity::Asleep => any_moving && bodies_near(structures[index].bounds.grown(reach_at(0.0))).any(is_moving),
+        Activity::Frozen { .. } => false,
+    };
+    let mut seeds: Vec<usize> = (0..structures.len()).filter(is_seed).collect();
+    if seeds.is_empty() {
+        return Vec::new();
+    }
+    // The fastest go first, so that their reach passes to whatever they may hit.
+    seeds.sort_by(|&a, &b| structures[b].top_speed.total_cmp(&structures[a].top_speed));
+    let mut sweep = SweepList::default();
+    sweep.refill(
+        structures
+            .iter()
+            .enumerate()
+            .filter(|(_, structure)| !structure.is_frozen())
+            .map(|(index, structure)| (index, swept(structure))),
+    );
+
+    let number = |item: Item| match item {
+        Item::Structure(index) => index,
+        Item::Body(body) => structures.len() + index_of(body),
+    };
+    let count = structures.len() + rigid.index_count();
+    let mut sets = DisjointSets::new(count);
+    let mut seen = vec![false; count];
+    // Each with the item that it belongs with, and its reach.
+    let mut found: Vec<(Item, usize, f64)> = Vec::new();
+    let mut waiting = Vec::new();
+    for seed in seeds {
+        waiting.push((Item::Structure(seed), 0.0));
+        while let Some((item, inherited)) = waiting.pop() {
+            if std::mem::replace(&mut seen[number(item)], true) {
+                continue;
+            }
+            let (bounds, speed) = match item {
+                Item::Structure(index) => (structures[index].bounds, structures[index].top_speed.into()),
+                Item::Body(body) => (rigid.bounds_at(body, &rigid.state_before(body).pose), rigid.top_speed(body)),
+            };
+            let reach = reach_at(speed).max(inherited);
+            found.push((item, number(item), reach));
+            let area = bounds.grown(reach);
+            for other in sweep.overlapping(area).map(Item::Structure).chain(bodies_near(area).map(Item::Body)) {
+                if matches!(other, Item::Body(body) if !rigid.body(body).is_dynamic()) {
+                    found.push((other, number(item), 0.0));
+                } else {
+                    sets.join(number(item), number(other));
+                    waiting.push((other, reach));
+                }
+            }
+        }
+    }
+
+    found.iter_mut().for_each(|(_, owner, _)| *owner = sets.find(*owner));
+    found.sort_by_key(|&(item, set, _)| (set, number(item)));
+    found.dedup_by_key(|&mut (item, set, _)| (set, number(item)));
+    let collect = |members: &[(Item, usize, f64)]| {
+        let mut group = Group::default();
+        for &(item, _, reach) in members {
+            group.reach = group.reach.max(reach);
+            match item {
+                Item::Structure(index) => group.structures.push(index),
+                Item::Body(body) => group.bodies.push(body),
+            }
+        }
+        group
+    };
+    found.chunk_by(|a, b| a.1 == b.1).map(collect).collect()
+}

@@ -1,0 +1,112 @@
+//! Dragging and throwing.
+//!
+//! The hand sets an acceleration, not a force, so every mass feels the same. A free piece gets it
+//! as a rigid body would, spread over all its nodes, so that being carried strains nothing.
+
+use super::beams::Bulk;
+use super::{Body, ObjectId, Pick, Structure, World};
+use crate::defs::{Aim, TICK};
+use glam::{DVec2, Vec2};
+
+/// rad/s of the critically damped spring between the hand and what it holds.
+const EAGERNESS: f64 = 14.0;
+/// m/s².
+const STRONGEST: f64 = 150.0;
+/// 1/s. Keeps what is held from whirling.
+const SPIN_DAMPING: f64 = 5.0;
+/// m around the held node within which an anchored structure is pulled.
+const GRIP_RADIUS: f64 = 1.0;
+
+#[derive(Clone)]
+pub(super) struct Hand {
+    pub object: ObjectId,
+    pub at: DVec2,
+    grip: Grip,
+}
+
+#[derive(Clone, Copy)]
+enum Grip {
+    /// `offset` is from the hand to the node when it was taken.
+    Node { node: usize, offset: DVec2 },
+    /// In the body's own frame.
+    Body { point: Vec2 },
+}
+
+/// The acceleration in m/s² that brings a point to its goal and holds it there.
+fn wanted_acceleration(error: DVec2, velocity: DVec2, gravity: DVec2) -> DVec2 {
+    (error * EAGERNESS * EAGERNESS - velocity * 2.0 * EAGERNESS).clamp_length_max(STRONGEST) - gravity
+}
+
+/// The linear and angular acceleration of a rigid body that is pulled at `point` toward `goal`.
+fn rigid_response(bulk: &Bulk, point: DVec2, goal: DVec2, gravity: DVec2) -> (DVec2, f64) {
+    let acceleration = wanted_acceleration(goal - point, bulk.velocity_at(point), gravity);
+    let arm = point - bulk.center;
+    // Held by a light, far tip, the true inertia would let it whip about.
+    let inertia_per_mass = (bulk.inertia / bulk.mass).max(arm.length_squared() / 3.0).max(1e-9);
+    (acceleration, arm.perp_dot(acceleration) / inertia_per_mass - bulk.spin * SPIN_DAMPING)
+}
+
+fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec2) -> Vec<Vec2> {
+    let mut pull = vec![Vec2::ZERO; structure.position.len()];
+    let (piece, held) = (structure.piece_with(node), structure.position[node]);
+    if piece.clone().any(|other| structure.is_fixed(other)) {
+        let share = |other: usize| (1.0 - structure.position[other].distance(held) / GRIP_RADIUS).max(0.0);
+        let gripped = piece.filter(|&other| !structure.is_fixed(other) && share(other) > 0.0);
+        let acceleration = wanted_acceleration(goal - held, structure.bulk(gripped.clone()).velocity, DVec2::ZERO);
+        gripped.for_each(|other| pull[other] = (acceleration * share(other).sqrt()).as_vec2());
+    } else {
+        let bulk = structure.bulk(piece.clone());
+        let (linear, angular) = rigid_response(&bulk, held, goal, gravity);
+        piece.for_each(|other| {
+            pull[other] = (linear + (structure.position[other] - bulk.center).perp() * angular).as_vec2()
+        });
+    }
+    pull
+}
+
+impl World {
+    pub(super) fn grab(&mut self, aim: Aim) {
+        let at = aim.point.0;
+        self.hand = self.pick_handle(at, aim.reach.0).and_then(|(index, pick)| {
+            let object = &self.objects[index];
+            let grip = match (&object.body, pick) {
+                (Body::Structure(structure), Pick::Node(node)) => {
+                    Grip::Node { node, offset: structure.position[node] - at }
+                }
+                (Body::Rigid(body), _) => {
+                    Grip::Body { point: self.rigid.body(*body).position().inverse_transform_point(at.as_vec2()) }
+                }
+                _ => return None,
+            };
+            Some(Hand { object: object.id, at, grip })
+        });
+    }
+
+    /// The point that is held, and where the hand is.
+    pub fn tether(&self) -> Option<[DVec2; 2]> {
+        let hand = self.hand.as_ref()?;
+        let held = match (&self.object(hand.object)?.body, hand.grip) {
+            (Body::Structure(structure), Grip::Node { node, .. }) => structure.position[node],
+            (Body::Rigid(body), Grip::Body { point }) => (*self.rigid.body(*body).position() * point).as_dvec2(),
+            _ => return None,
+        };
+        Some([held, hand.at])
+    }
+
+    pub(super) fn pull_with_hand(&mut self) {
+        let (Some(hand), Some([held, _])) = (self.hand.clone(), self.tether()) else { return };
+        let Some(index) = self.index_of(hand.object) else { return };
+        let gravity = self.scene.settings.gravity;
+        self.disturb(index);
+        match (&mut self.objects[index].body, hand.grip) {
+            (Body::Structure(structure), Grip::Node { node, offset }) => {
+                structure.pull = pull_structure(structure, node, hand.at + offset, gravity)
+            }
+            (&mut Body::Rigid(body), _) => {
+                let (linear, angular) = rigid_response(&self.rigid.bulk(body), held, hand.at, gravity);
+                self.rigid.push(body, linear * TICK, angular * TICK);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Figures about the world, for reports and panels.
+
+use super::beams::Bulk;
+use super::{Activity, Body, Object, Structure, World};
+use crate::defs::{Diagnostic, Shape};
+use crate::geom::Rect;
+use glam::DVec2;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub(crate) struct Summary {
+    /// kg.
+    pub mass: f64,
+    pub center: DVec2,
+    pub velocity: DVec2,
+    pub bounds: Rect,
+    pub pieces: usize,
+    pub broken: usize,
+    pub deformed: usize,
+    /// J.
+    pub kinetic_energy: f64,
+    pub asleep: bool,
+}
+
+impl Structure {
+    fn kinetic_energy(&self) -> f64 {
+        let energy = |node: usize| {
+            self.mass_of(node) * f64::from(self.velocity[node].length_squared() + self.depth_of(node).1.powi(2)) / 2.0
+        };
+        (0..self.position.len()).map(energy).sum()
+    }
+
+    fn hash_state(&self, hasher: &mut impl Hasher) {
+        self.activity.hash(hasher);
+        for node in 0..self.position.len() {
+            let (depth, depth_speed) = self.depth_of(node);
+            self.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
+            self.velocity[node]
+                .extend(depth_speed)
+                .extend(self.inverse_mass[node])
+                .to_array()
+                .map(f32::to_bits)
+                .hash(hasher);
+        }
+        for beam in (0..self.def.beams.len()).map(|beam| self.reading(beam)) {
+            ([beam.rest_length, beam.yield_force, beam.peak_force].map(f32::to_bits), beam.broken).hash(hasher);
+        }
+    }
+}
+
+impl World {
+    pub fn bounds_of(&self, object: &Object) -> Rect {
+        match &object.body {
+            Body::Structure(structure) => structure.bounds,
+            Body::Rigid(body) => self.rigid.bounds(*body),
+        }
+    }
+
+    /// Around every object.
+    pub fn bounds(&self) -> Rect {
+        self.objects.iter().map(|object| self.bounds_of(object)).fold(Rect::EMPTY, Rect::union)
+    }
+
+    /// The highest y of the terrain under an area; minus infinity if there is none.
+    pub fn ground_top(&self, area: Rect) -> f64 {
+        let heights = self.grounds.iter().flat_map(|ground| {
+            let vertices = ground.outline.iter().map(|point| point.x).filter(|x| (area.min.x..area.max.x).contains(x));
+            vertices.chain([area.min.x, area.max.x]).filter_map(|x| ground.height_at(x))
+        });
+        heights.fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    pub fn bulk_of(&self, object: &Object) -> Bulk {
+        match &object.body {
+            Body::Structure(structure) => structure.bulk(0..structure.position.len()),
+            Body::Rigid(body) => self.rigid.bulk(*body),
+        }
+    }
+
+    pub fn summary(&self, object: &Object) -> Summary {
+        let bulk = self.bulk_of(object);
+        let whole = Summary {
+            mass: if let Shape::Rigid(def) = &object.def.shape { def.mass } else { bulk.mass },
+            center: bulk.center,
+            velocity: bulk.velocity,
+            bounds: self.bounds_of(object),
+            pieces: 1,
+            broken: 0,
+            deformed: 0,
+            kinetic_energy: (bulk.mass * bulk.velocity.length_squared() + bulk.inertia * bulk.spin.powi(2)) / 2.0,
+            asleep: false,
+        };
+        match &object.body {
+            Body::Rigid(body) => Summary { asleep: self.rigid.body(*body).is_sleeping(), ..whole },
+            Body::Structure(structure) => {
+                let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
+                Summary {
+                    mass: structure.def.mass(),
+                    pieces: structure.piece_count,
+                    broken: readings.clone().filter(|beam| beam.broken).count(),
+                    deformed: readings.filter(|beam| beam.deformed).count(),
+                    kinetic_energy: structure.kinetic_energy(),
+                    asleep: structure.activity == Activity::Asleep,
+                    ..whole
+                }
+            }
+        }
+    }
+
+    /// One for each structure that has gone unstable.
+    pub fn failures(&self) -> impl Iterator<Item = Diagnostic> {
+        self.objects.iter().filter_map(|object| {
+            let structure = object.structure()?;
+            let Activity::Frozen { node } = structure.activity else { return None };
+            let node = &structure.def.nodes[node];
+            let message = format!(
+                "`{}` went unstable at node `{}` and is frozen; raise its `nodeWeight`, or lower `beamSpring` or `beamDamp`",
+                object.name, node.id
+            );
+            Some(Diagnostic::error("unstable", &node.origin.0, message))
+        })
+    }
+
+    /// Of the whole state. It is equal between runs of one build, and says nothing across builds.
+    pub fn state_hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.tick.hash(&mut hasher);
+        for object in &self.objects {
+            object.name.hash(&mut hasher);
+            if let Body::Structure(structure) = &object.body {
+                structure.hash_state(&mut hasher);
+            }
+        }
+        for (_, body) in self.rigid.physics.bodies.iter() {
+            let (position, velocity) = (body.translation(), body.linvel());
+            [position.x, position.y, body.rotation().angle(), velocity.x, velocity.y, body.angvel()]
+                .map(f32::to_bits)
+                .hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}

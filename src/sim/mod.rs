@@ -1,0 +1,19 @@
+//! The world and its step. It sees no file, clock or window, and changes only through commands,
+//! so the same commands always give the same bits. A clone of a [`World`] is a whole snapshot.
+
+mod beams;
+mod commands;
+mod contact;
+mod hand;
+mod measure;
+mod pick;
+mod reload;
+mod rigid;
+mod sleep;
+mod step;
+mod terrain;
+mod world;
+
+pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
+pub(crate) use pick::Pick;
+pub(crate) use world::{Body, Event, Object, ObjectId, World};

@@ -1,0 +1,72 @@
+//! Takes on edited files while the world runs, disturbing as little as it can.
+
+use super::{Body, Structure, World};
+use crate::defs::{ObjectDef, Scene, Shape};
+use std::sync::Arc;
+
+impl World {
+    pub(super) fn reload(&mut self, scene: &Arc<Scene>, copies: &[ObjectDef]) {
+        let old = std::mem::replace(&mut self.scene, scene.clone());
+        if old.terrain != scene.terrain || old.settings != scene.settings {
+            self.lay_terrain();
+            for index in 0..self.objects.len() {
+                self.disturb(index);
+            }
+        }
+        for index in (0..self.objects.len()).rev() {
+            let object = &self.objects[index];
+            let same_name = |def: &&ObjectDef| def.name == object.def.name;
+            if object.listed {
+                match scene.objects.iter().find(same_name) {
+                    Some(def) => self.redefine(index, def),
+                    None => self.delete(index),
+                }
+                continue;
+            }
+            // A script may spawn many objects under one name; where each was put tells them apart.
+            let scripted = scene
+                .all_objects()
+                .skip(scene.objects.len())
+                .filter(same_name)
+                .find(|def| def.placement == object.def.placement);
+            if let Some(def) = copies.iter().find(same_name).or(scripted) {
+                self.redefine(index, &ObjectDef { placement: object.def.placement, ..def.clone() });
+            }
+        }
+        for def in scene.objects.iter().filter(|def| !old.objects.iter().any(|known| known.name == def.name)) {
+            self.spawn(def, true);
+        }
+    }
+
+    fn redefine(&mut self, index: usize, def: &ObjectDef) {
+        let object = &mut self.objects[index];
+        let old = std::mem::replace(&mut object.def, def.clone());
+        let same_place = old.placement == def.placement;
+        match (&mut object.body, &old.shape, &def.shape) {
+            (Body::Structure(structure), Shape::Structure(was), Shape::Structure(now)) if old == *def => {
+                // Only line numbers can have changed. Live tuning stays.
+                if Arc::ptr_eq(&structure.def, was) {
+                    structure.def = now.clone();
+                }
+                return;
+            }
+            _ if old == *def => return,
+            (Body::Structure(structure), Shape::Structure(was), Shape::Structure(now))
+                if same_place && was.has_shape_of(now) && !structure.is_frozen() =>
+            {
+                Structure::retune(structure, now.clone());
+            }
+            (&mut Body::Rigid(body), Shape::Rigid(was), Shape::Rigid(now)) if same_place && was.form == now.form => {
+                self.rigid.retune(body, now);
+                if was.fixed != now.fixed {
+                    self.rigid.set_fixed(body, now.fixed);
+                }
+            }
+            _ => {
+                self.dismantle(index);
+                self.objects[index].body = self.build(self.objects[index].id, def);
+            }
+        }
+        self.disturb(index);
+    }
+}

@@ -1,0 +1,255 @@
+//! The Rapier world: terrain colliders and rigid bodies.
+
+use super::ObjectId;
+use super::beams::Bulk;
+use super::terrain::Ground;
+use crate::defs::{Placement, RigidDef, RigidForm, Settings, TICK};
+use crate::geom::Rect;
+use glam::{DVec2, Vec2};
+use rapier2d::prelude::*;
+
+/// Where a body is and how it moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyState {
+    pub pose: Pose,
+    pub velocity: Vec2,
+    pub spin: f32,
+}
+
+impl BodyState {
+    fn of(body: &RigidBody) -> Self {
+        Self { pose: *body.position(), velocity: body.linvel(), spin: body.angvel() }
+    }
+}
+
+pub(crate) struct RigidWorld {
+    pub physics: PhysicsWorld,
+    pub ground_colliders: Vec<ColliderHandle>,
+    /// Each body's state when the latest tick began, by the index of its handle.
+    before: Vec<Option<BodyState>>,
+    /// m. No point of any body can have moved further in the latest tick.
+    pub longest_move: f64,
+}
+
+/// The pipelines hold only scratch space, so a copy starts with fresh ones.
+impl Clone for RigidWorld {
+    fn clone(&self) -> Self {
+        let old = &self.physics;
+        let physics = PhysicsWorld {
+            gravity: old.gravity,
+            integration_parameters: old.integration_parameters,
+            islands: old.islands.clone(),
+            broad_phase: old.broad_phase.clone(),
+            narrow_phase: old.narrow_phase.clone(),
+            bodies: old.bodies.clone(),
+            colliders: old.colliders.clone(),
+            impulse_joints: old.impulse_joints.clone(),
+            ..PhysicsWorld::default()
+        };
+        Self {
+            physics,
+            ground_colliders: self.ground_colliders.clone(),
+            before: self.before.clone(),
+            longest_move: self.longest_move,
+        }
+    }
+}
+
+pub(crate) fn index_of(body: RigidBodyHandle) -> usize {
+    body.into_raw_parts().0 as usize
+}
+
+pub(crate) fn rect_of(aabb: Aabb) -> Rect {
+    Rect { min: aabb.mins.as_dvec2(), max: aabb.maxs.as_dvec2() }
+}
+
+impl RigidWorld {
+    pub fn new() -> Self {
+        let mut physics = PhysicsWorld::default();
+        physics.integration_parameters.dt = TICK as f32;
+        // Rapier's 5 mm would show as a step when a structure's load takes a body over.
+        physics.integration_parameters.normalized_allowed_linear_error = 0.001;
+        Self { physics, ground_colliders: Vec::new(), before: Vec::new(), longest_move: 0.0 }
+    }
+
+    pub fn configure(&mut self, settings: &Settings, grounds: &[Ground]) {
+        self.physics.gravity = settings.gravity.as_vec2();
+        for collider in std::mem::take(&mut self.ground_colliders) {
+            self.physics.remove_collider(collider);
+        }
+        for ground in grounds {
+            // Rapier wants the solid on the left.
+            let outline = ground.outline.iter().rev().map(|point| point.as_vec2()).collect();
+            let collider = with_friction(ColliderBuilder::oriented_polyline(outline, None), ground.friction.sliding);
+            self.ground_colliders.push(self.physics.insert_collider(collider, None));
+        }
+        for (_, body) in self.physics.bodies.iter_mut() {
+            *body.activation_mut() = activation(settings, body.is_sleeping());
+        }
+        self.physics.wake_up_all(true);
+    }
+
+    pub fn insert(
+        &mut self,
+        owner: ObjectId,
+        def: &RigidDef,
+        placement: Placement,
+        settings: &Settings,
+    ) -> RigidBodyHandle {
+        /// m of look-ahead: a tick's travel at 250 m/s.
+        const PREDICTION: f32 = 1.0;
+        let body = RigidBodyBuilder::dynamic()
+            .pose(Pose::new(placement.position.as_vec2(), placement.rotation as f32))
+            .linvel(placement.velocity.as_vec2())
+            .angvel(placement.spin as f32)
+            .soft_ccd_prediction(PREDICTION)
+            .can_sleep(settings.sleep)
+            .user_data(owner.0.into());
+        let collider = match def.form {
+            RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
+            RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),
+        };
+        let (handle, _) = self.physics.insert(body, with_friction(collider, def.friction).mass(def.mass as f32));
+        self.set_fixed(handle, def.fixed);
+        handle
+    }
+
+    pub fn remove(&mut self, handle: RigidBodyHandle) {
+        self.physics.remove_body(handle);
+        if let Some(before) = self.before.get_mut(index_of(handle)) {
+            *before = None;
+        }
+    }
+
+    pub fn retune(&mut self, handle: RigidBodyHandle, def: &RigidDef) {
+        let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
+        for &collider in bodies[handle].colliders() {
+            colliders[collider].set_mass(def.mass as f32);
+            colliders[collider].set_friction(def.friction);
+        }
+        bodies[handle].recompute_mass_properties_from_colliders(colliders);
+    }
+
+    pub fn set_fixed(&mut self, handle: RigidBodyHandle, fixed: bool) {
+        self.physics.bodies[handle]
+            .set_body_type(if fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic }, true);
+    }
+
+    pub fn step(&mut self) {
+        self.longest_move = 0.0;
+        for (handle, body) in self.physics.bodies.iter() {
+            if self.before.len() <= index_of(handle) {
+                self.before.resize(index_of(handle) + 1, None);
+            }
+            self.before[index_of(handle)] = Some(BodyState::of(body));
+        }
+        self.physics.step();
+        let moves = self.physics.active_bodies().map(|(handle, _)| self.top_speed(handle) * TICK);
+        self.longest_move = moves.fold(0.0, f64::max);
+    }
+
+    pub fn body(&self, handle: RigidBodyHandle) -> &RigidBody {
+        &self.physics.bodies[handle]
+    }
+
+    pub fn colliders_of(&self, handle: RigidBodyHandle) -> impl Iterator<Item = &Collider> {
+        self.body(handle).colliders().iter().map(|&collider| &self.physics.colliders[collider])
+    }
+
+    /// One more than the highest index that a body has had.
+    pub fn index_count(&self) -> usize {
+        self.before.len()
+    }
+
+    /// As the latest tick began.
+    pub fn state_before(&self, handle: RigidBodyHandle) -> BodyState {
+        self.before.get(index_of(handle)).copied().flatten().unwrap_or_else(|| BodyState::of(self.body(handle)))
+    }
+
+    /// Its pose `lag` ticks ago, for `lag` from 0 to 1.
+    pub fn pose_at(&self, handle: RigidBodyHandle, lag: f32) -> Pose {
+        let (now, before) = (self.body(handle).position(), self.state_before(handle).pose);
+        let turn_back = (now.rotation.inverse() * before.rotation).angle() * lag;
+        Pose::new(now.translation.lerp(before.translation, lag), now.rotation.angle() + turn_back)
+    }
+
+    pub fn set_state(&mut self, handle: RigidBodyHandle, state: BodyState) {
+        let body = &mut self.physics.bodies[handle];
+        body.set_position(state.pose, false);
+        body.set_linvel(state.velocity, false);
+        body.set_angvel(state.spin, false);
+    }
+
+    /// m from its centre of mass to its furthest point, or a little more.
+    pub fn radius(&self, handle: RigidBodyHandle) -> f64 {
+        let center = self.body(handle).local_center_of_mass();
+        let reach = |aabb: Aabb| (aabb.mins - center).abs().max((aabb.maxs - center).abs()).length();
+        self.colliders_of(handle)
+            .map(|collider| reach(collider.shape().compute_local_aabb()))
+            .fold(0.0, f32::max)
+            .into()
+    }
+
+    /// Of any of its points, before or after the latest step, in m/s.
+    pub fn top_speed(&self, handle: RigidBodyHandle) -> f64 {
+        let speed =
+            |state: BodyState| f64::from(state.velocity.length()) + f64::from(state.spin.abs()) * self.radius(handle);
+        speed(self.state_before(handle)).max(speed(BodyState::of(self.body(handle))))
+    }
+
+    pub fn bounds(&self, handle: RigidBodyHandle) -> Rect {
+        self.bounds_at(handle, self.body(handle).position())
+    }
+
+    pub fn bounds_at(&self, handle: RigidBodyHandle, pose: &Pose) -> Rect {
+        self.colliders_of(handle)
+            .map(|collider| rect_of(collider.shape().compute_aabb(pose)))
+            .fold(Rect::EMPTY, Rect::union)
+    }
+
+    /// The bodies that Rapier's broad phase has in or near an area.
+    pub fn bodies_near(&self, area: Rect) -> impl Iterator<Item = RigidBodyHandle> {
+        let aabb = Aabb::new(area.min.as_vec2(), area.max.as_vec2());
+        self.physics
+            .intersect_aabb_conservative(aabb, QueryFilter::default())
+            .filter_map(|(_, collider)| collider.parent())
+    }
+
+    /// m from a point to the body; 0 inside it.
+    pub fn distance_to(&self, handle: RigidBodyHandle, point: DVec2) -> f64 {
+        let distance = |collider: &Collider| {
+            collider.shape().distance_to_point(self.body(handle).position(), point.as_vec2(), true)
+        };
+        self.colliders_of(handle).map(distance).fold(f32::INFINITY, f32::min).into()
+    }
+
+    pub fn bulk(&self, handle: RigidBodyHandle) -> Bulk {
+        let body = self.body(handle);
+        let properties = &body.mass_properties().local_mprops;
+        Bulk {
+            mass: properties.mass().into(),
+            center: (*body.position() * properties.local_com).as_dvec2(),
+            velocity: body.linvel().as_dvec2(),
+            inertia: properties.principal_inertia().into(),
+            spin: body.angvel().into(),
+        }
+    }
+
+    /// Adds a velocity in m/s and a spin in rad/s.
+    pub fn push(&mut self, handle: RigidBodyHandle, velocity: DVec2, spin: f64) {
+        let body = &mut self.physics.bodies[handle];
+        body.set_linvel(body.linvel() + velocity.as_vec2(), true);
+        body.set_angvel(body.angvel() + spin as f32, true);
+    }
+}
+
+fn with_friction(collider: ColliderBuilder, friction: f32) -> ColliderBuilder {
+    collider.friction(friction).friction_combine_rule(CoefficientCombineRule::Multiply)
+}
+
+fn activation(settings: &Settings, sleeping: bool) -> RigidBodyActivation {
+    let mut activation =
+        if settings.sleep { RigidBodyActivation::active() } else { RigidBodyActivation::cannot_sleep() };
+    activation.sleeping = sleeping;
+    activation
+}

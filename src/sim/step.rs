@@ -1,0 +1,86 @@
+//! One tick, as a list of phases.
+
+use super::beams::Structure;
+use super::contact::{Group, Island, Memories, Outcome, Surroundings, group_islands};
+use super::{Event, Object, World};
+use rayon::prelude::*;
+
+/// Beam steps in a tick below which waking other threads costs more than it saves.
+const WORTH_THREADS: usize = 30_000;
+
+impl World {
+    pub fn step(&mut self) {
+        self.events.clear();
+        self.run_script();
+        self.pull_with_hand();
+        self.rigid.step();
+        let groups = self.find_islands();
+        self.step_islands(&groups);
+        self.announce_breaks();
+        self.send_to_sleep(&groups);
+        self.tick += 1;
+    }
+
+    fn run_script(&mut self) {
+        let (scene, tick) = (self.scene.clone(), self.tick);
+        let upcoming = &scene.script[scene.script.partition_point(|entry| entry.tick < tick)..];
+        for entry in upcoming.iter().take_while(|entry| entry.tick == tick) {
+            self.apply(&entry.command);
+        }
+    }
+
+    /// The groups' structures are indices into `objects`. Everything in a group is woken.
+    fn find_islands(&mut self) -> Vec<Group> {
+        let (indices, structures): (Vec<usize>, Vec<&Structure>) =
+            self.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.structure()?))).unzip();
+        let mut groups = group_islands(&structures, &self.rigid);
+        for group in &mut groups {
+            group.structures.iter_mut().for_each(|member| *member = indices[*member]);
+            self.wake_group(group);
+        }
+        groups
+    }
+
+    fn step_islands(&mut self, groups: &[Group]) {
+        let mut unclaimed: Vec<Option<&mut Object>> = self.objects.iter_mut().map(Some).collect();
+        let mut claim =
+            |index: usize| unclaimed[index].take().and_then(|object| Some((object.id, object.structure_mut()?)));
+        let mut islands: Vec<Island> = groups
+            .iter()
+            .map(|group| {
+                Island::new(group.structures.iter().filter_map(|&index| claim(index)), &group.bodies, group.reach)
+            })
+            .collect();
+        let settings = &self.scene.settings;
+        let surroundings = Surroundings {
+            settings,
+            grounds: &self.grounds,
+            rigid: &self.rigid,
+            memories: &self.memories,
+            kernel: self.kernel,
+        };
+        let outcomes: Vec<Outcome> = if self.threaded
+            && islands.len() > 1
+            && islands.iter().map(|island| island.cost(settings)).sum::<usize>() > WORTH_THREADS
+        {
+            islands.par_iter_mut().map(|island| island.step(&surroundings)).collect()
+        } else {
+            islands.iter_mut().map(|island| island.step(&surroundings)).collect()
+        };
+        for &(body, state) in outcomes.iter().flat_map(|outcome| &outcome.moved_bodies) {
+            self.rigid.set_state(body, state);
+        }
+        self.memories = Memories::merged(outcomes.into_iter().map(|outcome| outcome.memories));
+    }
+
+    pub(super) fn announce_breaks(&mut self) {
+        for structure in self.objects.iter_mut().filter_map(Object::structure_mut) {
+            for beam in std::mem::take(&mut structure.recent_breaks) {
+                let [a, b] = structure.def.beams[beam].ends();
+                let velocity = structure.velocity[a].midpoint(structure.velocity[b]).as_dvec2();
+                self.events
+                    .push(Event::BeamBroke { at: structure.position[a].midpoint(structure.position[b]), velocity });
+            }
+        }
+    }
+}

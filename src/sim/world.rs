@@ -1,0 +1,164 @@
+//! What the world holds.
+
+use super::beams::{Kernel, Structure};
+use super::contact::Memories;
+use super::hand::Hand;
+use super::rigid::RigidWorld;
+use super::sleep::Calm;
+use super::terrain::Ground;
+use crate::defs::{ObjectDef, Scene, Shape, TICK};
+use glam::DVec2;
+use rapier2d::prelude::RigidBodyHandle;
+use std::sync::Arc;
+
+/// Never reused within a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ObjectId(pub u32);
+
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub id: ObjectId,
+    /// Unique in the world. It is `def`'s name unless that was taken.
+    pub name: String,
+    /// As loaded, without live tuning.
+    pub def: ObjectDef,
+    pub body: Body,
+    /// Whether the scene's list of objects holds it, as opposed to a script or a tool.
+    pub(super) listed: bool,
+    pub(super) calm: Calm,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Structure(Box<Structure>),
+    Rigid(RigidBodyHandle),
+}
+
+impl Object {
+    pub fn structure(&self) -> Option<&Structure> {
+        if let Body::Structure(structure) = &self.body { Some(structure) } else { None }
+    }
+
+    pub(super) fn structure_mut(&mut self) -> Option<&mut Structure> {
+        if let Body::Structure(structure) = &mut self.body { Some(structure) } else { None }
+    }
+}
+
+/// Something worth showing. Events never feed back into the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event {
+    BeamBroke { at: DVec2, velocity: DVec2 },
+}
+
+#[derive(Clone)]
+pub(crate) struct World {
+    pub scene: Arc<Scene>,
+    pub tick: u64,
+    /// In order of id.
+    pub objects: Vec<Object>,
+    pub rigid: RigidWorld,
+    pub grounds: Arc<[Ground]>,
+    pub kernel: Kernel,
+    /// Whether islands may run on rayon's threads. It never changes the result.
+    pub threaded: bool,
+    pub(super) hand: Option<Hand>,
+    pub(super) memories: Memories,
+    pub(super) events: Vec<Event>,
+    next_id: u32,
+}
+
+impl World {
+    pub fn new(scene: Arc<Scene>) -> Self {
+        let mut world = Self {
+            scene: scene.clone(),
+            tick: 0,
+            objects: Vec::new(),
+            rigid: RigidWorld::new(),
+            grounds: Arc::default(),
+            kernel: Kernel::vector(),
+            threaded: true,
+            hand: None,
+            memories: Memories::default(),
+            events: Vec::new(),
+            next_id: 0,
+        };
+        world.lay_terrain();
+        for def in &scene.objects {
+            world.spawn(def, true);
+        }
+        world
+    }
+
+    pub(super) fn lay_terrain(&mut self) {
+        self.grounds = self.scene.terrain.iter().map(Ground::new).collect();
+        self.rigid.configure(&self.scene.settings, &self.grounds);
+    }
+
+    /// Simulated time in s.
+    pub fn seconds(&self) -> f64 {
+        self.tick as f64 / TICK.recip()
+    }
+
+    pub fn index_of(&self, id: ObjectId) -> Option<usize> {
+        self.objects.binary_search_by_key(&id, |object| object.id).ok()
+    }
+
+    pub fn object(&self, id: ObjectId) -> Option<&Object> {
+        self.index_of(id).map(|index| &self.objects[index])
+    }
+
+    pub fn index_named(&self, name: &str) -> Option<usize> {
+        self.objects.iter().position(|object| object.name == name)
+    }
+
+    /// `wanted`, with a number after it if that is taken.
+    pub fn free_name(&self, wanted: &str) -> String {
+        let numbered = (2..).map(|number| format!("{wanted}{number}"));
+        std::iter::once(wanted.to_owned())
+            .chain(numbered)
+            .find(|name| self.index_named(name).is_none())
+            .unwrap_or_default()
+    }
+
+    /// What has happened since the last call, within the latest tick or after it.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub(super) fn build(&mut self, id: ObjectId, def: &ObjectDef) -> Body {
+        match &def.shape {
+            Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
+            Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(id, rigid, def.placement, &self.scene.settings)),
+        }
+    }
+
+    pub(super) fn spawn(&mut self, def: &ObjectDef, listed: bool) {
+        let id = ObjectId(self.next_id);
+        self.next_id += 1;
+        let body = self.build(id, def);
+        self.objects.push(Object {
+            id,
+            name: self.free_name(&def.name),
+            def: def.clone(),
+            body,
+            listed,
+            calm: Calm::default(),
+        });
+        self.disturb(self.objects.len() - 1);
+    }
+
+    /// Takes an object's body out of the world; the caller removes or rebuilds the object.
+    pub(super) fn dismantle(&mut self, index: usize) {
+        self.disturb(index);
+        let object = &self.objects[index];
+        self.hand.take_if(|hand| hand.object == object.id);
+        if let Body::Rigid(handle) = object.body {
+            self.rigid.remove(handle);
+        }
+    }
+
+    pub(super) fn delete(&mut self, index: usize) {
+        self.dismantle(index);
+        self.objects.remove(index);
+    }
+}

@@ -1,0 +1,91 @@
+//! The public way to run a scene. It speaks in the same texts and JSON as the command line, so
+//! that no inner type has to stay as it is.
+
+use crate::defs::{Command, Diagnostics, ticks_in};
+use crate::load::{self, Request};
+use crate::report;
+use crate::sim::{Kernel, World};
+use std::fmt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// A running scene. A clone is a snapshot: it goes on exactly as the original would.
+#[derive(Clone)]
+pub struct Simulation {
+    pub(crate) world: World,
+    pub(crate) diagnostics: Diagnostics,
+    request: Request,
+    stepping_time: Duration,
+}
+
+/// Why a file or an action was refused. It displays each problem with its file, line and excerpt.
+pub struct Error(pub(crate) Diagnostics);
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.0.to_string().trim_end())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Simulation {
+    /// Opens anything that `crumple run` does.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(path, &[] as &[&str])
+    }
+
+    /// Opens a file with changes of the form `OBJECT.KEY=VALUE`, as `--set` takes them.
+    pub fn open_with(path: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let request = Request {
+            overrides: overrides.iter().map(|text| text.as_ref().to_owned()).collect(),
+            ..Request::new(path.as_ref())
+        };
+        let loaded = load::load(&request);
+        let Some(scene) = loaded.scene else { return Err(Error(loaded.diagnostics)) };
+        Ok(Self { world: World::new(scene), diagnostics: loaded.diagnostics, request, stepping_time: Duration::ZERO })
+    }
+
+    /// Reads the files again, as the window does when one is saved. On an error nothing changes.
+    pub fn reload(&mut self) -> Result<(), Error> {
+        let loaded = load::load(&self.request);
+        let Some(scene) = loaded.scene else { return Err(Error(loaded.diagnostics)) };
+        self.world.apply(&Command::Reload { scene, copies: loaded.copies });
+        self.diagnostics = loaded.diagnostics;
+        Ok(())
+    }
+
+    /// Runs for the whole number of 4 ms ticks that is nearest to `seconds`.
+    pub fn advance(&mut self, seconds: f64) {
+        let start = Instant::now();
+        (0..ticks_in(seconds)).for_each(|_| self.world.step());
+        self.stepping_time += start.elapsed();
+    }
+
+    /// Does one action at once. It is written as in a scene's script, without `at`.
+    pub fn perform(&mut self, action: &str) -> Result<(), Error> {
+        self.world.apply(&load::load_command(action, &self.request.path).map_err(Error)?);
+        Ok(())
+    }
+
+    /// What `crumple run --json` prints; `detail` adds every node and beam.
+    pub fn report(&self, detail: bool) -> serde_json::Value {
+        report::run(&self.world, &self.diagnostics, self.stepping_time, detail)
+    }
+
+    /// Whether to use rayon's threads, which is the default. Results are the same either way.
+    pub fn use_threads(&mut self, enabled: bool) {
+        self.world.threaded = enabled;
+    }
+
+    /// Whether to use SIMD for beams, which is the default. Results are the same either way.
+    pub fn use_simd(&mut self, enabled: bool) {
+        self.world.kernel = if enabled { Kernel::vector() } else { Kernel::scalar() };
+    }
+}

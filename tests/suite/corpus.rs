@@ -1,0 +1,58 @@
+//! Other people's real files, from the folder that `CRUMPLE_CORPUS` names.
+
+use crate::support::*;
+use crumple::Simulation;
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+pub fn corpus(folder: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("CRUMPLE_CORPUS").filter(|root| !root.is_empty());
+    if root.is_none() {
+        // Written directly, because the test harness hides `eprintln!` for a test that passes.
+        std::io::stderr().write_all(b"skipped: CRUMPLE_CORPUS is not set\n").unwrap();
+    }
+    root.map(|root| PathBuf::from(root).join(folder))
+}
+
+#[test]
+fn every_file_reads_with_the_row_counts_of_beamngs_parser() {
+    let Some(root) = corpus("jbeam") else { return };
+    let table = std::fs::read_to_string(root.join("expected.tsv")).unwrap();
+    let mut expected: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for line in table.lines().skip(1) {
+        let [file, part, nodes, beams] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let count = |text: &str| text.parse::<u64>().unwrap();
+        expected
+            .entry(file)
+            .or_default()
+            .push(json!({"name": part, "node_rows": count(nodes), "beam_rows": count(beams)}));
+    }
+    assert!(expected.len() > 10);
+    for (file, parts) in expected {
+        let report = check(&root.join(file));
+        assert_eq!(report["parts"], json!(parts), "{file}");
+        assert!(report["diagnostics"].as_array().unwrap().iter().all(|each| each["severity"] != "error"), "{file}");
+    }
+}
+
+#[test]
+fn the_square_donut_loads_whole_and_comes_to_rest_undamaged() {
+    let Some(path) = corpus("jbeam/square_donut/square_donut.jbeam") else { return };
+    let report = check(&path);
+    assert_eq!(report["totals"], json!({"nodes": 32, "beams": 132, "mass": 800.0}));
+    assert_eq!(problems(&report), [""; 0]);
+    let mut simulation = Simulation::open(path).unwrap();
+    simulation.advance(5.0);
+    let seen = see(&simulation, "square_donut");
+    assert!(seen.is_asleep());
+    assert_eq!(seen.damage(), (0, 0));
+    assert_near(seen.max().y, 0.4, 0.005);
+}
+
+#[test]
+fn the_bicycle_assembles_from_its_slots() {
+    let Some(path) = corpus("jbeam/sir_velo/sir_velo.jbeam") else { return };
+    assert_eq!(check(&path)["totals"], json!({"nodes": 35, "beams": 120, "mass": 41.9}));
+}

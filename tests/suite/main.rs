@@ -1,0 +1,14 @@
+//! Tests through the public API and the command line. They are one binary, so that it links once.
+
+mod beam_law;
+mod beam_types;
+mod command_line;
+mod contact;
+mod corpus;
+mod determinism;
+mod jbeam_files;
+mod reload;
+mod scene_files;
+mod shipped;
+mod support;
+mod tools;

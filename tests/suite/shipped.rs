@@ -1,0 +1,52 @@
+//! The samples load clean, and each lesson shows what its labels say.
+
+use crate::support::*;
+use crumple::Simulation;
+use std::path::PathBuf;
+
+fn files_in(folder: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(shipped(folder)).unwrap().map(|entry| entry.unwrap().path());
+    entries.filter(|path| path.is_file()).collect()
+}
+
+#[test]
+fn every_sample_loads_without_a_warning_and_runs() {
+    for path in files_in("scenes").into_iter().chain(files_in("jbeam")) {
+        let mut simulation = Simulation::open(&path).unwrap();
+        simulation.advance(3.0);
+        let found = problems(&simulation.report(false));
+        let expected = usize::from(path.ends_with("lesson-weight.json"));
+        assert_eq!(found.len(), expected, "{}: {found:?}", path.display());
+    }
+}
+
+/// The `low` and the `high` object after some seconds.
+fn lesson(name: &str, seconds: f64) -> (Seen, Seen) {
+    let mut simulation = Simulation::open(shipped(&format!("scenes/lesson-{name}.json"))).unwrap();
+    simulation.advance(seconds);
+    (see(&simulation, "low"), see(&simulation, "high"))
+}
+
+#[test]
+fn each_lesson_shows_its_contrast() {
+    let (low, high) = lesson("bracing", 5.0);
+    assert!(low.max().y < 0.1 && high.max().y > 1.99);
+    let (low, high) = lesson("spring", 3.0);
+    assert!(low.beam(0, "peak_force") / 2_000.0 > 1.9 && high.beam(0, "peak_force") / 40_000.0 < 0.1);
+    let (low, high) = lesson("damping", 10.0);
+    assert!(low.velocity().length() > 0.5 && high.velocity().length() < 0.01);
+    let (low, high) = lesson("deform", 3.0);
+    assert!(low.damage().1 > 10 && high.damage() == (0, 0));
+    let (low, high) = lesson("strength", 3.0);
+    assert!(low.damage().0 > 5 && high.damage() == (0, 0));
+    let (low, high) = lesson("weight", 3.0);
+    assert!(low.damage() != (0, 0) && high.damage() == (0, 0));
+}
+
+#[test]
+fn the_wrecking_ball_fells_the_tower() {
+    let mut simulation = Simulation::open(shipped("scenes/wrecking-ball.json")).unwrap();
+    simulation.advance(6.0);
+    assert!(see(&simulation, "tower").max().y < 4.0 && see(&simulation, "tower").damage().0 > 0);
+    assert_eq!(see(&simulation, "ball").damage(), (0, 0));
+}
