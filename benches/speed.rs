@@ -25,7 +25,7 @@ fn links() -> impl Iterator<Item = [(i32, i32); 2]> {
     let from_each = grid().flat_map(|(column, row)| {
         [(1, 0), (0, 1), (1, 1), (1, -1)].map(|(right, up)| [(column, row), (column + right, row + up)])
     });
-    from_each.filter(|&[_, (column, row)]| column < COLUMNS && (0..ROWS).contains(&row))
+    from_each.filter(|&[_, (column, row)]| (1..COLUMNS).contains(&column) && (0..ROWS).contains(&row))
 }
 
 fn origin(truss: i32) -> Vector {

@@ -12,6 +12,7 @@
 #![warn(missing_docs)]
 
 mod app;
+mod bake;
 mod cli;
 mod defs;
 mod draw;

@@ -30,14 +30,14 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    /// Of the node/beam structures that are there at the start.
+    /// Of the node/beam structures that are there at the start, without hydros and wheels.
     pub fn of(loaded: &Loaded) -> Self {
         let mut totals = Self::default();
         for object in loaded.scene.iter().flat_map(|scene| &scene.objects) {
             if let Shape::Structure(def) = &object.shape {
-                totals.nodes += def.nodes.len();
-                totals.beams += def.beams.len();
-                totals.mass += def.mass();
+                totals.nodes += def.written_nodes;
+                totals.beams += def.written_beams;
+                totals.mass += def.mass_of_first(def.written_nodes);
             }
         }
         // To the milligram, which hides the rounding of the sum.
@@ -81,11 +81,34 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
         "kinetic_energy": summary.kinetic_energy,
         "asleep": summary.asleep,
     });
+    if let Some(structure) = object.structure().filter(|structure| !structure.def.machinery.wheels.is_empty()) {
+        entry["vehicle"] = vehicle(structure);
+    }
     if detail {
         entry["nodes"] = object.structure().map_or_else(Map::new, nodes).into();
         entry["beams"] = object.structure().map_or_else(Vec::new, beams).into();
     }
     entry
+}
+
+fn vehicle(structure: &Structure) -> Value {
+    let wheels = structure.wheels().map(|(def, wheel)| {
+        json!({
+            "name": def.name,
+            "speed": widened(wheel.roll_speed * def.radius),
+            "pressure": widened(wheel.pressure),
+            "touching": wheel.touching,
+            "burst": wheel.burst,
+            "torn_off": wheel.torn_off,
+        })
+    });
+    let engine = structure.def.machinery.engine.as_ref().map(|_| &structure.machinery.engine);
+    json!({
+        "pitch": structure.pitch().to_degrees(),
+        "rpm": engine.map(|engine| widened(engine.rpm)),
+        "gear": engine.map(|engine| engine.gear_number()),
+        "wheels": wheels.collect::<Value>(),
+    })
 }
 
 fn nodes(structure: &Structure) -> Map<String, Value> {

@@ -1,7 +1,8 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
-use super::{Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Threshold, TunableKey, default_reach};
+use super::{Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold, TunableKey, default_reach};
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -34,6 +35,11 @@ pub(crate) enum Command {
         object: String,
     },
     Tune(Tuning),
+    Input(Input),
+    /// Stands a vehicle back on its wheels.
+    Right { object: String },
+    /// Makes a structure whole again.
+    Repair { object: String },
     /// Read by the scene reader, because it names files.
     #[serde(skip)]
     Spawn(Arc<ObjectDef>),
@@ -49,7 +55,7 @@ impl Command {
     /// The object that it names, if any.
     pub fn object(&self) -> Option<&str> {
         match self {
-            Self::Push { object, .. } | Self::Delete { object } => Some(object),
+            Self::Push { object, .. } | Self::Delete { object } | Self::Right { object } | Self::Repair { object } | Self::Input(Input { object, .. }) => Some(object),
             Self::Tune(tuning) => tuning.object.as_deref(),
             _ => None,
         }
@@ -61,6 +67,20 @@ pub(crate) struct Aim {
     pub point: Point,
     #[serde(default = "default_reach")]
     pub reach: NonNegative,
+}
+
+/// Moves a machine's controls. Those that it leaves out stay where they are.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub(crate) struct Input {
+    pub object: String,
+    /// Negative is reverse.
+    pub throttle: Option<SignedShare>,
+    pub brake: Option<Share>,
+    /// Counter-clockwise.
+    pub tilt: Option<SignedShare>,
+    /// For hydros and thrusters, by the names that they give.
+    #[serde(default)]
+    pub channels: BTreeMap<String, Signed>,
 }
 
 /// Sets a value in every row, or multiplies it.

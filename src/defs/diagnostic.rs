@@ -125,6 +125,17 @@ impl Diagnostics {
         }
     }
 
+    pub fn error_count(&self) -> usize {
+        self.count(Severity::Error)
+    }
+
+    /// Says what every error after the first `skipped` is about.
+    pub fn add_context(&mut self, skipped: usize, subject: &str) {
+        for error in self.list.iter_mut().filter(|each| each.severity == Severity::Error).skip(skipped) {
+            error.message = format!("{subject}: {}", error.message);
+        }
+    }
+
     /// Makes errors of the warnings about one file.
     pub fn refuse_warnings_in(&mut self, file: &Path) {
         for diagnostic in self.list.iter_mut().filter(|each| each.severity == Severity::Warning && each.file() == file)

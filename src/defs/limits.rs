@@ -15,3 +15,5 @@ pub(crate) const COORDINATE: f64 = 1e6;
 pub(crate) const QUANTITY: f64 = 1e15;
 /// Smallest mass in kg or size in m.
 pub(crate) const SMALLEST: f64 = 1e-6;
+/// Width or height of a picture in pixels. Every graphics card takes this size.
+pub(crate) const PICTURE_SIDE: u32 = 4_096;

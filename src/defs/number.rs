@@ -37,6 +37,9 @@ checked_number!(
 checked_number!(Signed, (-limits::QUANTITY..=limits::QUANTITY), "between -1e15 and 1e15");
 checked_number!(Coordinate, (-limits::COORDINATE..=limits::COORDINATE), "between -1e6 and 1e6");
 
+checked_number!(Share, (0.0..=1.0), "from 0 to 1");
+checked_number!(SignedShare, (-1.0..=1.0), "from -1 to 1");
+
 /// A position in m, a velocity in m/s or an acceleration in m/s².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "[Coordinate; 2]")]

@@ -1,6 +1,6 @@
 //! A node/beam structure as its file describes it.
 
-use super::{BeamDef, Origin};
+use super::{BeamDef, MachineryDef, Origin, SkinDef};
 use glam::DVec3;
 use serde::Deserialize;
 
@@ -73,12 +73,18 @@ pub(crate) struct StructureDef {
     /// Whether beams act in three dimensions.
     pub has_depth: bool,
     pub break_groups: Vec<String>,
+    /// How many come from the `nodes` and `beams` tables. Those of hydros and wheels follow them.
+    pub written_nodes: usize,
+    pub written_beams: usize,
+    pub machinery: MachineryDef,
+    /// From back to front.
+    pub skins: Vec<SkinDef>,
 }
 
 impl StructureDef {
     /// kg.
-    pub fn mass(&self) -> f64 {
-        self.nodes.iter().map(|node| widened(node.mass)).sum()
+    pub fn mass_of_first(&self, nodes: usize) -> f64 {
+        self.nodes[..nodes].iter().map(|node| widened(node.mass)).sum()
     }
 
     /// From a beam's first node to its second, as spawned.
@@ -91,30 +97,33 @@ impl StructureDef {
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
         self.has_depth == other.has_depth
+            && self.machinery.part_counts() == other.machinery.part_counts()
             && self.nodes.len() == other.nodes.len()
             && self.nodes.iter().zip(&other.nodes).all(same_node)
             && self.beams.iter().map(|beam| beam.nodes).eq(other.beams.iter().map(|beam| beam.nodes))
     }
 
+    /// Of the `nodes` and `beams` tables. Wheels have keys of their own.
     pub fn values(&self, key: TunableKey) -> Vec<f32> {
+        let (nodes, beams) = (&self.nodes[..self.written_nodes], &self.beams[..self.written_beams]);
         match key {
-            TunableKey::BeamSpring => self.beams.iter().map(|beam| beam.spring).collect(),
-            TunableKey::BeamDamp => self.beams.iter().map(|beam| beam.damp).collect(),
-            TunableKey::BeamDeform => self.beams.iter().map(|beam| beam.deform).collect(),
-            TunableKey::BeamStrength => self.beams.iter().map(|beam| beam.strength).collect(),
-            TunableKey::NodeWeight => self.nodes.iter().map(|node| node.mass).collect(),
+            TunableKey::BeamSpring => beams.iter().map(|beam| beam.spring).collect(),
+            TunableKey::BeamDamp => beams.iter().map(|beam| beam.damp).collect(),
+            TunableKey::BeamDeform => beams.iter().map(|beam| beam.deform).collect(),
+            TunableKey::BeamStrength => beams.iter().map(|beam| beam.strength).collect(),
+            TunableKey::NodeWeight => nodes.iter().map(|node| node.mass).collect(),
         }
     }
 
     pub fn change_values(&mut self, key: TunableKey, change: impl Fn(f32) -> f32) {
         let apply = |value: &mut f32| *value = change(*value);
-        let beams = self.beams.iter_mut();
+        let (nodes, beams) = (self.nodes[..self.written_nodes].iter_mut(), self.beams[..self.written_beams].iter_mut());
         match key {
             TunableKey::BeamSpring => beams.map(|beam| &mut beam.spring).for_each(apply),
             TunableKey::BeamDamp => beams.map(|beam| &mut beam.damp).for_each(apply),
             TunableKey::BeamDeform => beams.map(|beam| &mut beam.deform).for_each(apply),
             TunableKey::BeamStrength => beams.map(|beam| &mut beam.strength).for_each(apply),
-            TunableKey::NodeWeight => self.nodes.iter_mut().map(|node| &mut node.mass).for_each(apply),
+            TunableKey::NodeWeight => nodes.map(|node| &mut node.mass).for_each(apply),
         }
     }
 }

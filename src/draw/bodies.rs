@@ -38,8 +38,9 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, body: Ri
             canvas.dot(center, canvas.points(radius), INK);
             canvas.dot(center, canvas.points(radius - outline), mix(color, INK, 0.25));
             canvas.dot(center + DVec2::new(-0.05, 0.07) * radius, canvas.points(radius * 0.85), color);
-            for spot in [0.5, -0.5] {
-                canvas.dot(place(DVec2::X * radius * spot), canvas.points(radius * 0.15), mix(color, [255; 4], 0.7));
+            for stripe in [-0.22, 0.22] {
+                let ends = [-0.8, 0.8].map(|along| place(DVec2::new(along, stripe) * radius));
+                canvas.line(ends, canvas.points(radius * 0.18), mix(color, [255; 4], 0.7));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Sparks. They follow the world's events and its time, but are no part of it.
+//! Sparks and dust. They follow the world's events and its time, but are no part of it.
 
 use super::Canvas;
 use super::backdrop::noise;
@@ -8,8 +8,18 @@ use crate::sim::{Event, World};
 use glam::DVec2;
 
 const MOST_PARTICLES: usize = 1_500;
+/// J of a hit that make one spark, and one puff of dust.
+const ENERGY_PER_SPARK: f64 = 90.0;
+const ENERGY_PER_PUFF: f64 = 300.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Spark,
+    Dust,
+}
 
 struct Particle {
+    kind: Kind,
     position: DVec2,
     velocity: DVec2,
     /// s.
@@ -32,7 +42,11 @@ impl Effects {
     /// Call after each tick.
     pub fn follow(&mut self, world: &mut World) {
         for particle in &mut self.particles {
-            particle.velocity += (world.scene.settings.gravity - particle.velocity * 1.5) * TICK;
+            let acceleration = match particle.kind {
+                Kind::Spark => world.scene.settings.gravity - particle.velocity * 1.5,
+                Kind::Dust => DVec2::Y * 0.8 - particle.velocity * 3.5,
+            };
+            particle.velocity += acceleration * TICK;
             particle.position += particle.velocity * TICK;
             particle.age += TICK;
         }
@@ -42,20 +56,45 @@ impl Effects {
 
     /// Call after a command.
     pub fn collect(&mut self, world: &mut World) {
-        for Event::BeamBroke { at, velocity } in world.take_events() {
-            for _ in 0..5.min(MOST_PARTICLES - self.particles.len()) {
-                let scatter = DVec2::from_angle(self.random() * std::f64::consts::TAU) * (1.0 + 4.0 * self.random());
-                let life = 0.15 + 0.35 * self.random();
-                self.particles.push(Particle { position: at, velocity: velocity * 0.5 + scatter, age: 0.0, life });
+        for event in world.take_events() {
+            match event {
+                Event::BeamBroke { at, velocity } => self.emit(Kind::Spark, 4.0, at, velocity * 0.5, 4.0),
+                Event::Hit(hit) => {
+                    let force = (hit.energy.sqrt() * 0.15).clamp(1.5, 9.0);
+                    let drift = hit.velocity * 0.4 + hit.normal * force * 0.7;
+                    if !hit.rubber {
+                        self.emit(Kind::Spark, hit.energy / ENERGY_PER_SPARK, hit.at, drift, force);
+                    }
+                    if hit.rubber || hit.on_terrain {
+                        self.emit(Kind::Dust, (hit.energy / ENERGY_PER_PUFF).min(3.0), hit.at + hit.normal * 0.05, drift * 0.5, force * 0.5);
+                    }
+                }
             }
         }
     }
 
+    /// A fraction of `count` is a chance. `scatter` is in m/s.
+    fn emit(&mut self, kind: Kind, count: f64, position: DVec2, drift: DVec2, scatter: f64) {
+        let count = (count + self.random()).min(20.0) as usize;
+        for _ in 0..count.min(MOST_PARTICLES - self.particles.len()) {
+            let velocity = drift + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());
+            let life = (0.4 + self.random()) * if kind == Kind::Spark { 0.35 } else { 0.7 };
+            self.particles.push(Particle { kind, position, velocity, age: 0.0, life });
+        }
+    }
+
     pub fn draw(&self, canvas: &mut Canvas) {
-        for particle in &self.particles {
-            let spent = (particle.age / particle.life) as f32;
-            let color = faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 1.0 - spent * spent);
-            canvas.line([particle.position, particle.position - particle.velocity * 0.02], 1.6, color);
+        for kind in [Kind::Dust, Kind::Spark] {
+            for particle in self.particles.iter().filter(|particle| particle.kind == kind) {
+                let spent = (particle.age / particle.life) as f32;
+                if kind == Kind::Dust {
+                    let radius = canvas.points(0.05 + 0.3 * particle.age.sqrt());
+                    canvas.dot(particle.position, radius, faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent)));
+                } else {
+                    let color = faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 1.0 - spent * spent);
+                    canvas.line([particle.position, particle.position - particle.velocity * 0.02], 1.6, color);
+                }
+            }
         }
     }
 }

@@ -8,6 +8,8 @@ mod effects;
 mod ground;
 mod palette;
 mod skeleton;
+mod skin;
+mod structure;
 
 pub(crate) use camera::Camera;
 pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};
@@ -16,8 +18,22 @@ pub(crate) use palette::{ACCENT, BeamColouring, Color, Legend};
 
 use crate::sim::{Body, World};
 
+/// What is drawn of a structure that has skins.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Layers {
+    #[default]
+    Skin,
+    Both,
+    Skeleton,
+}
+
+impl Layers {
+    pub const ALL: [Self; 3] = [Self::Skin, Self::Both, Self::Skeleton];
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Look {
+    pub layers: Layers,
     pub colouring: BeamColouring,
     /// Share of a tick by which the picture is behind the world, so that motion is smooth.
     pub lag: f32,
@@ -35,7 +51,7 @@ pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
     for object in visible() {
         match &object.body {
             Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
-            Body::Structure(structure) => skeleton::draw(canvas, structure, look),
+            Body::Structure(structure) => structure::draw(canvas, structure, look),
         }
     }
     if let Some([held, hand]) = world.tether() {

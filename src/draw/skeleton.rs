@@ -8,22 +8,27 @@ use glam::Vec2;
 /// Beams narrower than this many points get no outline and no nodes: they would be a smear.
 const FINE: f32 = 1.4;
 
-pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
+/// Draws the nodes that `shows` accepts, and the beams that reach one.
+pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows: impl Fn(usize) -> bool) {
     let def = &structure.def;
     let places: Vec<_> = (0..def.nodes.len()).map(|node| structure.position_at(node, look.lag)).collect();
     let on_screen: Vec<Vec2> = places.iter().map(|&place| canvas.camera.to_screen(place)).collect();
     let width = canvas.points(typical_thickness(structure)).clamp(1.0, 7.0);
     let ends = |beam: usize| def.beams[beam].ends().map(|node| on_screen[node]);
 
+    let is_shown = |&beam: &usize| def.beams[beam].ends().into_iter().any(&shows);
+    let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
+    let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
+
     if width > FINE {
-        structure.whole_beams().for_each(|beam| canvas.screen_line(ends(beam), width + 2.0, faded(INK, 0.8)));
+        structure.whole_beams().filter(is_shown).for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
-    for (beam, beam_def) in def.beams.iter().enumerate() {
+    for (beam, beam_def) in def.beams.iter().enumerate().filter(|(beam, _)| is_shown(beam)) {
         let reading = structure.reading(beam);
         if !reading.broken {
             let color =
                 if structure.is_frozen() { faded(ALARM, 0.7) } else { look.colouring.color_of(beam_def, &reading) };
-            canvas.screen_line(ends(beam), width, color);
+            canvas.screen_line(ends(beam), width_of(beam), color);
         } else if look.colouring == BeamColouring::Damage {
             let [a, b] = ends(beam);
             let stub = (b - a).clamp_length_max(canvas.points(reading.rest_length.into())) * 0.3;
@@ -31,9 +36,9 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
             canvas.screen_line([b, b - stub], width, ALARM);
         }
     }
-    for (node, &place) in places.iter().enumerate() {
+    for (node, &place) in places.iter().enumerate().filter(|&(node, _)| shows(node) || structure.is_fixed(node)) {
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
-        let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.7, 3.0);
+        let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
         if structure.is_fixed(node) {
             let reach = radius.max(2.5) * 1.2;
             for (half, color) in [(reach + 1.2, INK), (reach, ACCENT)] {
@@ -55,7 +60,7 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
 /// m. In proportion to its beams' length, so that fine and coarse structures both read well.
 fn typical_thickness(structure: &Structure) -> f64 {
     let def = &structure.def;
-    let sample = def.beams.iter().step_by(def.beams.len() / 32 + 1).map(|beam| def.span_of(beam).length());
+    let sample = def.beams[..def.written_beams].iter().step_by(def.written_beams / 32 + 1).map(|beam| def.span_of(beam).length());
     let (sum, count) = sample.fold((0.0, 0.0), |(sum, count), length| (sum + length, count + 1.0));
     if count > 0.0 { (sum / count * 0.07).min(0.07) } else { 0.07 }
 }

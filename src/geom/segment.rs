@@ -1,4 +1,4 @@
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 fn closest_on_segment(point: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
     let along = b - a;
@@ -32,4 +32,22 @@ pub(crate) fn triangle_contains([a, b, c]: [DVec2; 3], point: DVec2) -> bool {
     let winding = (b - a).perp_dot(c - a);
     winding != 0.0
         && [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).perp_dot(point - from) * winding >= 0.0)
+}
+
+#[derive(Default)]
+pub(crate) struct PathPoint {
+    pub point: DVec3,
+    pub segment: usize,
+    /// How far along that segment, from 0 to 1.
+    pub share: f64,
+}
+
+/// The point of a polyline in space that is nearest to `target`.
+pub(crate) fn nearest_on_path(target: DVec3, path: impl Iterator<Item = DVec3> + Clone) -> PathPoint {
+    let on_segment = |(segment, (from, to)): (usize, (DVec3, DVec3))| {
+        let share = ((target - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        PathPoint { point: from.lerp(to, share), segment, share }
+    };
+    let candidates = path.clone().zip(path.skip(1)).enumerate().map(on_segment);
+    candidates.min_by(|a, b| a.point.distance_squared(target).total_cmp(&b.point.distance_squared(target))).unwrap_or_default()
 }

@@ -1,8 +1,8 @@
 //! The files of one load. Each is read once, however many objects use it.
 
 use super::files::{self, Fingerprints};
-use crate::defs::{Diagnostic, Diagnostics, Place, Source, Span, StructureDef, did_you_mean};
-use crate::formats::jbeam::{self, Choices, Part};
+use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Source, Span, StructureDef, did_you_mean};
+use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
 use crate::formats::{Value, decode_text, parse_document};
 use serde::Serialize;
@@ -26,6 +26,7 @@ pub(super) struct Library {
     allow_empty: bool,
     documents: HashMap<PathBuf, Option<Rc<Value>>>,
     parts_by_file: HashMap<PathBuf, Rc<[Part]>>,
+    pictures: HashMap<PathBuf, Arc<Picture>>,
     /// Those built with no overrides.
     structures: HashMap<PathBuf, Arc<StructureDef>>,
 }
@@ -130,7 +131,7 @@ impl Assets for Library {
         if let Some(known) = self.structures.get(&path).filter(|_| shareable) {
             return Some(known.clone());
         }
-        let def = Arc::new(jbeam::build(&self.parts_in(&path, &value.span, diagnostics)?, choices, diagnostics));
+        let def = Arc::new(jbeam::build(&self.parts_in(&path, &value.span, diagnostics)?, choices, self, diagnostics));
         if def.nodes.is_empty() && !self.allow_empty {
             diagnostics.push(Diagnostic::error(
                 "invalid",
@@ -142,5 +143,17 @@ impl Assets for Library {
             self.structures.insert(path, def.clone());
         }
         Some(def)
+    }
+}
+
+impl Pictures for Library {
+    fn picture(&mut self, value: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<Picture>> {
+        let path = diagnostics.keep(named_file(value))?;
+        if !self.pictures.contains_key(&path) {
+            let bytes = diagnostics.keep(self.bytes(&path, Some(&value.span)))?;
+            let refusal = |cause| Diagnostic::error("file", &value.span, format!("cannot read {}: {cause}", path.display()));
+            self.pictures.insert(path.clone(), Arc::new(diagnostics.keep(super::pictures::decode(&bytes).map_err(refusal))?));
+        }
+        self.pictures.get(&path).cloned()
     }
 }

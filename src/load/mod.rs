@@ -4,6 +4,7 @@ mod files;
 mod library;
 mod lone;
 mod output;
+mod pictures;
 pub(crate) mod samples;
 mod watch;
 

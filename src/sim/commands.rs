@@ -1,7 +1,7 @@
 //! The one door through which the world changes. A command that finds nothing does nothing.
 
 use super::{Body, Pick, World};
-use crate::defs::{Aim, Command, Tuning};
+use crate::defs::{Aim, Command, Input, Tuning};
 use crate::geom::Rect;
 use glam::DVec2;
 use std::sync::Arc;
@@ -24,9 +24,12 @@ impl World {
             (Command::Tune(tuning @ Tuning { object: None, .. }), _) => {
                 (0..self.objects.len()).for_each(|index| self.tune(index, tuning))
             }
+            (Command::Input(input), Some(index)) => self.set_inputs(index, input),
+            (Command::Right { .. }, Some(index)) => self.right(index),
+            (Command::Repair { .. }, Some(index)) => self.repair(index),
             (Command::Spawn(def), _) => self.spawn(def, false),
             (Command::Reload { scene, copies }, _) => self.reload(scene, copies),
-            (Command::Push { .. } | Command::Delete { .. } | Command::Tune(_), None) => {}
+            (_, None) => {}
         }
         self.announce_breaks();
     }
@@ -73,6 +76,16 @@ impl World {
         match &mut self.objects[index].body {
             Body::Structure(structure) => structure.push(velocity, spin),
             Body::Rigid(body) => self.rigid.push(*body, velocity, spin),
+        }
+    }
+
+    fn set_inputs(&mut self, index: usize, input: &Input) {
+        if let Some(structure) = self.objects[index].structure_mut() {
+            let before = structure.machinery.inputs.clone();
+            structure.machinery.inputs.set(input);
+            if structure.machinery.inputs != before {
+                self.disturb(index);
+            }
         }
     }
 

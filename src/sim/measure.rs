@@ -30,7 +30,9 @@ impl Structure {
     }
 
     fn hash_state(&self, hasher: &mut impl Hasher) {
-        self.activity.hash(hasher);
+        let machinery = &self.machinery;
+        (self.activity, machinery.engine.gear_number(), machinery.engine.rpm.to_bits(), &machinery.slides_held).hash(hasher);
+        machinery.wheels.iter().for_each(|wheel| wheel.pressure.to_bits().hash(hasher));
         for node in 0..self.position.len() {
             let (depth, depth_speed) = self.depth_of(node);
             self.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
@@ -94,7 +96,7 @@ impl World {
             Body::Structure(structure) => {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
-                    mass: structure.def.mass(),
+                    mass: structure.def.mass_of_first(structure.position.len()),
                     pieces: structure.piece_count,
                     broken: readings.clone().filter(|beam| beam.broken).count(),
                     deformed: readings.filter(|beam| beam.deformed).count(),

@@ -7,11 +7,13 @@ mod contact;
 mod hand;
 mod measure;
 mod pick;
+mod recovery;
 mod reload;
 mod rigid;
 mod sleep;
 mod step;
 mod terrain;
+mod vehicle;
 mod world;
 
 pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};

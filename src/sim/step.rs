@@ -70,6 +70,7 @@ impl World {
         for &(body, state) in outcomes.iter().flat_map(|outcome| &outcome.moved_bodies) {
             self.rigid.set_state(body, state);
         }
+        self.events.extend(outcomes.iter().flat_map(|outcome| &outcome.hits).copied().map(Event::Hit));
         self.memories = Memories::merged(outcomes.into_iter().map(|outcome| outcome.memories));
     }
 

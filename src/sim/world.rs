@@ -1,7 +1,7 @@
 //! What the world holds.
 
 use super::beams::{Kernel, Structure};
-use super::contact::Memories;
+use super::contact::{Hit, Memories};
 use super::hand::Hand;
 use super::rigid::RigidWorld;
 use super::sleep::Calm;
@@ -48,6 +48,7 @@ impl Object {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Event {
     BeamBroke { at: DVec2, velocity: DVec2 },
+    Hit(Hit),
 }
 
 #[derive(Clone)]

@@ -71,7 +71,7 @@ fn time_controls(ui: &mut Ui, app: &mut App) {
     ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world.seconds()))));
     let paused = session.clock.paused;
     session.clock.paused ^=
-        ui.add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused)).clicked();
+        ui.add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused).corner_radius(6)).clicked();
     if ui.button("Step").on_hover_text("One tick of 4 ms").clicked() {
         session.step_once();
     }

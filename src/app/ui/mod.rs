@@ -50,6 +50,8 @@ impl Panels {
         if std::mem::take(&mut app.wants_file_dialog) || wants_spawn_file {
             self.picking_spawn = wants_spawn_file;
             self.file_dialog.pick_file();
+            // The key that opened it would start a search.
+            context.input_mut(|input| input.events.clear());
         }
         self.file_dialog.update(context);
         match self.file_dialog.take_picked() {

@@ -128,7 +128,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
     })
 }
 
-pub(super) fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
+fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
     let groups = &mut def.break_groups;
     let index_of = |name: &str| {
         groups.iter().rposition(|known| known == name).unwrap_or_else(|| {
@@ -185,12 +185,12 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
     })
 }
 
-fn absolute_pascals(gauge_psi: f32) -> f32 {
+pub(super) fn absolute_pascals(gauge_psi: f32) -> f32 {
     gauge_psi * PASCALS_PER_PSI + ATMOSPHERE
 }
 
 /// Absolute, in Pa.
-pub(super) fn read_pressure(row: &mut Row, pascals_key: &str, psi_key: &str) -> Option<f32> {
+fn read_pressure(row: &mut Row, pascals_key: &str, psi_key: &str) -> Option<f32> {
     row.threshold(pascals_key).or_else(|| row.threshold(psi_key).map(absolute_pascals))
 }
 

@@ -2,38 +2,37 @@
 
 use super::assembly::Assembly;
 use super::table::Schema;
-use super::{beams, nodes};
-use crate::defs::{Diagnostic, Diagnostics, Span, closest_word, did_you_mean, quoted_list};
+use super::{actuators, beams, drivetrain, nodes, rails, skins, wheels};
+use crate::defs::{Diagnostic, Diagnostics, Span, StructureDef, closest_word, did_you_mean, quoted_list};
 use crate::formats::{Entry, Value};
 use std::collections::BTreeSet;
 
-const SCHEMAS: [&Schema; 2] = [&nodes::SCHEMA, &beams::SCHEMA];
+const SCHEMAS: [&Schema; 10] = [
+    &nodes::SCHEMA, &beams::SCHEMA, &actuators::HYDROS, &actuators::THRUSTERS, &rails::SLIDENODES, &skins::SCHEMA,
+    &drivetrain::HANDLING, &wheels::SCHEMA, &drivetrain::ENGINE, &drivetrain::GEARBOX,
+];
 
-/// Sections that choose and describe parts.
-const STRUCTURAL: [&str; 6] = ["information", "slotType", "slots", "slots2", "variables", "components"];
+/// Those that were read. A 3D file gets no wheels, and so no engine.
+fn schemas_read(def: &StructureDef) -> Vec<&'static Schema> {
+    let was_read = |schema: &&Schema| match schema.section {
+        "pressureWheels" => !def.has_depth && !def.nodes.is_empty(),
+        "mainEngine" | "gearbox" => !def.machinery.wheels.is_empty(),
+        _ => true,
+    };
+    SCHEMAS.into_iter().filter(was_read).collect()
+}
+
+/// Sections that are read, but have no fixed keys.
+const STRUCTURAL: [&str; 7] = ["information", "slotType", "slots", "slots2", "variables", "components", "rails"];
 
 /// Sections that would change how the structure moves in BeamNG.
-const PHYSICAL: [&str; 15] = [
-    "hydros",
-    "thrusters",
-    "rails",
-    "slidenodes",
-    "pressureWheels",
-    "torsionbars",
-    "torsionHydros",
-    "rotators",
-    "wheels",
-    "hubWheels",
-    "monoHubWheels",
-    "hubWheelsTSV",
-    "hubWheelsTSI",
-    "powertrain",
-    "mainEngine",
+const PHYSICAL: [&str; 11] = [
+    "pressureWheels", "torsionbars", "torsionHydros", "rotators", "wheels", "hubWheels", "monoHubWheels", "hubWheelsTSV", "hubWheelsTSI", "powertrain", "mainEngine",
 ];
 
 /// BeamNG's row keys for sound, looks, damage effects, air and couplers.
 const INERT_KEYS: &[&str] = &[
-    "nodeMaterial",
+    "node2:", "nodeS", "wheelDir", "speedo", "parkingTorque", "hubWidth", "inertia", "steeringWheelLock", "lockDegrees", "nodeMaterial",
     "hubNodeMaterial",
     "deformGroup",
     "deformationTriggerRatio",
@@ -112,14 +111,15 @@ impl<'a> Summary<'a> {
     }
 }
 
-pub(super) fn report(assembly: &Assembly, diagnostics: &mut Diagnostics) {
-    report_sections(assembly, diagnostics);
-    report_keys(assembly, diagnostics);
-    report_overrides(&assembly.choices.overrides, diagnostics);
+pub(super) fn report(assembly: &Assembly, def: &StructureDef, diagnostics: &mut Diagnostics) {
+    let schemas = schemas_read(def);
+    report_sections(assembly, &schemas, diagnostics);
+    report_keys(assembly, &schemas, diagnostics);
+    report_overrides(&assembly.choices.overrides, &schemas, diagnostics);
 }
 
-fn report_sections(assembly: &Assembly, diagnostics: &mut Diagnostics) {
-    let read = || SCHEMAS.iter().map(|schema| schema.section).chain(STRUCTURAL);
+fn report_sections(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagnostics) {
+    let read = || schemas.iter().map(|schema| schema.section).chain(STRUCTURAL);
     let mut seen: BTreeSet<&str> = read().collect();
     let mut others = Summary::default();
     for Entry { key, key_span, value } in assembly.fitted.iter().flat_map(|fitted| fitted.part.body.entries()) {
@@ -147,7 +147,7 @@ fn keys_in(table: &Value) -> impl Iterator<Item = (&str, &Span)> {
     columns.chain(objects.flat_map(Value::entries).map(|entry| (entry.key.as_str(), &entry.key_span)))
 }
 
-fn report_keys(assembly: &Assembly, diagnostics: &mut Diagnostics) {
+fn report_keys(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagnostics) {
     let mut inert = Summary::default();
     let mut reported = BTreeSet::new();
     let mut judge = |key, span, known: &BTreeSet<&'static str>| {
@@ -165,7 +165,7 @@ fn report_keys(assembly: &Assembly, diagnostics: &mut Diagnostics) {
             diagnostics.push(Diagnostic::warning("unknown-key", span, format!("unknown key `{key}` is ignored{hint}")));
         }
     };
-    for schema in SCHEMAS {
+    for schema in schemas {
         let known = schema.all_keys().collect();
         let tables = assembly.fitted.iter().filter_map(|fitted| fitted.part.body.get(schema.section));
         tables.flat_map(keys_in).for_each(|(key, span)| judge(key, span, &known));
@@ -175,12 +175,19 @@ fn report_keys(assembly: &Assembly, diagnostics: &mut Diagnostics) {
     inert.report("keys", diagnostics);
 }
 
-fn report_overrides(overrides: &[Entry], diagnostics: &mut Diagnostics) {
+fn report_overrides(overrides: &[Entry], schemas: &[&'static Schema], diagnostics: &mut Diagnostics) {
     let applies = |entry: &Entry| {
-        entry.key.starts_with('$') || SCHEMAS.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
+        entry.key.starts_with('$') || schemas.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
     };
     for entry in overrides.iter().filter(|entry| !applies(entry)) {
-        let message = format!("there is no key `{}` to set{}", entry.key, did_you_mean(&entry.key, simulated_keys()));
+        let in_full = |schema: &&'static Schema| schema.all_keys().map(|key| format!("{}.{key}", schema.section)).collect::<Vec<_>>();
+        let names: Vec<String> = schemas.iter().flat_map(in_full).collect();
+        let bare = schemas.iter().flat_map(|schema| schema.all_keys().filter(|key| schema.overridden_key(key).is_some()));
+        let hint = match names.iter().find(|name| name.ends_with(&format!(".{}", entry.key))) {
+            Some(name) => format!("; did you mean `{name}`?"),
+            None => did_you_mean(&entry.key, names.iter().map(String::as_str).chain(bare.map(|key| key as &str))),
+        };
+        let message = format!("there is no key `{}` to set{hint}", entry.key);
         diagnostics.push(Diagnostic::error("unknown-key", &entry.key_span, message));
     }
 }

@@ -1,25 +1,46 @@
 //! JBeam parts to a structure: choose parts, evaluate `$` cells, join tables, read their rows.
 
+mod actuators;
 mod assembly;
 mod beams;
 mod coverage;
+mod drivetrain;
 mod nodes;
 mod parts;
+mod rails;
+mod skins;
 mod table;
 mod variables;
+mod wheels;
 
 pub(crate) use assembly::Choices;
 pub(crate) use parts::{Part, parts_of};
 
-use crate::defs::{Diagnostics, StructureDef};
+use super::Value;
+use crate::defs::{Diagnostics, Picture, StructureDef};
 use assembly::Assembly;
+use std::sync::Arc;
+
+/// Gives a part the pictures that it names.
+pub(crate) trait Pictures {
+    /// `path` is the text value that names the file; it is relative to the file that holds it.
+    fn picture(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<Picture>>;
+}
 
 /// Builds the main part, or else the first, with everything in its slots.
-pub(crate) fn build(parts: &[Part], choices: &Choices, diagnostics: &mut Diagnostics) -> StructureDef {
+pub(crate) fn build(parts: &[Part], choices: &Choices, pictures: &mut dyn Pictures, diagnostics: &mut Diagnostics) -> StructureDef {
     let mut def = StructureDef::default();
     let assembly = Assembly::new(parts, choices, diagnostics);
     let index = nodes::read(&assembly, &mut def, diagnostics);
+    rails::read(&assembly, &index, &mut def, diagnostics);
     beams::read(&assembly, &index, &mut def, diagnostics);
-    coverage::report(&assembly, diagnostics);
+    (def.written_nodes, def.written_beams) = (def.nodes.len(), def.beams.len());
+    actuators::read(&assembly, &index, &mut def, diagnostics);
+    skins::read(&assembly, pictures, &mut def, diagnostics);
+    if !def.has_depth && !def.nodes.is_empty() {
+        wheels::read(&assembly, &index, pictures, &mut def, diagnostics);
+    }
+    drivetrain::read(&assembly, &mut def.machinery, diagnostics);
+    coverage::report(&assembly, &def, diagnostics);
     def
 }

@@ -1,6 +1,6 @@
 //! JBeam's tables: a header, data rows, and modifiers that stick to every later row.
 
-use super::assembly::Assembly;
+use super::assembly::{Assembly, Contribution};
 use crate::defs::{Diagnostic, Diagnostics, NonNegative, Origin, Positive, Signed, Span, Threshold};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
@@ -15,6 +15,10 @@ pub(super) struct Schema {
 impl Schema {
     pub fn all_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.keys.iter().flat_map(|keys| keys.iter().copied())
+    }
+
+    fn overrides<'a>(&self, assembly: &'a Assembly) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        assembly.choices.overrides.iter().filter_map(|entry| Some((self.overridden_key(&entry.key)?, &entry.value)))
     }
 
     /// The key that an override stands for here: `section.key`, or a bare key for nodes and beams.
@@ -46,9 +50,7 @@ pub(super) fn for_each_row(
     mut visit: impl FnMut(&mut Row),
 ) {
     let contributions = assembly.contributions(schema.section, diagnostics);
-    let overrides = assembly.choices.overrides.iter();
-    let overrides: Vec<_> =
-        overrides.filter_map(|entry| Some((schema.overridden_key(&entry.key)?, &entry.value))).collect();
+    let overrides: Vec<_> = schema.overrides(assembly).collect();
     let mut modifiers = Modifiers::default();
     modifiers.apply(&assembly.scalars);
     let mut columns: Option<Vec<&str>> = None;
@@ -72,6 +74,20 @@ pub(super) fn for_each_row(
         for option in &contribution.slot_options {
             modifiers.values.remove(option.key.as_str());
         }
+    }
+}
+
+/// Calls `visit` once on a section that is an object of settings, if any part has it. Later parts win.
+pub(super) fn with_settings(assembly: &Assembly, schema: &Schema, diagnostics: &mut Diagnostics, visit: impl FnOnce(&mut Row)) {
+    let contributions = assembly.contributions(schema.section, diagnostics);
+    for Contribution { value, .. } in contributions.iter().filter(|contribution| !contribution.value.is_object()) {
+        let message = format!("`{}` must be an object, but is {}", schema.section, value.describe());
+        diagnostics.push(Diagnostic::error("invalid", &value.span, message));
+    }
+    let overrides: Vec<_> = schema.overrides(assembly).collect();
+    if let Some(value) = contributions.last().map(|last| &last.value).or(overrides.first().map(|first| first.1)) {
+        let own = contributions.iter().flat_map(|contribution| pairs(contribution.value.entries())).chain(overrides).collect();
+        visit(&mut Row { span: &value.span, own, modifiers: &HashMap::new(), may_scale: false, diagnostics });
     }
 }
 

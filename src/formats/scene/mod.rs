@@ -10,7 +10,7 @@ pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override};
 use super::jbeam::Choices;
 use super::{Kind, Value, typed};
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, StructureDef, TICK_RATE,
+    Command, Diagnostic, Diagnostics, Input, Shape, Span, Label, NonNegative, Point, Scene, ScriptEntry, Settings, StructureDef, TICK_RATE,
     did_you_mean, limits, ticks_in,
 };
 use crate::geom::Rect;
@@ -160,6 +160,23 @@ fn check_script_names(scene: &Scene, diagnostics: &mut Diagnostics) {
         if let Some(name) = entry.command.object().filter(|name| !names.contains(name)) {
             let message = format!("there is no object `{name}`{}", did_you_mean(name, names.iter().copied()));
             diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
+        } else if let Command::Input(input) = &entry.command {
+            check_channels(scene, input, &entry.origin, diagnostics);
         }
+    }
+}
+
+fn check_channels(scene: &Scene, input: &Input, origin: &Span, diagnostics: &mut Diagnostics) {
+    let mut known = Vec::new();
+    for object in scene.all_objects().filter(|object| object.name == input.object) {
+        if let Shape::Structure(def) = &object.shape {
+            known.extend(def.machinery.hydro_channels());
+            known.extend(def.machinery.thrusters.iter().map(|thruster| thruster.channel.as_str()));
+        }
+    }
+    for name in input.channels.keys().filter(|name| !known.contains(&name.as_str())) {
+        let hint = did_you_mean(name, known.iter().copied());
+        let message = format!("no hydro or thruster of `{}` follows the channel `{name}`{hint}", input.object);
+        diagnostics.push(Diagnostic::warning("unknown-key", origin, message));
     }
 }

@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch, f32x4, f32x8, mask32x8};
 /// A node within a tick: x and y of its displacement since the tick began, then of its velocity.
 pub(crate) type Motion = [f32; 4];
 /// Displacement and velocity along z.
-pub(super) type DepthMotion = [f32; 2];
+pub(crate) type DepthMotion = [f32; 2];
 
 /// The instruction set that the kernel runs on.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub(super) struct Overload {
 /// Handles an overload in the batch of the given index. It corrects the lane's `force`.
 pub(super) type OverloadHandler<'a> = &'a mut dyn FnMut(usize, &mut Batch, Option<&mut Curves>, Overload);
 
-pub(super) struct Nodes<'a> {
+pub(crate) struct Nodes<'a> {
     pub motion: &'a [Motion],
     pub force: &'a mut [[f32; 2]],
     /// Both empty for a 2D structure.

@@ -1,6 +1,7 @@
 //! Node/beam structures, stepped explicitly at BeamNG's rate or faster.
 
 mod batch;
+mod driving;
 mod graph;
 mod kernel;
 mod law;
@@ -9,7 +10,7 @@ mod stepping;
 mod structure;
 mod surface;
 
-pub(crate) use kernel::{Kernel, Motion};
+pub(crate) use kernel::{Kernel, Motion, Nodes};
 pub(crate) use law::BeamReading;
 pub(crate) use stepping::{ForceSums, Substep};
 pub(crate) use structure::{Activity, Bulk, Structure};

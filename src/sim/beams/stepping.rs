@@ -5,6 +5,7 @@ use super::kernel::{Kernel, Motion, Nodes};
 use super::{Activity, Structure};
 use crate::defs::{TICK, stability};
 use crate::geom::Rect;
+use crate::sim::vehicle::LiveNodes;
 use glam::Vec2;
 
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
@@ -39,17 +40,20 @@ pub(crate) struct ForceSums {
 }
 
 impl Structure {
-    /// How much precompression has built up after `age` ticks, in m.
-    fn preload(&self, beam: usize, age: u64) -> f32 {
+    /// What precompression and a hydro add to a beam's length after `age` ticks, in m.
+    fn driven_length(&self, beam: usize, age: u64) -> f32 {
         let (def, spawn_length) = (&self.def.beams[beam], self.beams.history[beam].spawn_length);
         let elapsed = (age as f64 * TICK) as f32;
         let share = if elapsed >= def.precompression_time { 1.0 } else { elapsed / def.precompression_time };
-        (def.precompression.rest_length(spawn_length) - spawn_length) * share
+        let preload = (def.precompression.rest_length(spawn_length) - spawn_length) * share;
+        // Hydros follow the written beams, in order.
+        let ratio = beam.checked_sub(self.def.written_beams).and_then(|hydro| self.machinery.hydro_ratios.get(hydro));
+        preload + ratio.map_or(0.0, |ratio| (spawn_length + preload) * (ratio - 1.0))
     }
 
     pub(super) fn restart_preloading(&mut self) {
         for beam in 0..self.def.beams.len() {
-            self.beams.set_driven(beam, self.preload(beam, self.age));
+            self.beams.set_driven(beam, self.driven_length(beam, self.age));
         }
         self.preloading =
             (0..self.def.beams.len()).filter(|&beam| self.def.beams[beam].precompression_time > 0.0).collect();
@@ -57,7 +61,7 @@ impl Structure {
 
     /// Whether something is moving it from within, so that it must not sleep.
     pub fn is_driven(&self) -> bool {
-        !self.ramps.is_empty()
+        !self.ramps.is_empty() || self.machinery.is_busy()
     }
 
     pub fn begin_tick(&mut self, h: f32, motion: &mut Vec<Motion>, sums: &mut ForceSums) {
@@ -67,14 +71,11 @@ impl Structure {
             sums.depth.resize(self.position.len(), 0.0);
         }
         self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
-        self.ramps.clear();
-        for &beam in &self.preloading {
-            let ramp = Ramp { beam, from: self.preload(beam, self.age), to: self.preload(beam, self.age + 1) };
-            self.ramps.extend((ramp.from != ramp.to).then_some(ramp));
-        }
-        if self.ramps.is_empty() {
-            self.preloading.clear();
-        }
+        self.fly();
+        let moved_hydros = self.machinery.begin_tick(&self.def);
+        let ramp = |&beam: &usize| Ramp { beam, from: self.beams.history[beam].driven, to: self.driven_length(beam, self.age + 1) };
+        self.ramps = self.preloading.iter().chain(&moved_hydros).map(ramp).collect();
+        self.preloading.retain(|&beam| ((self.age + 1) as f64 * TICK) < f64::from(self.def.beams[beam].precompression_time));
     }
 
     /// Changes the nodes' velocities by one substep of force. It also moves them along z, where
@@ -90,6 +91,9 @@ impl Structure {
             &self.def,
             Nodes { motion, force, depth_motion: &self.depth_motion, depth_force },
         );
+        let now = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
+        let mut nodes = LiveNodes { start: &self.position, start_depth: &self.depth, now, handedness: self.handedness };
+        self.machinery.add_forces(&self.def, &mut nodes, h);
         if !self.beams.newly_broken.is_empty() {
             self.spread_breaks();
         }
@@ -111,7 +115,7 @@ impl Structure {
     pub fn end_tick(&mut self, motion: &mut [Motion], substeps: u32) {
         self.pull.clear();
         self.age += 1;
-        if !self.recent_breaks.is_empty() {
+        if std::mem::take(&mut self.machinery.slide_let_go) || !self.recent_breaks.is_empty() {
             self.find_pieces();
         }
         if std::mem::take(&mut self.beams.newly_yielded) {

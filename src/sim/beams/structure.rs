@@ -7,6 +7,7 @@ use super::stepping::Ramp;
 use super::surface::Surface;
 use crate::defs::{Placement, StructureDef, limits, stability};
 use crate::geom::{DisjointSets, Rect, segments_cross, triangle_contains};
+use crate::sim::vehicle::Machinery;
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -41,6 +42,9 @@ pub(crate) struct Structure {
     pub top_speed: f32,
     pub substeps_needed: u32,
     pub collides_with_itself: bool,
+    /// 1, or -1 if it is mirrored.
+    pub handedness: f32,
+    pub machinery: Machinery,
     /// Beams broken since the world last collected them.
     pub recent_breaks: Vec<usize>,
     /// z in m, and its motion. Both are empty for a 2D structure.
@@ -78,6 +82,8 @@ impl Structure {
             top_speed: 0.0,
             substeps_needed: 0,
             collides_with_itself: false,
+            handedness: if placement.mirrored { -1.0 } else { 1.0 },
+            machinery: Machinery::new(&def),
             recent_breaks: Vec::new(),
             depth_motion: vec![[0.0; 2]; depth.len()],
             depth,
@@ -94,6 +100,7 @@ impl Structure {
         structure.find_pieces();
         structure.bounds = Rect::around(structure.position.iter().copied());
         structure.push(placement.velocity, placement.spin);
+        structure.roll_wheels(placement.velocity.dot(DVec2::from_angle(placement.rotation)));
         structure
     }
 
@@ -131,7 +138,7 @@ impl Structure {
         self.substeps_needed = stability::substeps_needed(&self.def, |node| self.is_fixed(node)).min(limits::SUBSTEPS);
     }
 
-    fn stop_node(&mut self, node: usize) {
+    pub(super) fn stop_node(&mut self, node: usize) {
         (self.velocity[node], self.last_move[node]) = (Vec2::ZERO, Vec2::ZERO);
         if let Some(motion) = self.depth_motion.get_mut(node) {
             *motion = [0.0; 2];
@@ -169,6 +176,12 @@ impl Structure {
 
     pub fn reading(&self, beam: usize) -> BeamReading {
         self.beams.reading(beam)
+    }
+
+    /// Whether a whole beam joins two nodes; `None` if no beam ever did.
+    pub fn joint_between(&self, a: usize, b: usize) -> Option<bool> {
+        let links = self.graph.links_of(a).iter().filter(|link| link.node as usize == b);
+        links.map(|link| !self.is_broken(link.beam as usize)).reduce(|any, whole| any || whole)
     }
 
     /// Whether no whole beam holds the node.
@@ -253,12 +266,17 @@ impl Structure {
     }
 
     pub(super) fn find_pieces(&mut self) {
+        self.check_rails();
         let mut sets = DisjointSets::new(self.position.len());
         for beam in self.whole_beams() {
             let [a, b] = self.def.beams[beam].ends();
             sets.join(a, b);
         }
+        for (slide, _) in self.def.machinery.slides.iter().zip(&self.machinery.slides_held).filter(|(_, held)| **held) {
+            sets.join(slide.node, slide.rail[0]);
+        }
         (self.piece_of, self.piece_count) = sets.into_labels();
+        self.check_wheels();
     }
 
     /// The nodes that are joined to this one, itself included.

@@ -285,6 +285,7 @@ impl Finder<'_, '_> {
                 separates: kind != Kind::Own,
                 memory: Memory { side: if buried { 1 } else { memory.side }, ..memory },
                 active: false,
+toll: Default::default(),
             });
         }
     }

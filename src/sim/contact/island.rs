@@ -3,6 +3,7 @@
 use super::MARGIN;
 use super::candidates::Search;
 use super::features::Forecast;
+use super::hits::{self, Hit};
 use super::pair::{Face, Memories, NEAR, Pair};
 use super::proxy::Proxies;
 use super::slots::{Anchor, Slots};
@@ -47,6 +48,7 @@ pub(crate) struct Island<'a> {
 
 pub(crate) struct Outcome {
     pub memories: Memories,
+    pub hits: Vec<Hit>,
     /// The bodies that a structure has moved.
     pub moved_bodies: Vec<(RigidBodyHandle, BodyState)>,
 }
@@ -62,8 +64,6 @@ struct Workspace {
     solver: Solver,
     /// Each slot's displacement as the last search expected it: its value at time 0, and its slope.
     expected: Vec<(Vec2, Vec2)>,
-    /// For each proxy, whether a structure has pushed on it.
-    loaded: Vec<bool>,
 }
 
 thread_local! {
@@ -122,7 +122,8 @@ impl<'a> Island<'a> {
                 let slots = member.slots();
                 member.structure.end_tick(&mut work.slots.motion[slots], substeps);
             }
-            Outcome { memories: Memories::of_held(&work.pairs), moved_bodies: work.moved_bodies(surroundings.rigid) }
+            let hits = hits::report(&work.pairs, &work.slots, &mut self.members);
+            Outcome { hits, memories: Memories::of_held(&work.pairs), moved_bodies: work.moved_bodies(surroundings.rigid) }
         })
     }
 
@@ -148,8 +149,6 @@ impl<'a> Island<'a> {
         for &body in self.bodies {
             work.proxies.add(surroundings.rigid, body, &mut work.slots);
         }
-        work.loaded.clear();
-        work.loaded.resize(self.bodies.len(), false);
         work.proxies.add_supports(surroundings.rigid, &work.slots, self.reach, surroundings.memories, &mut work.pairs);
         work.proxies.steady_squeezed(&work.pairs, &mut work.slots);
     }
@@ -173,7 +172,6 @@ impl<'a> Island<'a> {
             }
         }
         work.solver.finish(&mut work.pairs, &work.slots, h);
-        work.note_loaded_proxies();
     }
 }
 
@@ -205,34 +203,23 @@ impl Workspace {
         })
     }
 
-    fn note_loaded_proxies(&mut self) {
-        for pair in self.pairs.iter().take_while(|_| !self.proxies.list.is_empty()) {
-            if pair.memory.loads[0] > 0.0 && !matches!(pair.face, Face::Plane { .. }) {
-                for proxy in self.proxies_in(pair).into_iter().flatten() {
-                    self.loaded[proxy] = true;
-                }
-            }
-        }
-    }
-
     /// Bodies that may have touched each other take their states from the same solver, or momentum
     /// would be lost between them.
-    fn moved_bodies(&mut self, rigid: &RigidWorld) -> Vec<(RigidBodyHandle, BodyState)> {
-        if !self.loaded.contains(&true) {
+    fn moved_bodies(&self, rigid: &RigidWorld) -> Vec<(RigidBodyHandle, BodyState)> {
+        let count = self.proxies.list.len();
+        if count == 0 {
             return Vec::new();
         }
-        let mut sets = DisjointSets::new(self.loaded.len());
+        // The extra member stands for the structures.
+        let mut sets = DisjointSets::new(count + 1);
         for pair in &self.pairs {
-            if let [Some(a), Some(b)] = self.proxies_in(pair) {
-                sets.join(a, b);
+            match self.proxies_in(pair) {
+                [Some(a), Some(b)] => sets.join(a, b),
+                [Some(only), None] | [None, Some(only)] if pair.toll.pressed && !matches!(pair.face, Face::Plane { .. }) => sets.join(only, count),
+                _ => {}
             }
         }
-        for proxy in 0..self.loaded.len() {
-            self.loaded[sets.find(proxy)] |= self.loaded[proxy];
-        }
-        let moved = (0..self.loaded.len()).filter(|&proxy| self.loaded[sets.find(proxy)]);
-        moved
-            .map(|proxy| (self.proxies.list[proxy].handle, self.proxies.final_state(proxy, rigid, &self.slots)))
-            .collect()
+        let moved = (0..count).filter(|&proxy| sets.find(proxy) == sets.find(count));
+        moved.map(|proxy| (self.proxies.list[proxy].handle, self.proxies.final_state(proxy, rigid, &self.slots))).collect()
     }
 }

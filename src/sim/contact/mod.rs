@@ -7,6 +7,7 @@
 mod candidates;
 mod features;
 mod grouping;
+mod hits;
 mod island;
 mod pair;
 mod proxy;
@@ -14,6 +15,7 @@ mod slots;
 mod solver;
 
 pub(crate) use grouping::{Group, group_islands};
+pub(crate) use hits::Hit;
 pub(crate) use island::{Island, Outcome, Surroundings};
 pub(crate) use pair::Memories;
 

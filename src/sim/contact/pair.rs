@@ -97,6 +97,17 @@ pub(super) struct Pair {
     pub memory: Memory,
     /// Whether the solver has a row for it in this substep.
     pub active: bool,
+    pub toll: Toll,
+}
+
+/// What a pair has done so far in this tick.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Toll {
+    pub pressed: bool,
+    pub normal: glam::Vec2,
+    /// J lost to blows, and to friction.
+    pub struck: f32,
+    pub rubbed: f32,
 }
 
 pub(super) struct Touch {

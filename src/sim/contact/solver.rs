@@ -46,6 +46,7 @@ struct Row {
     friction: f32,
     side: i8,
     overlapping: bool,
+    normal: Vec2,
 }
 
 const NORMAL: usize = 0;
@@ -91,6 +92,7 @@ impl Row {
             friction: pair.friction.at_slip(pair.memory.slip),
             side: touch.side,
             overlapping: gap <= 0.0,
+            normal: touch.normal.as_vec2(),
             ..Self::default()
         };
         row.add_anchor(slots, pair.point, 1.0, touch);
@@ -190,10 +192,18 @@ impl Solver {
     /// Ends the substep: each pair remembers its load, or forgets that it was held.
     pub fn finish(&mut self, pairs: &mut [Pair], slots: &Slots, h: f32) {
         for row in self.rows.drain(..) {
-            let ([push, drag], memory) = (row.impulses, &mut pairs[row.pair].memory);
+            let ([push, drag], Pair { memory, toll, .. }) = (row.impulses, &mut pairs[row.pair]);
+            let slip = row.speed(slots, TANGENT);
+            if push > 0.0 {
+                // Only what is new in the load is a blow; a steady one does no work.
+                let blow = (push - memory.loads[0] * h).max(0.0);
+                (toll.pressed, toll.normal) = (true, row.normal);
+                toll.struck += blow * blow / (2.0 * row.masses[NORMAL]);
+                toll.rubbed += (drag * slip).abs();
+            }
             *memory = Memory {
                 side: if push > 0.0 || row.overlapping { row.side } else { 0 },
-                slip: row.speed(slots, TANGENT),
+                slip,
                 loads: [push / h, memory.loads[0]],
                 drag: drag / h,
             };

@@ -1,0 +1,5 @@
+//! Pictures to definitions.
+
+mod skin;
+
+pub(crate) use skin::bind_skin;

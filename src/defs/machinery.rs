@@ -1,0 +1,160 @@
+//! What makes a structure a machine: hydros, thrusters, slide nodes, wheels and an engine.
+
+use super::Origin;
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MachineryDef {
+    pub hydros: Vec<HydroDef>,
+    pub thrusters: Vec<ThrusterDef>,
+    pub slides: Vec<SlideDef>,
+    pub wheels: Vec<WheelDef>,
+    pub engine: Option<EngineDef>,
+    pub handling: Handling,
+}
+
+impl MachineryDef {
+    /// Whether any input moves it.
+    pub fn is_controllable(&self) -> bool {
+        !(self.wheels.is_empty() && self.hydros.is_empty() && self.thrusters.is_empty())
+    }
+
+    pub fn part_counts(&self) -> [usize; 3] {
+        [self.hydros.len(), self.slides.len(), self.wheels.len()]
+    }
+
+    /// The channels that its hydros follow, in order of first use.
+    pub fn hydro_channels(&self) -> Vec<&str> {
+        let mut channels = Vec::new();
+        for hydro in &self.hydros {
+            if !channels.contains(&hydro.channel.as_str()) {
+                channels.push(&hydro.channel);
+            }
+        }
+        channels
+    }
+}
+
+/// A beam whose rest length follows an input.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct HydroDef {
+    pub beam: usize,
+    pub channel: String,
+    /// The least, the centre and the greatest input.
+    pub inputs: [f32; 3],
+    pub input_factor: f32,
+    /// Length ratios at the least and the greatest input. It is 1 at the centre.
+    pub ratios: [f32; 2],
+    /// Change of ratio per second: shortening, lengthening, and returning to the centre.
+    pub rates: [f32; 3],
+}
+
+impl HydroDef {
+    pub fn target_ratio(&self, input: f32) -> f32 {
+        let [least, center, greatest] = self.inputs;
+        let input = input.max(least).min(greatest) * self.input_factor;
+        let (end, ratio) = if input < center { (least, self.ratios[0]) } else { (greatest, self.ratios[1]) };
+        let share = if end == center { 0.0 } else { (input - center) / (end - center) };
+        (1.0 + (ratio - 1.0) * share).max(0.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ThrusterDef {
+    /// The force acts on `on`, and points at `toward`.
+    pub toward: usize,
+    pub on: usize,
+    pub channel: String,
+    /// N per unit of input.
+    pub factor: f32,
+    /// N.
+    pub limit: f32,
+}
+
+/// A node that a spring holds to a rail.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SlideDef {
+    pub node: usize,
+    /// Its nodes in order. A looped rail ends with its first node again.
+    pub rail: Vec<usize>,
+    /// Whether the node can leave at an end without force.
+    pub open_ended: bool,
+    /// m of free play.
+    pub tolerance: f32,
+    /// N/m.
+    pub spring: f32,
+    /// N·s/m across the rail.
+    pub damp: f32,
+    /// N at which it is torn off: across the rail, and past a capped end.
+    pub strength: f32,
+    pub cap_strength: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct WheelDef {
+    pub name: String,
+    pub axle: usize,
+    /// With the axle, it takes the reaction of drive and brake.
+    pub arm: usize,
+    /// Generated nodes, counter-clockwise. `tread` is empty with no tyre.
+    pub rim: Range<usize>,
+    pub tread: Range<usize>,
+    /// Generated beams. The tyre bursts when one of its own breaks.
+    pub hub_beams: Range<usize>,
+    pub tyre_beams: Range<usize>,
+    /// m, to where it touches the ground.
+    pub radius: f32,
+    /// m.
+    pub width: f32,
+    /// Absolute, in Pa.
+    pub pressure: f32,
+    pub burst_pressure: f32,
+    /// N·m.
+    pub brake_torque: f32,
+    pub driven: bool,
+    pub origin: Origin,
+}
+
+impl WheelDef {
+    pub fn nodes(&self) -> Range<usize> {
+        self.rim.start..self.tread.end
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EngineDef {
+    /// Rising rpm, each with its full-throttle torque in N·m.
+    pub torque: Vec<[f32; 2]>,
+    pub idle_rpm: f32,
+    pub max_rpm: f32,
+    /// N·m that resists at `max_rpm` with the throttle shut.
+    pub brake_torque: f32,
+    /// Engine turns per wheel turn, final drive included. First gear comes first.
+    pub forward_ratios: Vec<f32>,
+    pub reverse_ratio: f32,
+    /// s without drive at each change of gear.
+    pub shift_time: f32,
+}
+
+impl EngineDef {
+    /// Linear between the table's rows, and level beyond its ends.
+    pub fn torque_at(&self, rpm: f32) -> f32 {
+        let above = self.torque.partition_point(|row| row[0] < rpm);
+        let ([low_rpm, low], [high_rpm, high]) = (self.torque[above.saturating_sub(1)], self.torque[above.min(self.torque.len() - 1)]);
+        if high_rpm > low_rpm { low + (high - low) * (rpm - low_rpm) / (high_rpm - low_rpm) } else { low }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Handling {
+    /// Drag coefficient times frontal area, in m².
+    pub drag_area: f32,
+    /// rad/s² at full tilt input, while no wheel touches anything.
+    pub air_tilt: f32,
+}
+
+impl Default for Handling {
+    fn default() -> Self {
+        Self { drag_area: 0.0, air_tilt: 200_f32.to_radians() }
+    }
+}

@@ -1,0 +1,58 @@
+//! A whole structure: its skins, its skeleton, or both.
+
+use super::palette::{ALARM, INK, STEEL, faded, mix, rgb};
+use super::{Canvas, Layers, Look, skeleton, skin};
+use crate::sim::Structure;
+
+pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
+    let skins = if look.layers == Layers::Skeleton { &[][..] } else { &structure.def.skins };
+    let mut skin_of = vec![None; structure.position.len()];
+    for (index, skin) in skins.iter().enumerate() {
+        skin.cells.iter().for_each(|cell| skin_of[cell.node] = Some(index));
+    }
+    let bare_only = look.layers == Layers::Skin && !structure.is_frozen();
+    draw_flames(canvas, structure, look.lag);
+    if bare_only {
+        draw_linkage(canvas, structure, look.lag, &skin_of);
+        skeleton::draw(canvas, structure, look, |node| skin_of[node].is_none());
+    }
+    let tint = if structure.is_frozen() { ALARM } else if bare_only { [255; 4] } else { rgb(0x8088A0) };
+    skins.iter().for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
+    if !bare_only {
+        skeleton::draw(canvas, structure, look, |_| true);
+    }
+}
+
+/// Suspension links and hydros, which show between the skins that they join.
+fn draw_linkage(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &[Option<usize>]) {
+    let machinery = &structure.def.machinery;
+    for beam in structure.whole_beams().take_while(|_| !structure.def.skins.is_empty()) {
+        let ends = structure.def.beams[beam].ends();
+        let [from, to] = ends.map(|node| structure.position_at(node, lag));
+        let wheel = machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle));
+        if machinery.hydros.iter().any(|hydro| hydro.beam == beam) {
+            let barrel = from + (to - from).clamp_length_max(structure.def.span_of(&structure.def.beams[beam]).length() * 0.8);
+            for (end, width, color) in [(to, 0.11, INK), (to, 0.07, STEEL), (barrel, 0.19, INK), (barrel, 0.15, rgb(0x5A6480))] {
+                canvas.line([from, end], canvas.points(width), color);
+            }
+        } else if let (Some(wheel), [Some(a), Some(b)]) = (wheel, ends.map(|node| skin_of[node]))
+            && a != b
+        {
+            for (share, color) in [(0.15, INK), (0.09, mix(STEEL, INK, 0.35))] {
+                canvas.line([from, to], canvas.points(f64::from(wheel.radius) * share), color);
+            }
+        }
+    }
+}
+
+fn draw_flames(canvas: &mut Canvas, structure: &Structure, lag: f32) {
+    for (thruster, &thrust) in structure.def.machinery.thrusters.iter().zip(&structure.machinery.thrusts).filter(|(_, thrust)| **thrust > 0.0) {
+        let [nozzle, ahead] = [thruster.on, thruster.toward].map(|node| structure.position_at(node, lag));
+        let flicker = 0.8 + 0.4 * f64::from(super::backdrop::noise(nozzle.x.to_bits() as u32));
+        let jet = (nozzle - ahead).normalize_or_zero() * f64::from(thrust).sqrt() * 0.008 * flicker;
+        for (size, color) in [(1.0, faded(rgb(0xFF7A2E), 0.85)), (0.55, rgb(0xFFF0B0))] {
+            let (tip, side) = (jet * size, jet.perp() * size * 0.13);
+            canvas.polygon([nozzle, nozzle + tip * 0.3 + side, nozzle + tip, nozzle + tip * 0.3 - side], color);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Where a structure and its machinery meet: what damage does to the parts, and the air.
+
+use super::Structure;
+use crate::defs::{TICK, WheelDef};
+use glam::{DVec2, Vec2};
+
+/// kg/m³.
+const AIR_DENSITY: f64 = 1.2;
+/// rad/s. Tilting does not speed up a spin beyond this.
+const FASTEST_TILT: f64 = 5.0;
+
+impl Structure {
+    /// A node of the piece that counts as the vehicle: the one that its engine still drives, or
+    /// else the heaviest.
+    pub fn main_node(&self) -> usize {
+        let mut masses = vec![0.0; self.piece_count];
+        (0..self.position.len()).for_each(|node| masses[self.piece_of[node] as usize] += self.mass_of(node));
+        let mass_with = |&node: &usize| masses[self.piece_of[node] as usize];
+        let heaviest = |nodes: &mut dyn Iterator<Item = usize>| nodes.reduce(|best, node| if mass_with(&node) > mass_with(&best) { node } else { best });
+        let mut driven = self.wheels().filter(|(def, wheel)| def.driven && !wheel.torn_off).map(|(def, _)| def.arm);
+        heaviest(&mut driven).or_else(|| heaviest(&mut (0..self.position.len()))).unwrap_or(0)
+    }
+
+    pub fn wheels(&self) -> impl Iterator<Item = (&WheelDef, &crate::sim::vehicle::Wheel)> {
+        self.def.machinery.wheels.iter().zip(&self.machinery.wheels)
+    }
+
+    /// The main piece without its spinning wheels.
+    pub fn chassis(&self) -> impl Iterator<Item = usize> + Clone {
+        self.piece_with(self.main_node()).filter(|&node| node < self.def.written_nodes)
+    }
+
+    /// Radians by which the chassis is turned from how its file draws it.
+    pub fn pitch(&self) -> f64 {
+        let center = self.bulk(self.chassis()).center;
+        let turn = |node: usize| {
+            let (rest, now) = (self.rest_place(node), self.position[node] - center);
+            DVec2::new(rest.dot(now), rest.perp_dot(now)) * self.mass_of(node)
+        };
+        self.chassis().map(turn).sum::<DVec2>().to_angle()
+    }
+
+    /// A node's place in its file's side view, mirrored if the structure is.
+    pub fn rest_place(&self, node: usize) -> DVec2 {
+        self.def.nodes[node].position.truncate() * DVec2::new(self.handedness.into(), 1.0)
+    }
+
+    /// Spins the wheels as if they rolled at this speed in m/s, to the right.
+    pub(super) fn roll_wheels(&mut self, speed: f64) {
+        for wheel in &self.def.machinery.wheels {
+            for node in wheel.nodes() {
+                self.velocity[node] -= ((self.position[node] - self.position[wheel.axle]).perp() * speed / f64::from(wheel.radius)).as_vec2();
+                self.top_speed = self.top_speed.max(self.velocity[node].length());
+            }
+        }
+    }
+
+    /// Takes slide nodes off rails that have parted. Call before the pieces are found.
+    pub(super) fn check_rails(&mut self) {
+        for (index, slide) in self.def.machinery.slides.iter().enumerate() {
+            let parted = slide.rail.windows(2).any(|pair| self.joint_between(pair[0], pair[1]) == Some(false));
+            self.machinery.slides_held[index] &= !parted;
+        }
+    }
+
+    /// Call after the pieces are found.
+    pub(super) fn check_wheels(&mut self) {
+        for (def, wheel) in self.def.machinery.wheels.iter().zip(&mut self.machinery.wheels) {
+            let is_broken = |beam: usize| self.beams.history[beam].broken;
+            wheel.torn_off = self.piece_of[def.axle] != self.piece_of[def.arm] || def.hub_beams.clone().any(is_broken);
+            if def.tyre_beams.clone().any(is_broken) {
+                wheel.deflate();
+            }
+        }
+    }
+
+    pub fn note_touch(&mut self, node: usize) {
+        if let Some(index) = self.def.machinery.wheels.iter().position(|wheel| wheel.nodes().contains(&node)) {
+            self.machinery.wheels[index].touching = true;
+        }
+    }
+
+    /// Adds drag and tilt to the coming tick's pull.
+    pub(super) fn fly(&mut self) {
+        let handling = &self.def.machinery.handling;
+        let tilt = if self.machinery.is_airborne() { f64::from(self.machinery.inputs.tilt * handling.air_tilt) } else { 0.0 };
+        self.machinery.wheels.iter_mut().for_each(|wheel| wheel.touching = false);
+        if handling.drag_area == 0.0 && tilt == 0.0 {
+            return;
+        }
+        let nodes: Vec<usize> = self.piece_with(self.main_node()).filter(|&node| !self.is_fixed(node)).collect();
+        let bulk = self.bulk(nodes.iter().copied());
+        let braking = 0.5 * AIR_DENSITY * f64::from(handling.drag_area) * bulk.velocity.length() / bulk.mass;
+        let drag = -bulk.velocity * braking.min(1.0 / TICK);
+        let tilt = if bulk.spin * tilt.signum() > FASTEST_TILT { 0.0 } else { tilt };
+        self.pull.resize(self.position.len(), Vec2::ZERO);
+        for node in nodes {
+            self.pull[node] += (drag + (self.position[node] - bulk.center).perp() * tilt).as_vec2();
+        }
+    }
+
+    /// Turns some nodes about `center`, shifts them, and stops them.
+    pub fn set_down(&mut self, nodes: &[usize], center: DVec2, turn: f64, shift: DVec2) {
+        for &node in nodes {
+            self.position[node] = center + DVec2::from_angle(turn).rotate(self.position[node] - center) + shift;
+            self.stop_node(node);
+        }
+        self.bounds = crate::geom::Rect::around(self.position.iter().copied());
+    }
+}

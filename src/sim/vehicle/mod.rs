@@ -1,0 +1,96 @@
+//! The running state of a structure's machinery, and the forces that it adds to the beams'.
+
+mod engine;
+mod inputs;
+mod nodes;
+mod slide;
+mod wheel;
+
+pub(crate) use inputs::Inputs;
+pub(crate) use nodes::LiveNodes;
+pub(crate) use wheel::Wheel;
+
+use crate::defs::{StructureDef, TICK};
+use engine::Engine;
+
+
+#[derive(Clone, Default)]
+pub(crate) struct Machinery {
+    pub inputs: Inputs,
+    pub engine: Engine,
+    pub wheels: Vec<Wheel>,
+    /// Each hydro's present length ratio.
+    pub hydro_ratios: Vec<f32>,
+    /// Whether each slide node is still on its rail.
+    pub slides_held: Vec<bool>,
+    /// Whether a slide node has left its rail since the structure last looked.
+    pub slide_let_go: bool,
+    /// N, of each thruster during this tick.
+    pub thrusts: Vec<f32>,
+}
+
+impl Machinery {
+    pub fn new(def: &StructureDef) -> Self {
+        Self {
+            wheels: vec![Wheel::default(); def.machinery.wheels.len()],
+            hydro_ratios: vec![1.0; def.machinery.hydros.len()],
+            slides_held: vec![true; def.machinery.slides.len()],
+            ..Self::default()
+        }
+    }
+
+    /// Whether it is working against something, so that it must not sleep.
+    pub fn is_busy(&self) -> bool {
+        self.inputs.throttle != 0.0 || self.inputs.tilt != 0.0 || self.thrusts.iter().any(|&thrust| thrust != 0.0)
+    }
+
+    pub fn is_airborne(&self) -> bool {
+        self.wheels.iter().all(|wheel| !wheel.touching)
+    }
+
+    /// Follows the inputs for one tick. Returns the beams of the hydros that have moved.
+    pub fn begin_tick(&mut self, def: &StructureDef) -> Vec<usize> {
+        let machinery = &def.machinery;
+        let thrust = |thruster: &crate::defs::ThrusterDef| (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit);
+        self.thrusts = machinery.thrusters.iter().map(thrust).collect();
+        self.drive_wheels(def);
+        let mut moved = Vec::new();
+        for (hydro, ratio) in machinery.hydros.iter().zip(&mut self.hydro_ratios) {
+            let target = hydro.target_ratio(self.inputs.channel(&hydro.channel));
+            let most = hydro.rates[if target == 1.0 { 2 } else { usize::from(target > *ratio) }] * TICK as f32;
+            let next = target.clamp(*ratio - most, *ratio + most);
+            if std::mem::replace(ratio, next) != next {
+                moved.push(hydro.beam);
+            }
+        }
+        moved
+    }
+
+    /// Shares the engine's torque equally, as an open differential does.
+    fn drive_wheels(&mut self, def: &StructureDef) {
+        let defs = &def.machinery.wheels;
+        let driven = || self.wheels.iter().zip(defs).filter(|(wheel, def)| def.driven && !wheel.torn_off);
+        let count = driven().count().max(1) as f32;
+        let speed = driven().map(|(wheel, _)| wheel.roll_speed).sum::<f32>() / count;
+        let torque = def.machinery.engine.as_ref().map_or(0.0, |engine| self.engine.run(engine, self.inputs.throttle, speed));
+        for (wheel, wheel_def) in self.wheels.iter_mut().zip(defs) {
+            wheel.drive_torque = if wheel_def.driven { torque / count } else { 0.0 };
+            wheel.brake_torque = wheel_def.brake_torque * self.inputs.brake;
+        }
+    }
+
+    /// For one substep of `h` s.
+    pub fn add_forces(&mut self, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
+        for (wheel, wheel_def) in self.wheels.iter_mut().zip(&def.machinery.wheels) {
+            wheel.add_forces(wheel_def, def, nodes, h);
+        }
+        for (thruster, &thrust) in def.machinery.thrusters.iter().zip(&self.thrusts) {
+            let direction = (nodes.position(thruster.toward) - nodes.position(thruster.on)).normalize_or_zero();
+            nodes.add_force(thruster.on, direction.as_vec3() * thrust);
+        }
+        for (slide, held) in def.machinery.slides.iter().zip(&mut self.slides_held).filter(|(_, held)| **held) {
+            *held = slide::hold(slide, nodes);
+            self.slide_let_go |= !*held;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+use crate::sim::beams::Nodes;
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+/// A structure's nodes in the middle of a tick.
+pub(crate) struct LiveNodes<'a> {
+    /// Positions as the tick began. `start_depth` is empty for a 2D structure.
+    pub start: &'a [DVec2],
+    pub start_depth: &'a [f64],
+    pub now: Nodes<'a>,
+    /// 1, or -1 if the structure is mirrored, which reverses every turn.
+    pub handedness: f32,
+}
+
+impl LiveNodes<'_> {
+    /// In side view, from the node `origin`.
+    pub fn offset(&self, origin: usize, node: usize) -> Vec2 {
+        let (from, to) = (self.now.motion[origin], self.now.motion[node]);
+        (self.start[node] - self.start[origin]).as_vec2() + Vec2::new(to[0] - from[0], to[1] - from[1])
+    }
+
+    pub fn side_velocity(&self, node: usize) -> Vec2 {
+        Vec2::new(self.now.motion[node][2], self.now.motion[node][3])
+    }
+
+    pub fn add_side_force(&mut self, node: usize, force: Vec2) {
+        self.now.force[node] = (Vec2::from(self.now.force[node]) + force).into();
+    }
+
+    pub fn position(&self, node: usize) -> DVec3 {
+        let depth = self.start_depth.get(node).map_or(0.0, |start| start + f64::from(self.now.depth_motion[node][0]));
+        (self.start[node] + Vec2::from_slice(&self.now.motion[node]).as_dvec2()).extend(depth)
+    }
+
+    pub fn velocity(&self, node: usize) -> Vec3 {
+        self.side_velocity(node).extend(self.now.depth_motion.get(node).map_or(0.0, |motion| motion[1]))
+    }
+
+    pub fn add_force(&mut self, node: usize, force: Vec3) {
+        self.add_side_force(node, force.truncate());
+        if let Some(depth_force) = self.now.depth_force.get_mut(node) {
+            *depth_force += force.z;
+        }
+    }
+}
