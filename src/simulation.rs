@@ -63,9 +63,16 @@ impl Simulation {
 
     /// Runs for the whole number of 4 ms ticks that is nearest to `seconds`.
     pub fn advance(&mut self, seconds: f64) {
-        let start = Instant::now();
-        (0..ticks_in(seconds)).for_each(|_| self.world.step());
-        self.stepping_time += start.elapsed();
+        self.advance_watched(seconds, |_| {});
+    }
+
+    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&mut World)) {
+        for _ in 0..ticks_in(seconds) {
+            let start = Instant::now();
+            self.world.step();
+            self.stepping_time += start.elapsed();
+            after_each_tick(&mut self.world);
+        }
     }
 
     /// Does one action at once. It is written as in a scene's script, without `at`.

@@ -3,7 +3,8 @@
 use super::App;
 use super::input::Event;
 use super::tools::Tool;
-use crate::draw::{BeamColouring, Camera};
+use crate::defs::Command;
+use crate::draw::{BeamColouring, Camera, Layers};
 use egui_macroquad::egui;
 use glam::Vec2;
 use macroquad::miniquad::{KeyCode, MouseButton};
@@ -16,6 +17,15 @@ pub(super) struct Controls {
 
 fn is_over_panel(context: &egui::Context, at: Vec2) -> bool {
     context.layer_id_at(egui::pos2(at.x, at.y)).is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+pub(super) fn panel_has_keyboard(context: &egui::Context) -> bool {
+    context.wants_keyboard_input() || context.memory(|memory| memory.top_modal_layer().is_some())
+}
+
+/// The choice after `present`, round and round.
+fn next_of<T: Copy + PartialEq>(choices: &[T], present: T) -> T {
+    choices[choices.iter().position(|&choice| choice == present).map_or(0, |index| (index + 1) % choices.len())]
 }
 
 impl Controls {
@@ -32,6 +42,7 @@ impl Controls {
                 Event::Move(to) => {
                     if let Some(from) = self.pointer.replace(to).filter(|_| self.panning) {
                         app.camera.pan(to - from);
+                        app.driver.camera_follows = false;
                     }
                     app.tools.moved(&mut app.session, &app.camera, to);
                 }
@@ -45,9 +56,7 @@ impl Controls {
                         app.camera.zoom_at(at, 1.15_f64.powf(notches.into()));
                     }
                 }
-                Event::Key { .. }
-                    if context.wants_keyboard_input()
-                        || context.memory(|memory| memory.top_modal_layer().is_some()) => {}
+                Event::Key { .. } if panel_has_keyboard(context) => {}
                 Event::Key { key, repeat } => press_key(key, repeat, app),
             }
         }
@@ -64,16 +73,20 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::Space => clock.paused = !clock.paused,
         KeyCode::Minus | KeyCode::KpSubtract => clock.slower(),
         KeyCode::Equal | KeyCode::KpAdd => clock.faster(),
-        KeyCode::R => app.session.reset(),
-        KeyCode::F => app.camera = Camera::fitting(&app.session.world, app.camera.size),
+        KeyCode::R => app.reset(),
+        KeyCode::V => app.driver.switch(&mut app.session),
+        KeyCode::U => app.driver.act(&mut app.session, |object| Command::Right { object }),
+        KeyCode::M => app.driver.act(&mut app.session, |object| Command::Repair { object }),
+        KeyCode::C => app.driver.camera_follows = !app.driver.camera_follows,
+        KeyCode::K => app.look.layers = next_of(&Layers::ALL, app.look.layers),
+        KeyCode::F => {
+            (app.camera, app.driver.camera_follows) = (Camera::fitting(&app.session.world, app.camera.size), false)
+        }
         KeyCode::I => app.show_inspector = !app.show_inspector,
         KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
         KeyCode::O => app.wants_file_dialog = true,
         KeyCode::Escape => app.show_help = false,
-        KeyCode::B => {
-            let modes = BeamColouring::ALL.into_iter().cycle();
-            app.look.colouring = modes.skip_while(|&mode| mode != app.look.colouring).nth(1).unwrap_or_default();
-        }
+        KeyCode::B => app.look.colouring = next_of(&BeamColouring::ALL, app.look.colouring),
         _ => {
             if let Some((tool, _)) = Tool::ALL.into_iter().zip(TOOL_KEYS).find(|&(_, tool_key)| tool_key == key) {
                 app.tools.choose(tool, &mut app.session);

@@ -2,15 +2,18 @@
 
 mod clock;
 mod controls;
+mod driver;
 mod input;
 mod painter;
 mod session;
 mod tools;
 mod ui;
 
+use crate::defs::TICK;
 use crate::draw::{Camera, Canvas, Look, Mesh, draw_world};
 use crate::load::Request;
 use controls::Controls;
+use driver::{Driver, Keys};
 use glam::Vec2;
 use input::Input;
 use macroquad::miniquad::conf::Conf as WindowConf;
@@ -26,6 +29,7 @@ struct App {
     camera: Camera,
     look: Look,
     tools: Tools,
+    driver: Driver,
     show_inspector: bool,
     show_help: bool,
     wants_file_dialog: bool,
@@ -34,7 +38,41 @@ struct App {
 impl App {
     fn open(&mut self, request: Request) {
         if self.session.open(request) {
-            self.camera = Camera::opening(&self.session.world, self.camera.size);
+            self.tools.selected = None;
+            self.show_opening();
+        }
+    }
+
+    fn show_opening(&mut self) {
+        self.camera = Camera::opening(&self.session.world, self.camera.size);
+        self.driver = Driver::new(&self.session.world);
+    }
+
+    /// A camera that has driven off goes back too; one that the user placed stays.
+    fn reset(&mut self) {
+        self.session.reset();
+        if self.driver.camera_follows {
+            self.show_opening();
+        }
+        self.driver.hand_back();
+    }
+
+    /// Runs `elapsed` real seconds.
+    fn advance(&mut self, keys: Keys, elapsed: f64) {
+        let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.clock.slowdown());
+        self.driver.drive(&mut self.session, keys, at_chosen_speed as f32);
+        let shown_time = |app: &Self| app.session.world.seconds() - f64::from(app.look.lag) * TICK;
+        let before = shown_time(self);
+        self.look.lag = self.session.advance(elapsed);
+        let (world, simulated) = (&self.session.world, (shown_time(self) - before).max(0.0));
+        // A camera that moved under a held tool would run away with it.
+        if let Some(object) = self
+            .driver
+            .vehicle(world)
+            .or_else(|| world.followed())
+            .filter(|_| self.driver.camera_follows && world.tether().is_none())
+        {
+            self.camera.follow(world, object, self.look.lag, simulated);
         }
     }
 }
@@ -81,6 +119,7 @@ fn screen_size() -> Vec2 {
 async fn show_frames(session: Session) {
     let camera = Camera::opening(&session.world, screen_size());
     let mut app = App {
+        driver: Driver::new(&session.world),
         session,
         camera,
         look: Look::default(),
@@ -98,13 +137,20 @@ async fn show_frames(session: Session) {
         egui_macroquad::ui(|context| {
             input.mend_egui(context);
             controls.handle(&std::mem::take(&mut input.events), context, &mut app);
-            app.look.lag = app.session.advance(get_frame_time().into());
+            let keys = if controls::panel_has_keyboard(context) { Keys::default() } else { Keys::held() };
+            app.advance(keys, get_frame_time().into());
             panels.show(context, &mut app, controls.pointer_in_world(context));
 
             let mut canvas = Canvas::new(app.camera);
             draw_world(&mut canvas, &app.session.world, app.look);
             app.session.effects.draw(&mut canvas);
-            app.tools.draw(&mut canvas, &app.session.world, controls.pointer_in_world(context));
+            app.tools.draw(
+                &mut canvas,
+                &app.session.world,
+                controls.pointer_in_world(context),
+                app.look,
+                app.show_inspector,
+            );
             painter.paint(&canvas.list, context);
         });
         egui_macroquad::draw();

@@ -2,8 +2,8 @@
 
 use super::session::Session;
 use crate::defs::{Aim, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape};
-use crate::draw::{ACCENT, Camera, Canvas};
-use crate::sim::{ObjectId, Pick, World};
+use crate::draw::{ACCENT, Camera, Canvas, Layers, Look};
+use crate::sim::{Object, ObjectId, Pick, World};
 use glam::{DVec2, Vec2};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -130,8 +130,15 @@ impl Tools {
         Some(object)
     }
 
+    /// Whether beams and nodes go unmarked because a skin covers them, and no one is looking for them.
+    pub fn hides_detail(&self, object: &Object, look: Look, inspecting: bool) -> bool {
+        let covered =
+            look.layers == Layers::Skin && object.structure().is_some_and(|structure| !structure.def.skins.is_empty());
+        covered && !inspecting && matches!(self.current, Tool::Drag | Tool::Cut)
+    }
+
     /// Draws the cut's trail, and marks what a click would act on.
-    pub fn draw(&mut self, canvas: &mut Canvas, world: &World, pointer: Option<Vec2>) {
+    pub fn draw(&mut self, canvas: &mut Canvas, world: &World, pointer: Option<Vec2>, look: Look, inspecting: bool) {
         self.trail.retain(|(_, when)| when.elapsed().as_secs_f32() < TRAIL_LIFE);
         for (stroke, when) in &self.trail {
             let left = 1.0 - when.elapsed().as_secs_f32() / TRAIL_LIFE;
@@ -149,7 +156,11 @@ impl Tools {
             Tool::Delete => world.pick_handle(point, reach).map(|(index, _)| (index, Pick::Body)),
             Tool::Spawn => return canvas.ring(point, 10.0, 2.0, ACCENT),
         };
-        let Some((index, pick)) = target else { return };
+        let Some((index, pick)) =
+            target.filter(|&(index, _)| !self.hides_detail(&world.objects[index], look, inspecting))
+        else {
+            return;
+        };
         match (world.objects[index].structure(), pick) {
             (Some(structure), Pick::Node(node)) => canvas.ring(structure.position[node], 9.0, 2.0, ACCENT),
             (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),

@@ -14,7 +14,8 @@ const SAME_CORNER: f64 = 1e-7;
 /// `area` is where the picture lies, in the frame of the nodes' places.
 pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<Item = (usize, DVec2)>) -> SkinDef {
     let mut taken = HashSet::new();
-    let (nodes, sites): (Vec<usize>, Vec<DVec2>) = nodes.filter(|(_, place)| taken.insert((*place / SAME_SITE).round().as_i64vec2())).unzip();
+    let (nodes, sites): (Vec<usize>, Vec<DVec2>) =
+        nodes.filter(|(_, place)| taken.insert((*place / SAME_SITE).round().as_i64vec2())).unzip();
     let diagram = voronoi_cells(&sites, area);
     let uv_of = |place: DVec2| (DVec2::new(place.x - area.min.x, area.max.y - place.y) / area.size()).as_vec2();
     // Any number of cells can meet at one corner, and they are not all each other's neighbours.
@@ -34,8 +35,17 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
     let cell = |(index, &site): (usize, &DVec2)| {
         let mut places = with_midpoints(&diagram[index].corners, site, area);
         places.dedup_by(|a, b| a.distance(*b) < SAME_CORNER);
-        let corners: Vec<_> = places.into_iter().map(|place| SkinCorner { place, uv: uv_of(place), cells: cells_at(place, index) }).collect();
-        let mut neighbours: Vec<usize> = corners.iter().flat_map(|corner| &corner.cells).chain(&diagram[index].neighbours).copied().filter(|&other| other != index).collect();
+        let corners: Vec<_> = places
+            .into_iter()
+            .map(|place| SkinCorner { place, uv: uv_of(place), cells: cells_at(place, index) })
+            .collect();
+        let mut neighbours: Vec<usize> = corners
+            .iter()
+            .flat_map(|corner| &corner.cells)
+            .chain(&diagram[index].neighbours)
+            .copied()
+            .filter(|&other| other != index)
+            .collect();
         neighbours.sort_unstable();
         neighbours.dedup();
         SkinCell { node: nodes[index], site, uv: uv_of(site), holds_site: area.contains(site), corners, neighbours }

@@ -1,11 +1,12 @@
 //! The command line. Nothing here needs a display.
 
 mod check;
+mod pictures;
 mod raster;
 mod run;
 
 use crate::load::{Request, samples};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,7 +35,10 @@ pub fn run_command_line() -> ExitCode {
     let arguments = Arguments::parse();
     let succeeded = match arguments.command {
         Some(Task::Check(arguments)) => check::run(&arguments),
-        Some(Task::Run(arguments)) => run::run(&arguments),
+        Some(Task::Run(arguments)) => match arguments.conflict() {
+            Some(conflict) => Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, conflict).exit(),
+            None => run::run(&arguments),
+        },
         None => crate::app::run(Request::new(arguments.file.unwrap_or_else(samples::playground)))
             .map_err(|problem| eprintln!("{problem}"))
             .is_ok(),

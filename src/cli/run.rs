@@ -1,12 +1,11 @@
 //! `crumple run`.
 
-use super::{print, print_json, raster};
+use super::pictures::{self, Encoded, Film};
+use super::{print, print_json};
 use crate::defs::{Diagnostic, counted, readable};
-use crate::draw::{Camera, Canvas, Look, draw_world};
 use crate::load::write_atomically;
 use crate::sim::World;
 use crate::{Error, Simulation, report};
-use glam::Vec2;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -28,6 +27,12 @@ pub(super) struct Arguments {
     /// Draw the final state
     #[arg(long, value_name = "OUT")]
     png: Option<PathBuf>,
+    /// Draw the whole run as an animation
+    #[arg(long, value_name = "OUT")]
+    gif: Option<PathBuf>,
+    /// How fast the animation plays, from 0.1 to 100 times real time
+    #[arg(long, value_name = "FACTOR", default_value = "1", requires = "gif", value_parser = parse_speed)]
+    gif_speed: f64,
     /// Change a value, as in car.beamSpring=2e6 or car.velocity=[15,0]; may be repeated
     #[arg(long, value_name = "OBJECT.KEY=VALUE", value_parser = parse_assignment)]
     set: Vec<String>,
@@ -38,6 +43,21 @@ fn parse_seconds(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|seconds| (0.0..=1e6).contains(seconds))
         .ok_or_else(|| "expected seconds from 0 to 1e6, such as 2.5".to_owned())
+}
+
+fn parse_speed(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|speed| (0.1..=100.0).contains(speed))
+        .ok_or_else(|| "expected a factor from 0.1 to 100".to_owned())
+}
+
+impl Arguments {
+    /// A fault that no single argument shows.
+    pub fn conflict(&self) -> Option<String> {
+        let too_long = self.gif.is_some() && self.seconds / self.gif_speed > Film::LONGEST;
+        too_long.then(|| format!("an animation may play for {} s; lower --seconds or raise --gif-speed", Film::LONGEST))
+    }
 }
 
 fn parse_assignment(text: &str) -> Result<String, String> {
@@ -65,9 +85,13 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         simulation.use_threads(threads > 1 && pool.is_ok());
     }
-    simulation.advance(arguments.seconds);
+    let mut film = arguments.gif.as_ref().map(|_| Film::new(&simulation.world, arguments.gif_speed));
+    simulation.advance_watched(arguments.seconds, |world| film.iter_mut().for_each(|film| film.observe(world)));
+    if let Some((path, film)) = arguments.gif.as_ref().zip(film) {
+        simulation.diagnostics.keep(save(path, film.finish()));
+    }
     if let Some(path) = &arguments.png {
-        simulation.diagnostics.keep(save(path, &final_picture(&simulation.world)));
+        simulation.diagnostics.keep(save(path, pictures::still(&simulation.world)));
     }
     let world = &simulation.world;
     if arguments.json {
@@ -80,20 +104,9 @@ pub(super) fn run(arguments: &Arguments) -> bool {
     !simulation.diagnostics.has_errors() && world.failures().next().is_none()
 }
 
-fn save(path: &Path, encoded: &image::ImageResult<Vec<u8>>) -> Result<(), Diagnostic> {
-    let written = encoded
-        .as_ref()
-        .map_err(ToString::to_string)
-        .and_then(|bytes| write_atomically(path, bytes).map_err(|error| error.kind().to_string()));
+fn save(path: &Path, encoded: Encoded) -> Result<(), Diagnostic> {
+    let written = encoded.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| error.kind().to_string()));
     written.map_err(|cause| Diagnostic::error("file", path, format!("cannot write {}: {cause}", path.display())))
-}
-
-fn final_picture(world: &World) -> image::ImageResult<Vec<u8>> {
-    let mut canvas = Canvas::new(Camera::opening(world, Vec2::new(1280.0, 720.0)));
-    draw_world(&mut canvas, world, Look::default());
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    raster::paint(&canvas).write_to(&mut bytes, image::ImageFormat::Png)?;
-    Ok(bytes.into_inner())
 }
 
 fn print_summary(world: &World, detail: bool) {

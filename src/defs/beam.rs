@@ -29,8 +29,7 @@ pub(crate) struct BeamDef {
     pub break_groups: Vec<u32>,
     /// False for a beam that its groups break, but that never breaks them.
     pub triggers_groups: bool,
-    /// Whether things collide with it; `None` leaves that to the outline.
-    pub surface: Option<bool>,
+    pub surface: Solid,
     pub origin: Origin,
 }
 
@@ -54,7 +53,7 @@ impl BeamDef {
             damp_cutoff: 0.0,
             break_groups: Vec::new(),
             triggers_groups: true,
-            surface: None,
+            surface: Solid::OnOutline,
             origin,
         }
     }
@@ -81,6 +80,16 @@ impl BeamDef {
     pub fn yield_force(&self, strain: f32) -> f32 {
         (self.deform * (1.0 + self.hardening * strain)).min(self.yield_cap)
     }
+}
+
+/// When things collide with a beam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Solid {
+    OnOutline,
+    Always,
+    Never,
+    /// It is part of a counter-clockwise ring, and stops what comes from outside.
+    Outward,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,9 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
-use super::{Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold, TunableKey, default_reach};
+use super::{
+    Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold, TunableKey,
+    default_reach,
+};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,9 +40,13 @@ pub(crate) enum Command {
     Tune(Tuning),
     Input(Input),
     /// Stands a vehicle back on its wheels.
-    Right { object: String },
+    Right {
+        object: String,
+    },
     /// Makes a structure whole again.
-    Repair { object: String },
+    Repair {
+        object: String,
+    },
     /// Read by the scene reader, because it names files.
     #[serde(skip)]
     Spawn(Arc<ObjectDef>),
@@ -55,7 +62,11 @@ impl Command {
     /// The object that it names, if any.
     pub fn object(&self) -> Option<&str> {
         match self {
-            Self::Push { object, .. } | Self::Delete { object } | Self::Right { object } | Self::Repair { object } | Self::Input(Input { object, .. }) => Some(object),
+            Self::Push { object, .. }
+            | Self::Delete { object }
+            | Self::Right { object }
+            | Self::Repair { object }
+            | Self::Input(Input { object, .. }) => Some(object),
             Self::Tune(tuning) => tuning.object.as_deref(),
             _ => None,
         }

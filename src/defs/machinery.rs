@@ -111,6 +111,8 @@ pub(crate) struct WheelDef {
     pub burst_pressure: f32,
     /// N·m.
     pub brake_torque: f32,
+    /// N·m that always resists turning: bearings and rolling resistance.
+    pub friction_torque: f32,
     pub driven: bool,
     pub origin: Origin,
 }
@@ -123,6 +125,8 @@ impl WheelDef {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EngineDef {
+    /// Where it is mounted. It drives only the wheels that are still joined to that node.
+    pub node: Option<usize>,
     /// Rising rpm, each with its full-throttle torque in N·m.
     pub torque: Vec<[f32; 2]>,
     pub idle_rpm: f32,
@@ -140,7 +144,8 @@ impl EngineDef {
     /// Linear between the table's rows, and level beyond its ends.
     pub fn torque_at(&self, rpm: f32) -> f32 {
         let above = self.torque.partition_point(|row| row[0] < rpm);
-        let ([low_rpm, low], [high_rpm, high]) = (self.torque[above.saturating_sub(1)], self.torque[above.min(self.torque.len() - 1)]);
+        let ([low_rpm, low], [high_rpm, high]) =
+            (self.torque[above.saturating_sub(1)], self.torque[above.min(self.torque.len() - 1)]);
         if high_rpm > low_rpm { low + (high - low) * (rpm - low_rpm) / (high_rpm - low_rpm) } else { low }
     }
 }

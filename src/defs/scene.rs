@@ -17,6 +17,8 @@ pub(crate) struct Scene {
     pub labels: Vec<Label>,
     /// What the camera shows at first; `None` fits the objects.
     pub view: Option<Rect>,
+    /// The object that the camera follows from the start.
+    pub follow: Option<String>,
 }
 
 impl Scene {

@@ -55,7 +55,13 @@ impl System {
         // A slide node can be anywhere on its rail, so it counts as tied to every node of it.
         let slides = def.machinery.slides.iter().flat_map(|slide| {
             let (spring, damp) = (slide.spring.into(), slide.damp.into());
-            slide.rail.iter().map(move |&node| Link { ends: [slide.node, node], direction: DVec3::X, spring, damp, damp_cutoff: 0.0 })
+            slide.rail.iter().map(move |&node| Link {
+                ends: [slide.node, node],
+                direction: DVec3::X,
+                spring,
+                damp,
+                damp_cutoff: 0.0,
+            })
         });
         Self::new(def, links.chain(slides).collect(), is_fixed)
     }

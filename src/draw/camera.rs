@@ -1,5 +1,5 @@
 use crate::geom::Rect;
-use crate::sim::World;
+use crate::sim::{Object, World};
 use glam::{DVec2, Vec2};
 
 /// Maps the world, in metres with y up, to the screen, in points with y down.
@@ -29,9 +29,41 @@ impl Camera {
         Self::showing(Rect { min: content.min - margin, max: content.max + margin }, size)
     }
 
-    /// The scene's own view, if it has one.
+    /// The scene's own view, if it has one, moved to whatever it follows.
     pub fn opening(world: &World, size: Vec2) -> Self {
-        world.scene.view.map_or_else(|| Self::fitting(world, size), |view| Self::showing(view, size))
+        /// m of road in view around a lone vehicle.
+        const ROAD: f64 = 7.0;
+        let followed = world.followed();
+        let view = world.scene.view.or_else(|| {
+            followed
+                .map(|object| world.bounds_of(object))
+                .map(|bounds| Rect { min: bounds.min - DVec2::X * ROAD, max: bounds.max + DVec2::X * ROAD })
+        });
+        let mut camera = view.map_or_else(|| Self::fitting(world, size), |view| Self::showing(view, size));
+        if let Some(object) = followed {
+            camera.center = camera.chase_point(world, object, 0.0).0;
+        }
+        camera
+    }
+
+    /// Where to look: a little above the object, and ahead of it. Also its velocity.
+    fn chase_point(&self, world: &World, object: &Object, lag: f32) -> (DVec2, DVec2) {
+        /// s of travel that is shown ahead.
+        const FORESIGHT: f64 = 0.3;
+        let bulk =
+            object.structure().map_or_else(|| world.bulk_of(object), |structure| structure.bulk(structure.chassis()));
+        let view = self.view().size();
+        let offset = DVec2::new((bulk.velocity.x * FORESIGHT).clamp(-view.x * 0.25, view.x * 0.25), view.y * 0.12);
+        (bulk.center - bulk.velocity * f64::from(lag) * crate::defs::TICK + offset, bulk.velocity)
+    }
+
+    /// Eases after an object for `elapsed` simulated seconds.
+    pub fn follow(&mut self, world: &World, object: &Object, lag: f32, elapsed: f64) {
+        /// 1/s, across and up. Moving with it across, but not up, keeps bumps out of the picture.
+        const EAGERNESS: DVec2 = DVec2::new(3.5, 5.0);
+        let (goal, velocity) = self.chase_point(world, object, lag);
+        self.center.x += velocity.x * elapsed;
+        self.center += (goal - self.center) * (1.0 - (-EAGERNESS * elapsed).exp());
     }
 
     pub fn to_screen(self, point: DVec2) -> Vec2 {

@@ -66,7 +66,13 @@ impl Effects {
                         self.emit(Kind::Spark, hit.energy / ENERGY_PER_SPARK, hit.at, drift, force);
                     }
                     if hit.rubber || hit.on_terrain {
-                        self.emit(Kind::Dust, (hit.energy / ENERGY_PER_PUFF).min(3.0), hit.at + hit.normal * 0.05, drift * 0.5, force * 0.5);
+                        self.emit(
+                            Kind::Dust,
+                            (hit.energy / ENERGY_PER_PUFF).min(3.0),
+                            hit.at + hit.normal * 0.05,
+                            drift * 0.5,
+                            force * 0.5,
+                        );
                     }
                 }
             }
@@ -77,7 +83,8 @@ impl Effects {
     fn emit(&mut self, kind: Kind, count: f64, position: DVec2, drift: DVec2, scatter: f64) {
         let count = (count + self.random()).min(20.0) as usize;
         for _ in 0..count.min(MOST_PARTICLES - self.particles.len()) {
-            let velocity = drift + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());
+            let velocity = drift
+                + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());
             let life = (0.4 + self.random()) * if kind == Kind::Spark { 0.35 } else { 0.7 };
             self.particles.push(Particle { kind, position, velocity, age: 0.0, life });
         }

@@ -21,7 +21,10 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows
     let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
 
     if width > FINE {
-        structure.whole_beams().filter(is_shown).for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
+        structure
+            .whole_beams()
+            .filter(is_shown)
+            .for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
     for (beam, beam_def) in def.beams.iter().enumerate().filter(|(beam, _)| is_shown(beam)) {
         let reading = structure.reading(beam);
@@ -60,7 +63,10 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows
 /// m. In proportion to its beams' length, so that fine and coarse structures both read well.
 fn typical_thickness(structure: &Structure) -> f64 {
     let def = &structure.def;
-    let sample = def.beams[..def.written_beams].iter().step_by(def.written_beams / 32 + 1).map(|beam| def.span_of(beam).length());
+    let sample = def.beams[..def.written_beams]
+        .iter()
+        .step_by(def.written_beams / 32 + 1)
+        .map(|beam| def.span_of(beam).length());
     let (sum, count) = sample.fold((0.0, 0.0), |(sum, count), length| (sum + length, count + 1.0));
     if count > 0.0 { (sum / count * 0.07).min(0.07) } else { 0.07 }
 }

@@ -31,9 +31,14 @@ impl<'a> Posed<'a> {
                     && places[a].distance(places[b]) < TEAR_RATIO * cells[a].site.distance(cells[b].site)
             })
         };
-        let joined: Vec<Vec<usize>> = cells.iter().enumerate().map(|(a, cell)| cell.neighbours.iter().copied().filter(|&b| are_joined(a, b)).collect()).collect();
+        let joined: Vec<Vec<usize>> = cells
+            .iter()
+            .enumerate()
+            .map(|(a, cell)| cell.neighbours.iter().copied().filter(|&b| are_joined(a, b)).collect())
+            .collect();
         let frame = |(cell, neighbours): (usize, &Vec<usize>)| {
-            let arms = neighbours.iter().map(|&other| (cells[other].site - cells[cell].site, places[other] - places[cell]));
+            let arms =
+                neighbours.iter().map(|&other| (cells[other].site - cells[cell].site, places[other] - places[cell]));
             (places[cell], best_fit(arms, structure.handedness.into()))
         };
         Self { skin, frames: joined.iter().enumerate().map(frame).collect(), joined }
@@ -85,7 +90,8 @@ pub(super) fn draw(canvas: &mut Canvas, skin: &SkinDef, structure: &Structure, l
         let vertex = |place: DVec2, uv| Vertex { position: camera.to_screen(place), uv, color: tint };
         vertices.clear();
         vertices.extend(cell.holds_site.then(|| vertex(posed.frames[index].0, cell.uv)));
-        vertices.extend(cell.corners.iter().map(|corner| vertex(posed.corner_of(index, corner, &mut scratch), corner.uv)));
+        vertices
+            .extend(cell.corners.iter().map(|corner| vertex(posed.corner_of(index, corner, &mut scratch), corner.uv)));
         if cell.holds_site {
             vertices.push(vertices[1]);
         }

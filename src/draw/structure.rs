@@ -16,7 +16,13 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
         draw_linkage(canvas, structure, look.lag, &skin_of);
         skeleton::draw(canvas, structure, look, |node| skin_of[node].is_none());
     }
-    let tint = if structure.is_frozen() { ALARM } else if bare_only { [255; 4] } else { rgb(0x8088A0) };
+    let tint = if structure.is_frozen() {
+        ALARM
+    } else if bare_only {
+        [255; 4]
+    } else {
+        rgb(0x8088A0)
+    };
     skins.iter().for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
     if !bare_only {
         skeleton::draw(canvas, structure, look, |_| true);
@@ -31,8 +37,10 @@ fn draw_linkage(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &
         let [from, to] = ends.map(|node| structure.position_at(node, lag));
         let wheel = machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle));
         if machinery.hydros.iter().any(|hydro| hydro.beam == beam) {
-            let barrel = from + (to - from).clamp_length_max(structure.def.span_of(&structure.def.beams[beam]).length() * 0.8);
-            for (end, width, color) in [(to, 0.11, INK), (to, 0.07, STEEL), (barrel, 0.19, INK), (barrel, 0.15, rgb(0x5A6480))] {
+            let barrel = from.lerp(to, 0.55);
+            for (end, width, color) in
+                [(to, 0.11, INK), (to, 0.07, STEEL), (barrel, 0.19, INK), (barrel, 0.15, rgb(0x5A6480))]
+            {
                 canvas.line([from, end], canvas.points(width), color);
             }
         } else if let (Some(wheel), [Some(a), Some(b)]) = (wheel, ends.map(|node| skin_of[node]))
@@ -46,7 +54,9 @@ fn draw_linkage(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &
 }
 
 fn draw_flames(canvas: &mut Canvas, structure: &Structure, lag: f32) {
-    for (thruster, &thrust) in structure.def.machinery.thrusters.iter().zip(&structure.machinery.thrusts).filter(|(_, thrust)| **thrust > 0.0) {
+    for (thruster, &thrust) in
+        structure.def.machinery.thrusters.iter().zip(&structure.machinery.thrusts).filter(|(_, thrust)| **thrust > 0.0)
+    {
         let [nozzle, ahead] = [thruster.on, thruster.toward].map(|node| structure.position_at(node, lag));
         let flicker = 0.8 + 0.4 * f64::from(super::backdrop::noise(nozzle.x.to_bits() as u32));
         let jet = (nozzle - ahead).normalize_or_zero() * f64::from(thrust).sqrt() * 0.008 * flicker;

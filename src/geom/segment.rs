@@ -49,5 +49,7 @@ pub(crate) fn nearest_on_path(target: DVec3, path: impl Iterator<Item = DVec3> +
         PathPoint { point: from.lerp(to, share), segment, share }
     };
     let candidates = path.clone().zip(path.skip(1)).enumerate().map(on_segment);
-    candidates.min_by(|a, b| a.point.distance_squared(target).total_cmp(&b.point.distance_squared(target))).unwrap_or_default()
+    candidates
+        .min_by(|a, b| a.point.distance_squared(target).total_cmp(&b.point.distance_squared(target)))
+        .unwrap_or_default()
 }

@@ -15,13 +15,20 @@ pub(crate) fn voronoi_cells(sites: &[DVec2], area: Rect) -> Vec<VoronoiCell> {
     let all = area.union(Rect::around(sites.iter().copied()));
     let scale = all.size().max_element().max(1e-9);
     let guards = Rect { min: DVec2::splat(-10.0), max: DVec2::splat(10.0) }.corners();
-    let points = sites.iter().map(|&site| (site - all.center()) / scale).chain(guards).map(|point| Point { x: point.x, y: point.y });
-    let builder = VoronoiBuilder::default().set_sites(points.collect()).set_bounding_box(BoundingBox::new_centered_square(50.0));
+    let points = sites
+        .iter()
+        .map(|&site| (site - all.center()) / scale)
+        .chain(guards)
+        .map(|point| Point { x: point.x, y: point.y });
+    let builder =
+        VoronoiBuilder::default().set_sites(points.collect()).set_bounding_box(BoundingBox::new_centered_square(50.0));
     let diagram = builder.set_clip_behavior(ClipBehavior::None).build();
     let cell = |(index, &site): (usize, &DVec2)| {
         let around = diagram.iter().flat_map(|diagram| diagram.cell(index).iter_neighbors().collect::<Vec<_>>());
         let neighbours: Vec<usize> = around.filter(|&other| other < sites.len()).collect();
-        let clip = |corners: Vec<DVec2>, &other: &usize| behind_line(&corners, site.midpoint(sites[other]), sites[other] - site);
+        let clip = |corners: Vec<DVec2>, &other: &usize| {
+            behind_line(&corners, site.midpoint(sites[other]), sites[other] - site)
+        };
         VoronoiCell { corners: neighbours.iter().fold(area.corners().to_vec(), clip), neighbours }
     };
     sites.iter().enumerate().map(cell).collect()
@@ -51,12 +58,21 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let area = Rect { min: DVec2::ZERO, max: DVec2::new(3.0, 2.0) };
         for count in 1..60 {
-            let scattered: Vec<_> = (0..count).map(|_| DVec2::new(random.f64() * 4.0 - 0.5, random.f64() * 2.0)).collect();
+            let scattered: Vec<_> =
+                (0..count).map(|_| DVec2::new(random.f64() * 4.0 - 0.5, random.f64() * 2.0)).collect();
             let slanted = (0..count).map(|step| DVec2::new(0.05, 0.03) * f64::from(step)).collect();
             let grid = (0..count).map(|step| DVec2::new(f64::from(step % 7), f64::from(step / 7)) * 0.25).collect();
-            let ring = (0..count).map(|step| DVec2::ONE + DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(count))).collect();
+            let ring = (0..count)
+                .map(|step| DVec2::ONE + DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(count)))
+                .collect();
             for sites in [scattered, slanted, grid, ring] {
-                let twice_area = |cell: &VoronoiCell| cell.corners.iter().zip(cell.corners.iter().cycle().skip(1)).map(|(a, b)| a.perp_dot(*b)).sum::<f64>();
+                let twice_area = |cell: &VoronoiCell| {
+                    cell.corners
+                        .iter()
+                        .zip(cell.corners.iter().cycle().skip(1))
+                        .map(|(a, b)| a.perp_dot(*b))
+                        .sum::<f64>()
+                };
                 let total: f64 = voronoi_cells(&sites, area).iter().map(twice_area).sum();
                 assert!((total - 12.0).abs() < 1e-6, "{sites:?}");
             }

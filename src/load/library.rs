@@ -151,8 +151,10 @@ impl Pictures for Library {
         let path = diagnostics.keep(named_file(value))?;
         if !self.pictures.contains_key(&path) {
             let bytes = diagnostics.keep(self.bytes(&path, Some(&value.span)))?;
-            let refusal = |cause| Diagnostic::error("file", &value.span, format!("cannot read {}: {cause}", path.display()));
-            self.pictures.insert(path.clone(), Arc::new(diagnostics.keep(super::pictures::decode(&bytes).map_err(refusal))?));
+            let refusal =
+                |cause| Diagnostic::error("file", &value.span, format!("cannot read {}: {cause}", path.display()));
+            self.pictures
+                .insert(path.clone(), Arc::new(diagnostics.keep(super::pictures::decode(&bytes).map_err(refusal))?));
         }
         self.pictures.get(&path).cloned()
     }

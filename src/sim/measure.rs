@@ -31,7 +31,8 @@ impl Structure {
 
     fn hash_state(&self, hasher: &mut impl Hasher) {
         let machinery = &self.machinery;
-        (self.activity, machinery.engine.gear_number(), machinery.engine.rpm.to_bits(), &machinery.slides_held).hash(hasher);
+        (self.activity, machinery.engine.gear_number(), machinery.engine.rpm.to_bits(), &machinery.slides_held)
+            .hash(hasher);
         machinery.wheels.iter().for_each(|wheel| wheel.pressure.to_bits().hash(hasher));
         for node in 0..self.position.len() {
             let (depth, depth_speed) = self.depth_of(node);

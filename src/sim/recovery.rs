@@ -26,7 +26,10 @@ impl World {
         let level = Rect::around(places().map(|place| center + DVec2::from_angle(turn).rotate(place - center)));
         let shift = self.lift(level, Rect::around(places()).min.y);
         self.disturb(index);
-        self.objects[index].structure_mut().into_iter().for_each(|structure| structure.set_down(&nodes, center, turn, shift));
+        self.objects[index]
+            .structure_mut()
+            .into_iter()
+            .for_each(|structure| structure.set_down(&nodes, center, turn, shift));
     }
 
     /// Rebuilds it whole and level where its main piece is. An anchored one is rebuilt where it began.
@@ -34,15 +37,23 @@ impl World {
         let object = &self.objects[index];
         let Some(old) = object.structure() else { return };
         let anchored = old.def.nodes.iter().any(|node| node.fixed);
-        let placement = Placement { velocity: DVec2::ZERO, spin: 0.0, rotation: if anchored { object.def.placement.rotation } else { 0.0 }, ..object.def.placement };
+        let placement = Placement {
+            velocity: DVec2::ZERO,
+            spin: 0.0,
+            rotation: if anchored { object.def.placement.rotation } else { 0.0 },
+            ..object.def.placement
+        };
         let mut new = Structure::new(old.def.clone(), placement);
         if !anchored {
             let wreck = Rect::around(old.piece_with(old.main_node()).map(|node| old.position[node]));
             // Its tail stays put, so that a crushed nose does not grow back into the wall.
-            let along = if placement.mirrored { wreck.max.x - new.bounds.max.x } else { wreck.min.x - new.bounds.min.x };
-            let back_off = (new.bounds.size().x - wreck.size().x).max(0.0) * if placement.mirrored { 1.0 } else { -1.0 };
+            let along =
+                if placement.mirrored { wreck.max.x - new.bounds.max.x } else { wreck.min.x - new.bounds.min.x };
+            let back_off =
+                (new.bounds.size().x - wreck.size().x).max(0.0) * if placement.mirrored { 1.0 } else { -1.0 };
             let across = DVec2::X * (along + back_off);
-            let shift = across + self.lift(Rect { min: new.bounds.min + across, max: new.bounds.max + across }, wreck.min.y);
+            let shift =
+                across + self.lift(Rect { min: new.bounds.min + across, max: new.bounds.max + across }, wreck.min.y);
             new.set_down(&(0..new.position.len()).collect::<Vec<_>>(), DVec2::ZERO, 0.0, shift);
         }
         new.machinery.inputs = old.machinery.inputs.clone();

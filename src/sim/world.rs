@@ -39,6 +39,10 @@ impl Object {
         if let Body::Structure(structure) = &self.body { Some(structure) } else { None }
     }
 
+    pub fn is_controllable(&self) -> bool {
+        self.structure().is_some_and(|structure| structure.def.machinery.is_controllable())
+    }
+
     pub(super) fn structure_mut(&mut self) -> Option<&mut Structure> {
         if let Body::Structure(structure) = &mut self.body { Some(structure) } else { None }
     }
@@ -110,6 +114,19 @@ impl World {
 
     pub fn index_named(&self, name: &str) -> Option<usize> {
         self.objects.iter().position(|object| object.name == name)
+    }
+
+    pub fn vehicles(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().filter(|object| object.is_controllable())
+    }
+
+    /// What the scene asks the camera to follow. With no view either, that is its one vehicle.
+    pub fn followed(&self) -> Option<&Object> {
+        match (&self.scene.follow, self.scene.view, &self.objects[..]) {
+            (Some(name), ..) => self.index_named(name).map(|index| &self.objects[index]),
+            (None, None, [only]) => only.is_controllable().then_some(only),
+            _ => None,
+        }
     }
 
     /// `wanted`, with a number after it if that is taken.

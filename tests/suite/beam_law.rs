@@ -131,8 +131,7 @@ fn yielding_stops_at_a_tenth_of_the_length_or_at_the_deform_limits() {
         (json!({"deformLimit": 0.1}), 7.0, 1.1),
         (json!({"deformLimitExpansion": 1.2}), 7.0, 1.2),
     ] {
-        let mut beam = json!({"beamSpring": 4e6, "beamDamp": 0, "beamDeform": 500, "beamHardening": 0});
-        beam.as_object_mut().unwrap().extend(limits.as_object().unwrap().clone());
+        let beam = with(json!({"beamSpring": 4e6, "beamDamp": 0, "beamDeform": 500, "beamHardening": 0}), limits);
         let rests = series(&mut jerk(beam, speed), 0.3, |simulation| see(simulation, "a").beam(0, "rest_length"));
         let extreme = if speed < 0.0 { least(&rests) } else { greatest(&rests) };
         assert_between(
@@ -171,8 +170,7 @@ fn precompression_sets_the_rest_length_at_once_or_over_time() {
         (json!({"beamPrecompression": 1.1, "precompressionRange": -0.2}), 0.8),
         (json!({"beamPrecompression": 1.4, "beamPrecompressionTime": 4}), 1.1),
     ] {
-        let mut beam = json!({"beamSpring": 1e5, "beamDamp": 3_000});
-        beam.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        let beam = with(json!({"beamSpring": 1e5, "beamDamp": 3_000}), keys);
         let mut simulation = jerk(beam, 0.0);
         simulation.advance(1.0);
         assert_near(see(&simulation, "a").beam(0, "rest_length"), after_a_second, 1e-5);

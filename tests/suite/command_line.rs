@@ -86,3 +86,38 @@ fn with_no_display_the_window_says_so() {
     let output = crumple(&[]);
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("no display"));
 }
+
+#[test]
+fn gif_has_a_frame_every_forty_milliseconds_that_shows_the_motion() {
+    use image::AnimationDecoder;
+    let folder = Folder::new();
+    let (scene, out) = (shipped("scenes/crash-wall.json"), folder.path("out.gif"));
+    let film = |seconds: &str| {
+        crumple(&[
+            "run",
+            scene.to_str().unwrap(),
+            "--seconds",
+            seconds,
+            "--gif",
+            out.to_str().unwrap(),
+            "--gif-speed",
+            "0.5",
+        ])
+    };
+    assert!(film("0.1").status.success());
+    let decoder = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(std::fs::read(&out).unwrap())).unwrap();
+    let frames = decoder.into_frames().collect_frames().unwrap();
+    assert_eq!((frames.len(), frames[1].delay().numer_denom_ms()), (6, (40, 1)));
+    let nose_at = |index: usize| {
+        frames[index]
+            .buffer()
+            .enumerate_pixels()
+            .filter(|(.., pixel)| pixel[0] > 200 && pixel[1] < 100)
+            .map(|(x, ..)| x)
+            .max()
+            .unwrap()
+    };
+    // 1.57 m, at 80 pixels a metre.
+    assert_between((nose_at(5) - nose_at(0)).into(), 120.0, 131.0);
+    assert_eq!(film("100").status.code(), Some(2));
+}

@@ -24,7 +24,11 @@ fn busy_scene() -> Simulation {
     let beams = json!([["id1:", "id2:"], ["c", "d"], ["a", "b", {"beamType": "|BOUNDED"}], ["a", "c"], ["b", "c"], ["a", "d"], ["b", "d"]]);
     objects.push(json!({"name": "deep", "jbeam": {"nodes": nodes, "beams": beams}, "position": [-5, 2], "spin": 200}));
     objects.extend((0..12).map(|index| json!({"name": format!("c{index}"), "box": {"size": [0.6, 0.4]}, "position": [f64::from(index % 4) * 3.3, 8.0 + f64::from(index / 4) * 0.5], "velocity": [0, -9]})));
+    objects.push(
+        json!({"name": "car", "jbeam": shipped("jbeam/hatchback.jbeam"), "position": [-12, 0], "velocity": [14, 0]}),
+    );
     let script = json!([
+        {"at": 0.1, "input": {"object": "car", "throttle": 1}},
         {"at": 0.3, "cut": {"from": [2.2, -1], "to": [2.4, 9]}}, {"at": 0.7, "grab": {"point": [-5, 0.5], "reach": 2}},
         {"at": 0.8, "drag": {"to": [2, 3]}}, {"at": 1.0, "spawn": {"circle": {"radius": 0.4}, "position": [15, 6], "velocity": [0, -30]}},
         {"at": 1.1, "delete": {"object": "c2"}}, {"at": 1.2, "tune": {"key": "beamSpring", "scale": 0.5}},

@@ -50,3 +50,27 @@ fn the_wrecking_ball_fells_the_tower() {
     assert!(see(&simulation, "tower").max().y < 4.0 && see(&simulation, "tower").damage().0 > 0);
     assert_eq!(see(&simulation, "ball").damage(), (0, 0));
 }
+
+#[test]
+fn the_bridge_holds_the_car_but_not_the_truck() {
+    let mut simulation = Simulation::open(shipped("scenes/bridge.json")).unwrap();
+    simulation.advance(5.5);
+    assert!(see(&simulation, "car").min().x > 12.0);
+    assert_eq!(see(&simulation, "bridge").damage(), (0, 0));
+    simulation.advance(6.0);
+    assert!(see(&simulation, "bridge").damage().0 > 0 && see(&simulation, "truck").min().y < -1.5);
+}
+
+#[test]
+fn the_playground_waits_undamaged_and_the_tipper_sheds_its_load() {
+    let mut simulation = Simulation::open(shipped("scenes/playground.json")).unwrap();
+    simulation.advance(5.0);
+    for object in simulation.report(false)["objects"].as_array().unwrap() {
+        assert_eq!(Seen(object.clone()).damage(), (0, 0), "{}", object["name"]);
+    }
+    assert!(see(&simulation, "load1").min().y > 1.3);
+    perform(&mut simulation, serde_json::json!({"input": {"object": "tipper", "brake": 1, "channels": {"tip": 1}}}));
+    simulation.advance(8.0);
+    assert!(see(&simulation, "load1").min().y < 0.1);
+    assert_eq!(see(&simulation, "tipper").damage(), (0, 0));
+}

@@ -102,6 +102,21 @@ pub fn block(columns: i32, rows: i32) -> Value {
     truss(columns, rows, json!({}), json!({}))
 }
 
+pub fn perform(simulation: &mut Simulation, action: Value) {
+    simulation.perform(&action.to_string()).unwrap();
+}
+
+/// `base` with the keys of `changes` put in.
+pub fn with(mut base: Value, changes: Value) -> Value {
+    base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    base
+}
+
+/// Moves the controls of the object `car`.
+pub fn control(simulation: &mut Simulation, controls: Value) {
+    perform(simulation, json!({"input": with(json!({"object": "car"}), controls)}));
+}
+
 /// One object of a detailed report.
 #[derive(Debug)]
 pub struct Seen(pub Value);
@@ -146,6 +161,19 @@ impl Seen {
 
     pub fn beam(&self, index: usize, key: &str) -> f64 {
         self.0["beams"][index][key].as_f64().unwrap()
+    }
+
+    pub fn distance(&self, a: &str, b: &str) -> f64 {
+        self.node(a).distance(self.node(b))
+    }
+
+    pub fn wheel(&self, index: usize) -> &Value {
+        &self.0["vehicle"]["wheels"][index]
+    }
+
+    /// In degrees.
+    pub fn pitch(&self) -> f64 {
+        self.0["vehicle"]["pitch"].as_f64().unwrap()
     }
 
     pub fn is_asleep(&self) -> bool {

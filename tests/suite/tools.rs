@@ -5,10 +5,6 @@ use crumple::Simulation;
 use glam::DVec2;
 use serde_json::{Value, json};
 
-fn perform(simulation: &mut Simulation, action: Value) {
-    simulation.perform(&action.to_string()).unwrap();
-}
-
 fn drag(simulation: &mut Simulation, from: DVec2, to: DVec2, seconds: f64) {
     perform(simulation, json!({"grab": {"point": from}}));
     let steps = (seconds / 0.016) as u32;

@@ -36,7 +36,7 @@ impl TopBar {
                 self.scene_picker(ui, app);
                 app.wants_file_dialog |= ui.button("Open…").clicked();
                 if ui.button("Reset").clicked() {
-                    app.session.reset();
+                    app.reset();
                 }
             });
         });
@@ -70,8 +70,9 @@ fn time_controls(ui: &mut Ui, app: &mut App) {
     let session = &mut app.session;
     ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world.seconds()))));
     let paused = session.clock.paused;
-    session.clock.paused ^=
-        ui.add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused).corner_radius(6)).clicked();
+    session.clock.paused ^= ui
+        .add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused).corner_radius(6))
+        .clicked();
     if ui.button("Step").on_hover_text("One tick of 4 ms").clicked() {
         session.step_once();
     }
@@ -91,8 +92,11 @@ fn time_controls(ui: &mut Ui, app: &mut App) {
 /// Returns whether the user asked to spawn a file of their own.
 pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
     let (_, usage) = app.tools.current.describe();
-    let line =
-        format!("Left button: {usage}  ·  Right button: pan  ·  Wheel: zoom  ·  Space: pause  ·  R: reset  ·  H: help");
+    let keys = match app.driver.vehicle(&app.session.world) {
+        Some(_) => "A D or arrows: drive  ·  W S: tilt  ·  U: upright  ·  M: mend  ·  V: next vehicle  ·  K: skeleton",
+        None => "Right button: pan  ·  Wheel: zoom  ·  Space: pause",
+    };
+    let line = format!("Mouse: {usage}  ·  {keys}  ·  R: reset  ·  H: help");
     let screen = context.screen_rect();
     let painter = context.layer_painter(egui::LayerId::background());
     painter.rect_filled(screen.with_min_y(screen.bottom() - 24.0), 0.0, egui::Color32::from_black_alpha(190));
@@ -115,7 +119,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
         });
     });
     app.tools.current == Tool::Spawn
-        && card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], |ui| {
+        && card(context, "palette", Align2::CENTER_BOTTOM, [40.0, -80.0], |ui| {
             ui.horizontal(|ui| palette(ui, &mut app.tools.to_spawn)).inner
         })
 }

@@ -7,6 +7,18 @@ type Topic = (&'static str, &'static [(&'static str, &'static str)]);
 
 const TOPICS: &[Topic] = &[
     (
+        "Drive",
+        &[
+            ("A D", "Drive, brake, reverse"),
+            ("W S", "Tilt in the air"),
+            ("Shift", "Boost"),
+            ("Q E  Z X", "Work the hydros"),
+            ("U", "Stand upright"),
+            ("M", "Mend"),
+            ("V", "Next vehicle"),
+        ],
+    ),
+    (
         "Tools",
         &[
             ("1", "Drag and throw"),
@@ -35,6 +47,8 @@ const TOPICS: &[Topic] = &[
             ("F", "Fit everything"),
             ("I", "Inspector and sliders"),
             ("B", "Next beam colours"),
+            ("K", "Skin or skeleton"),
+            ("C", "Follow the vehicle"),
         ],
     ),
 ];

@@ -66,6 +66,9 @@ pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
     let (world, aim) = (&app.session.world, aim(&app.camera, pointer));
     let Some((index, pick)) = world.pick_detail(aim.point.0, aim.reach.0) else { return };
     let object = &world.objects[index];
+    if app.tools.hides_detail(object, app.look, app.show_inspector) {
+        return;
+    }
     let facts = match (object.structure(), pick) {
         (Some(structure), Pick::Beam(beam)) => beam_facts(structure, beam),
         (Some(structure), Pick::Node(node)) => node_facts(structure, node),

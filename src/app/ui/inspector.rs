@@ -4,7 +4,7 @@ use super::theme::{BELOW_TOP_BAR, EDGE, MUTED, card, muted};
 use crate::app::App;
 use crate::app::painter::egui_color;
 use crate::defs::{Command, Positive, TICK_RATE, Threshold, TunableKey, Tuning, counted, readable};
-use crate::draw::{BeamColouring, Legend};
+use crate::draw::{BeamColouring, Layers, Legend};
 use crate::sim::{Object, World};
 use egui_macroquad::egui::{self, Align2, Ui};
 use std::ops::RangeInclusive;
@@ -24,7 +24,12 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         let height = context.screen_rect().height() - BELOW_TOP_BAR - 50.0;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.set_width(WIDTH);
-            ui.heading("Beam colours");
+            ui.horizontal(|ui| {
+                ui.heading("Show");
+                for (layers, name) in Layers::ALL.into_iter().zip(["Skin", "Both", "Skeleton"]) {
+                    ui.selectable_value(&mut app.look.layers, layers, name);
+                }
+            });
             egui::Grid::new("colourings").spacing([10.0, 0.0]).show(ui, |ui| {
                 for pair in BeamColouring::ALL.chunks(2) {
                     pair.iter().for_each(|&mode| drop(ui.radio_value(&mut app.look.colouring, mode, mode.name())));

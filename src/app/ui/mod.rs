@@ -1,6 +1,7 @@
 //! The egui panels. They float over the world, and act on it only through commands.
 
 mod bars;
+mod dashboard;
 mod help;
 mod hover;
 mod inspector;
@@ -36,6 +37,7 @@ impl Panels {
     pub fn show(&mut self, context: &egui::Context, app: &mut App, pointer: Option<Vec2>) {
         self.top_bar.show(context, app);
         let wants_spawn_file = bars::show_tools(context, app);
+        dashboard::show(context, app);
         if app.show_inspector {
             inspector::show(context, app);
         }

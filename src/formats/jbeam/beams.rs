@@ -4,8 +4,8 @@ use super::assembly::Assembly;
 use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
-    ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression, Span,
-    Stops, StructureDef, Travel, did_you_mean, limits,
+    ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression, Solid,
+    Span, Stops, StructureDef, Travel, did_you_mean, limits,
 };
 use std::collections::HashMap;
 
@@ -117,15 +117,24 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         },
         break_groups: read_break_groups(row, def),
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
-        // For an air cylinder, BeamNG uses the same key for the piston's area.
-        surface: if row.get("surface").is_some_and(|value| value.number().is_some()) {
-            None
-        } else {
-            row.flag("surface")
-        },
+        surface: read_surface(row),
         kind,
         ..defaults
     })
+}
+
+/// For an air cylinder, BeamNG uses the same key for the piston's area.
+fn piston_area(row: &mut Row) -> Option<f32> {
+    row.get("surface")?.number()?;
+    row.non_negative("surface")
+}
+
+fn read_surface(row: &mut Row) -> Solid {
+    match if piston_area(row).is_some() { None } else { row.flag("surface") } {
+        None => Solid::OnOutline,
+        Some(true) => Solid::Always,
+        Some(false) => Solid::Never,
+    }
 }
 
 fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
@@ -164,11 +173,7 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
         "|BOUNDED" => BeamKind::Bounded(Box::new(read_stops(row, damp))),
         "|PRESSURED" => BeamKind::Pressured(Gas {
             pressure: read_pressure(row, "pressure", "pressurePSI").unwrap_or(absolute_pascals(30.0)),
-            area: if row.get("surface").is_some_and(|value| value.number().is_some()) {
-                row.non_negative("surface")?
-            } else {
-                1.0
-            },
+            area: piston_area(row).unwrap_or(1.0),
             exponent: row.non_negative("volumeCoef").unwrap_or(1.0),
             burst_pressure: read_pressure(row, "maxPressure", "maxPressurePSI").unwrap_or(f32::INFINITY),
         }),

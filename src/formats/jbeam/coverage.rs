@@ -8,8 +8,16 @@ use crate::formats::{Entry, Value};
 use std::collections::BTreeSet;
 
 const SCHEMAS: [&Schema; 10] = [
-    &nodes::SCHEMA, &beams::SCHEMA, &actuators::HYDROS, &actuators::THRUSTERS, &rails::SLIDENODES, &skins::SCHEMA,
-    &drivetrain::HANDLING, &wheels::SCHEMA, &drivetrain::ENGINE, &drivetrain::GEARBOX,
+    &nodes::SCHEMA,
+    &beams::SCHEMA,
+    &actuators::HYDROS,
+    &actuators::THRUSTERS,
+    &rails::SLIDENODES,
+    &skins::SCHEMA,
+    &drivetrain::HANDLING,
+    &wheels::SCHEMA,
+    &drivetrain::ENGINE,
+    &drivetrain::GEARBOX,
 ];
 
 /// Those that were read. A 3D file gets no wheels, and so no engine.
@@ -27,12 +35,31 @@ const STRUCTURAL: [&str; 7] = ["information", "slotType", "slots", "slots2", "va
 
 /// Sections that would change how the structure moves in BeamNG.
 const PHYSICAL: [&str; 11] = [
-    "pressureWheels", "torsionbars", "torsionHydros", "rotators", "wheels", "hubWheels", "monoHubWheels", "hubWheelsTSV", "hubWheelsTSI", "powertrain", "mainEngine",
+    "pressureWheels",
+    "torsionbars",
+    "torsionHydros",
+    "rotators",
+    "wheels",
+    "hubWheels",
+    "monoHubWheels",
+    "hubWheelsTSV",
+    "hubWheelsTSI",
+    "powertrain",
+    "mainEngine",
 ];
 
 /// BeamNG's row keys for sound, looks, damage effects, air and couplers.
 const INERT_KEYS: &[&str] = &[
-    "node2:", "nodeS", "wheelDir", "speedo", "parkingTorque", "hubWidth", "inertia", "steeringWheelLock", "lockDegrees", "nodeMaterial",
+    "node2:",
+    "nodeS",
+    "wheelDir",
+    "speedo",
+    "parkingTorque",
+    "hubWidth",
+    "inertia",
+    "steeringWheelLock",
+    "lockDegrees",
+    "nodeMaterial",
     "hubNodeMaterial",
     "deformGroup",
     "deformationTriggerRatio",
@@ -180,9 +207,12 @@ fn report_overrides(overrides: &[Entry], schemas: &[&'static Schema], diagnostic
         entry.key.starts_with('$') || schemas.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
     };
     for entry in overrides.iter().filter(|entry| !applies(entry)) {
-        let in_full = |schema: &&'static Schema| schema.all_keys().map(|key| format!("{}.{key}", schema.section)).collect::<Vec<_>>();
+        let in_full = |schema: &&'static Schema| {
+            schema.all_keys().map(|key| format!("{}.{key}", schema.section)).collect::<Vec<_>>()
+        };
         let names: Vec<String> = schemas.iter().flat_map(in_full).collect();
-        let bare = schemas.iter().flat_map(|schema| schema.all_keys().filter(|key| schema.overridden_key(key).is_some()));
+        let bare =
+            schemas.iter().flat_map(|schema| schema.all_keys().filter(|key| schema.overridden_key(key).is_some()));
         let hint = match names.iter().find(|name| name.ends_with(&format!(".{}", entry.key))) {
             Some(name) => format!("; did you mean `{name}`?"),
             None => did_you_mean(&entry.key, names.iter().map(String::as_str).chain(bare.map(|key| key as &str))),

@@ -28,7 +28,12 @@ pub(crate) trait Pictures {
 }
 
 /// Builds the main part, or else the first, with everything in its slots.
-pub(crate) fn build(parts: &[Part], choices: &Choices, pictures: &mut dyn Pictures, diagnostics: &mut Diagnostics) -> StructureDef {
+pub(crate) fn build(
+    parts: &[Part],
+    choices: &Choices,
+    pictures: &mut dyn Pictures,
+    diagnostics: &mut Diagnostics,
+) -> StructureDef {
     let mut def = StructureDef::default();
     let assembly = Assembly::new(parts, choices, diagnostics);
     let index = nodes::read(&assembly, &mut def, diagnostics);
@@ -40,7 +45,7 @@ pub(crate) fn build(parts: &[Part], choices: &Choices, pictures: &mut dyn Pictur
     if !def.has_depth && !def.nodes.is_empty() {
         wheels::read(&assembly, &index, pictures, &mut def, diagnostics);
     }
-    drivetrain::read(&assembly, &mut def.machinery, diagnostics);
+    drivetrain::read(&assembly, &index, &mut def.machinery, diagnostics);
     coverage::report(&assembly, &def, diagnostics);
     def
 }

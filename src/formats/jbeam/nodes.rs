@@ -51,14 +51,20 @@ impl NodeIndex {
     }
 
     pub fn named(&self, cell: &Value, row: &mut Row) -> Option<u32> {
-        let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
-        let found = self.0.get(&*id).copied();
-        if found.is_none() && !row.flag("optional").unwrap_or(false) && !row.diagnostics.is_full() {
-            let hint = did_you_mean(&id, self.0.keys().map(String::as_str));
-            let message = format!("there is no node `{id}`, so this row is dropped{hint}");
-            row.diagnostics.push(Diagnostic::warning("missing-node", &cell.span, message));
+        // Looking for a suggestion takes long, so it is done only for a warning that will be seen.
+        if row.diagnostics.is_full() || row.flag("optional") == Some(true) {
+            return self.0.get(&*id_of(cell)?).copied();
         }
-        found
+        let dropped =
+            |cause| Diagnostic::warning("missing-node", &cell.span, format!("this row is dropped, because {cause}"));
+        row.diagnostics.keep(self.find(cell).map_err(dropped))
+    }
+
+    /// The error is a cause, for a message.
+    pub fn find(&self, cell: &Value) -> Result<u32, String> {
+        let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
+        let absent = || format!("there is no node `{id}`{}", did_you_mean(&id, self.0.keys().map(String::as_str)));
+        self.0.get(&*id).copied().ok_or_else(absent)
     }
 }
 

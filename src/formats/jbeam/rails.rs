@@ -10,7 +10,17 @@ use std::collections::BTreeMap;
 
 pub(super) const SLIDENODES: Schema = Schema {
     section: "slidenodes",
-    keys: &[&["id:", "railName", "attached", "fixToRail", "tolerance", "spring", "strength", "capStrength", "optional"]],
+    keys: &[&[
+        "id:",
+        "railName",
+        "attached",
+        "fixToRail",
+        "tolerance",
+        "spring",
+        "strength",
+        "capStrength",
+        "optional",
+    ]],
 };
 
 /// Of the spring that holds a node to its rail. BeamNG has no key for it; with none it would buzz for ever.
@@ -19,27 +29,48 @@ const DAMPING_RATIO: f32 = 0.1;
 pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDef, diagnostics: &mut Diagnostics) {
     let sections = assembly.contributions("rails", diagnostics);
     for section in sections.iter().filter(|section| !section.value.is_object()) {
-        diagnostics.push(Diagnostic::warning("bad-row", &section.value.span, "`rails` is ignored: it must be an object of named rails"));
+        diagnostics.push(Diagnostic::warning(
+            "bad-row",
+            &section.value.span,
+            "`rails` is ignored: it must be an object of named rails",
+        ));
     }
-    let rails = sections.iter().flat_map(|section| section.value.entries()).map(|entry| (entry.key.as_str(), &entry.value)).collect();
+    let rails = sections
+        .iter()
+        .flat_map(|section| section.value.entries())
+        .map(|entry| (entry.key.as_str(), &entry.value))
+        .collect();
     for_each_row(assembly, &SLIDENODES, diagnostics, |row| {
         let slide = read_slide(row, &rails, index, def);
         def.machinery.slides.extend(slide);
     });
 }
 
-fn read_slide(row: &mut Row, rails: &BTreeMap<&str, &Value>, index: &NodeIndex, def: &mut StructureDef) -> Option<SlideDef> {
+fn read_slide(
+    row: &mut Row,
+    rails: &BTreeMap<&str, &Value>,
+    index: &NodeIndex,
+    def: &mut StructureDef,
+) -> Option<SlideDef> {
     let node = index.linked(row, "id:")? as usize;
     let name = row.text("railName").unwrap_or_default();
     let Some(rail) = rails.get(name) else {
-        row.warn("bad-row", format!("there is no rail `{name}`, so this row is dropped{}", did_you_mean(name, rails.keys().copied())));
+        row.warn(
+            "bad-row",
+            format!("there is no rail `{name}`, so this row is dropped{}", did_you_mean(name, rails.keys().copied())),
+        );
         return None;
     };
     let is_set = |key| rail.get(key).is_some_and(|flag| matches!(flag.kind, Kind::Bool(true)));
     let links = rail.get("links:").map_or(&[][..], Value::items);
-    let mut path: Vec<usize> = links.iter().map(|link| index.named(link, row).map(|node| node as usize)).collect::<Option<_>>()?;
+    let mut path: Vec<usize> =
+        links.iter().map(|link| index.named(link, row).map(|node| node as usize)).collect::<Option<_>>()?;
     if path.len() < 2 {
-        row.diagnostics.push(Diagnostic::warning("bad-row", &rail.span, format!("the rail `{name}` needs two nodes or more in `links:`")));
+        row.diagnostics.push(Diagnostic::warning(
+            "bad-row",
+            &rail.span,
+            format!("the rail `{name}` needs two nodes or more in `links:`"),
+        ));
         return None;
     }
     if is_set("looped") {

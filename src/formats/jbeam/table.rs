@@ -78,7 +78,12 @@ pub(super) fn for_each_row(
 }
 
 /// Calls `visit` once on a section that is an object of settings, if any part has it. Later parts win.
-pub(super) fn with_settings(assembly: &Assembly, schema: &Schema, diagnostics: &mut Diagnostics, visit: impl FnOnce(&mut Row)) {
+pub(super) fn with_settings(
+    assembly: &Assembly,
+    schema: &Schema,
+    diagnostics: &mut Diagnostics,
+    visit: impl FnOnce(&mut Row),
+) {
     let contributions = assembly.contributions(schema.section, diagnostics);
     for Contribution { value, .. } in contributions.iter().filter(|contribution| !contribution.value.is_object()) {
         let message = format!("`{}` must be an object, but is {}", schema.section, value.describe());
@@ -86,7 +91,11 @@ pub(super) fn with_settings(assembly: &Assembly, schema: &Schema, diagnostics: &
     }
     let overrides: Vec<_> = schema.overrides(assembly).collect();
     if let Some(value) = contributions.last().map(|last| &last.value).or(overrides.first().map(|first| first.1)) {
-        let own = contributions.iter().flat_map(|contribution| pairs(contribution.value.entries())).chain(overrides).collect();
+        let own = contributions
+            .iter()
+            .flat_map(|contribution| pairs(contribution.value.entries()))
+            .chain(overrides)
+            .collect();
         visit(&mut Row { span: &value.span, own, modifiers: &HashMap::new(), may_scale: false, diagnostics });
     }
 }

@@ -10,8 +10,8 @@ pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override};
 use super::jbeam::Choices;
 use super::{Kind, Value, typed};
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Input, Shape, Span, Label, NonNegative, Point, Scene, ScriptEntry, Settings, StructureDef, TICK_RATE,
-    did_you_mean, limits, ticks_in,
+    Command, Diagnostic, Diagnostics, Input, Label, NonNegative, Point, Scene, ScriptEntry, Settings, Shape, Span,
+    StructureDef, TICK_RATE, did_you_mean, limits, ticks_in,
 };
 use crate::geom::Rect;
 use serde::Deserialize;
@@ -42,6 +42,7 @@ struct Header {
     #[serde(default)]
     labels: Vec<Label>,
     view: Option<[Point; 2]>,
+    follow: Option<String>,
 }
 
 /// Whether a document is a scene rather than a node/beam file.
@@ -71,6 +72,7 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             sleep: header.sleep.unwrap_or(defaults.sleep),
         },
         labels: header.labels,
+        follow: header.follow,
         view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
         ..Scene::default()
     };
@@ -89,7 +91,7 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
         list(root, "script", diagnostics).iter().filter_map(|item| read_entry(item, assets, diagnostics)).collect();
     scene.script.sort_by_key(|entry| entry.tick);
     if !diagnostics.has_errors() {
-        check_script_names(&scene, diagnostics);
+        check_names(&scene, root, diagnostics);
     }
     Some(scene)
 }
@@ -154,13 +156,16 @@ pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &
     Some(command)
 }
 
-fn check_script_names(scene: &Scene, diagnostics: &mut Diagnostics) {
+fn check_names(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) {
     let names: HashSet<&str> = scene.all_objects().map(|object| object.name.as_str()).collect();
+    let scripted = scene.script.iter().filter_map(|entry| Some((entry.command.object()?, &entry.origin)));
+    let followed = scene.follow.as_deref().zip(root.get("follow").map(|value| &value.span));
+    for (name, span) in scripted.chain(followed).filter(|(name, _)| !names.contains(name)) {
+        let message = format!("there is no object `{name}`{}", did_you_mean(name, names.iter().copied()));
+        diagnostics.push(Diagnostic::error("invalid", span, message));
+    }
     for entry in &scene.script {
-        if let Some(name) = entry.command.object().filter(|name| !names.contains(name)) {
-            let message = format!("there is no object `{name}`{}", did_you_mean(name, names.iter().copied()));
-            diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
-        } else if let Command::Input(input) = &entry.command {
+        if let Command::Input(input) = &entry.command {
             check_channels(scene, input, &entry.origin, diagnostics);
         }
     }

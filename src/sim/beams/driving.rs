@@ -16,8 +16,10 @@ impl Structure {
         let mut masses = vec![0.0; self.piece_count];
         (0..self.position.len()).for_each(|node| masses[self.piece_of[node] as usize] += self.mass_of(node));
         let mass_with = |&node: &usize| masses[self.piece_of[node] as usize];
-        let heaviest = |nodes: &mut dyn Iterator<Item = usize>| nodes.reduce(|best, node| if mass_with(&node) > mass_with(&best) { node } else { best });
-        let mut driven = self.wheels().filter(|(def, wheel)| def.driven && !wheel.torn_off).map(|(def, _)| def.arm);
+        let heaviest = |nodes: &mut dyn Iterator<Item = usize>| {
+            nodes.reduce(|best, node| if mass_with(&node) > mass_with(&best) { node } else { best })
+        };
+        let mut driven = self.wheels().filter(|(_, wheel)| wheel.powered).map(|(def, _)| def.arm);
         heaviest(&mut driven).or_else(|| heaviest(&mut (0..self.position.len()))).unwrap_or(0)
     }
 
@@ -47,9 +49,15 @@ impl Structure {
 
     /// Spins the wheels as if they rolled at this speed in m/s, to the right.
     pub(super) fn roll_wheels(&mut self, speed: f64) {
-        for wheel in &self.def.machinery.wheels {
+        for (wheel, state) in self.def.machinery.wheels.iter().zip(&mut self.machinery.wheels) {
+            state.roll_speed = speed as f32 * self.handedness / wheel.radius;
+            if let Some(engine) = self.def.machinery.engine.as_ref().filter(|_| wheel.driven) {
+                self.machinery.engine.match_wheels(engine, state.roll_speed);
+            }
             for node in wheel.nodes() {
-                self.velocity[node] -= ((self.position[node] - self.position[wheel.axle]).perp() * speed / f64::from(wheel.radius)).as_vec2();
+                self.velocity[node] -= ((self.position[node] - self.position[wheel.axle]).perp() * speed
+                    / f64::from(wheel.radius))
+                .as_vec2();
                 self.top_speed = self.top_speed.max(self.velocity[node].length());
             }
         }
@@ -68,6 +76,10 @@ impl Structure {
         for (def, wheel) in self.def.machinery.wheels.iter().zip(&mut self.machinery.wheels) {
             let is_broken = |beam: usize| self.beams.history[beam].broken;
             wheel.torn_off = self.piece_of[def.axle] != self.piece_of[def.arm] || def.hub_beams.clone().any(is_broken);
+            let engine = self.def.machinery.engine.as_ref();
+            let reaches = engine
+                .is_some_and(|engine| engine.node.is_none_or(|node| self.piece_of[node] == self.piece_of[def.axle]));
+            wheel.powered = def.driven && reaches && !wheel.torn_off;
             if def.tyre_beams.clone().any(is_broken) {
                 wheel.deflate();
             }
@@ -83,7 +95,8 @@ impl Structure {
     /// Adds drag and tilt to the coming tick's pull.
     pub(super) fn fly(&mut self) {
         let handling = &self.def.machinery.handling;
-        let tilt = if self.machinery.is_airborne() { f64::from(self.machinery.inputs.tilt * handling.air_tilt) } else { 0.0 };
+        let tilt =
+            if self.machinery.is_airborne() { f64::from(self.machinery.inputs.tilt * handling.air_tilt) } else { 0.0 };
         self.machinery.wheels.iter_mut().for_each(|wheel| wheel.touching = false);
         if handling.drag_area == 0.0 && tilt == 0.0 {
             return;

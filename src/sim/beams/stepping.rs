@@ -11,7 +11,7 @@ use glam::Vec2;
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
 const RUNAWAY: f32 = 2_000.0;
 /// Ticks by which the outline may lag behind yielding.
-const OUTLINE_LAG: u64 = 10;
+const OUTLINE_LAG: u64 = 2;
 
 /// A beam whose driven length, in m, moves evenly through the tick.
 #[derive(Clone)]
@@ -73,9 +73,14 @@ impl Structure {
         self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
         self.fly();
         let moved_hydros = self.machinery.begin_tick(&self.def);
-        let ramp = |&beam: &usize| Ramp { beam, from: self.beams.history[beam].driven, to: self.driven_length(beam, self.age + 1) };
+        let ramp = |&beam: &usize| Ramp {
+            beam,
+            from: self.beams.history[beam].driven,
+            to: self.driven_length(beam, self.age + 1),
+        };
         self.ramps = self.preloading.iter().chain(&moved_hydros).map(ramp).collect();
-        self.preloading.retain(|&beam| ((self.age + 1) as f64 * TICK) < f64::from(self.def.beams[beam].precompression_time));
+        self.preloading
+            .retain(|&beam| ((self.age + 1) as f64 * TICK) < f64::from(self.def.beams[beam].precompression_time));
     }
 
     /// Changes the nodes' velocities by one substep of force. It also moves them along z, where

@@ -118,6 +118,7 @@ impl Structure {
         self.graph = Arc::new(Graph::new(&def));
         self.def = def;
         self.take_on_values(&fixed);
+        self.find_pieces();
         self.surface.expire_by(0);
         self.activity = Activity::Awake;
     }

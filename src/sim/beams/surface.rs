@@ -5,6 +5,7 @@
 //! from outside only, so whatever did get in can always get out.
 
 use super::Structure;
+use crate::defs::Solid;
 use crate::geom::{Rect, SweepList, triangle_contains};
 use glam::DVec2;
 
@@ -74,7 +75,7 @@ impl Structure {
             let is_inside =
                 |point: DVec2| sweep.overlapping(Rect::around([point])).any(|index| holds(triangles[index], point));
             let is_buried = |offset: DVec2| {
-                def.surface.is_none()
+                def.surface == Solid::OnOutline
                     && [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset))
             };
             let left = (to - from).normalize_or_zero().perp() * PROBE;
@@ -86,8 +87,11 @@ impl Structure {
 
     fn can_collide(&self, index: usize) -> bool {
         let beam = &self.def.beams[index];
-        !self.is_broken(index)
-            && beam.surface.unwrap_or_else(|| beam.ends().iter().all(|&node| self.def.nodes[node].collision))
+        let is_solid = match beam.surface {
+            Solid::OnOutline => beam.ends().iter().all(|&node| self.def.nodes[node].collision),
+            other => other != Solid::Never,
+        };
+        is_solid && !self.is_broken(index)
     }
 
     /// The far ends of the colliding beams at a node.
@@ -109,8 +113,10 @@ impl Structure {
             return None;
         }
         let mut sides = Sides::BOTH;
-        if beam.surface == Some(true) {
-            return Some(sides);
+        match beam.surface {
+            Solid::Always => return Some(sides),
+            Solid::Outward => return Some(Sides { left: self.handedness < 0.0, right: self.handedness > 0.0 }),
+            Solid::OnOutline | Solid::Never => {}
         }
         for apex in self.graph.apexes(beam.ends(), |other| self.can_collide(other)) {
             let height = (to - from).perp_dot(self.position[apex] - from) / length;

@@ -8,6 +8,7 @@ use super::island::{Member, Surroundings};
 use super::pair::{FORGIVEN, Face, Key, Memory, Owner, Pair};
 use super::proxy::{Proxies, Proxy};
 use super::slots::Anchor;
+use super::tangle::{Segment, drop_barbs};
 use super::{MARGIN, SKIN};
 use crate::geom::{Rect, SweepList, distance_to_segment};
 use crate::sim::terrain::Ground;
@@ -35,6 +36,7 @@ pub(super) struct Search {
     members: SweepList,
     probes: Vec<Probe>,
     sweep: SweepList,
+    outline: Vec<Segment>,
     known: Vec<Key>,
 }
 
@@ -76,13 +78,22 @@ impl Search {
         }
 
         let mut finder = Finder { members, surroundings, forecast, known: &self.known, pairs };
-        let mut buffers = Buffers { probes: &mut self.probes, sweep: &mut self.sweep };
+        let mut buffers = Buffers { probes: &mut self.probes, sweep: &mut self.sweep, outline: &mut self.outline };
         for (member, &area) in self.areas.iter().enumerate() {
             for (index, ground) in surroundings.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area)) {
+                let first = finder.pairs.len();
                 finder.with_ground(member, area, ground, Owner::Ground(index), &mut buffers);
+                // Only ground that rises and falls again can be run through.
+                let edges = Some(ground.edges_under(area)).filter(|edges| edges.len() > 1).unwrap_or_default();
+                finder.untangle(first, member, None, edges.map(|edge| (ground.edge(edge), None)), buffers.outline);
             }
-            for other in self.members.overlapping(area) {
+            finder.nodes_on_beams(member, member, area, &mut buffers);
+            for other in self.members.overlapping(area).filter(|&other| other > member) {
+                let first = finder.pairs.len();
                 finder.nodes_on_beams(member, other, self.areas[other], &mut buffers);
+                finder.nodes_on_beams(other, member, area, &mut buffers);
+                let other = &finder.members[other];
+                finder.untangle(first, member, Some(other), other.outline_in(area, forecast.slots), buffers.outline);
             }
         }
         for proxy in &proxies.list {
@@ -91,7 +102,11 @@ impl Search {
                 for part in proxy.parts.clone() {
                     buffers.probes.clear();
                     proxies.probes(proxy, part, forecast, |probe| buffers.probes.push(probe));
+                    let (first, corners) = (finder.pairs.len(), buffers.probes.len());
                     finder.with_part(member, &mut buffers);
+                    let outline =
+                        edges_between(&buffers.probes[..corners]).map(|edge| (edge.paths.map(|path| path[0]), None));
+                    finder.untangle(first, member, None, outline, buffers.outline);
                 }
             }
         }
@@ -101,9 +116,26 @@ impl Search {
 struct Buffers<'a> {
     probes: &'a mut Vec<Probe>,
     sweep: &'a mut SweepList,
+    outline: &'a mut Vec<Segment>,
 }
 
 impl Finder<'_, '_> {
+    /// For the pairs from `first` on, which are between `member` and the owner of `outline`.
+    fn untangle(
+        &mut self,
+        first: usize,
+        member: usize,
+        other: Option<&Member>,
+        outline: impl Iterator<Item = Segment>,
+        buffer: &mut Vec<Segment>,
+    ) {
+        buffer.clear();
+        buffer.extend(outline.take_while(|_| self.pairs.len() > first));
+        if !buffer.is_empty() {
+            drop_barbs(self.pairs, first, self.forecast.slots, &self.members[member], other, buffer);
+        }
+    }
+
     fn area_of(&self, proxy: &Proxy) -> Rect {
         let slots = self.forecast.slots;
         let [now, then] = self.forecast.path(Anchor::Node(proxy.slot)).map(|center| center - slots.start[proxy.slot]);
@@ -285,7 +317,7 @@ impl Finder<'_, '_> {
                 separates: kind != Kind::Own,
                 memory: Memory { side: if buried { 1 } else { memory.side }, ..memory },
                 active: false,
-toll: Default::default(),
+                toll: Default::default(),
             });
         }
     }

@@ -36,8 +36,16 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
         let energy = pair.toll.rubbed + if rubber { 0.0 } else { pair.toll.struck };
         if energy > NOTICEABLE {
             let (at, velocity) = slots.track(pair.point);
-            let (normal, on_terrain) = (pair.toll.normal.as_dvec2(), pair.anchors().iter().any(|anchor| matches!(anchor, Anchor::Fixed(_))));
-            hits.push(Hit { at: at - normal * pair.radius, normal, velocity, energy: energy.into(), rubber, on_terrain });
+            let (normal, on_terrain) =
+                (pair.toll.normal.as_dvec2(), pair.anchors().iter().any(|anchor| matches!(anchor, Anchor::Fixed(_))));
+            hits.push(Hit {
+                at: at - normal * pair.radius,
+                normal,
+                velocity,
+                energy: energy.into(),
+                rubber,
+                on_terrain,
+            });
         }
     }
     hits

@@ -123,7 +123,11 @@ impl<'a> Island<'a> {
                 member.structure.end_tick(&mut work.slots.motion[slots], substeps);
             }
             let hits = hits::report(&work.pairs, &work.slots, &mut self.members);
-            Outcome { hits, memories: Memories::of_held(&work.pairs), moved_bodies: work.moved_bodies(surroundings.rigid) }
+            Outcome {
+                hits,
+                memories: Memories::of_held(&work.pairs),
+                moved_bodies: work.moved_bodies(surroundings.rigid),
+            }
         })
     }
 
@@ -215,11 +219,17 @@ impl Workspace {
         for pair in &self.pairs {
             match self.proxies_in(pair) {
                 [Some(a), Some(b)] => sets.join(a, b),
-                [Some(only), None] | [None, Some(only)] if pair.toll.pressed && !matches!(pair.face, Face::Plane { .. }) => sets.join(only, count),
+                [Some(only), None] | [None, Some(only)]
+                    if pair.toll.pressed && !matches!(pair.face, Face::Plane { .. }) =>
+                {
+                    sets.join(only, count)
+                }
                 _ => {}
             }
         }
         let moved = (0..count).filter(|&proxy| sets.find(proxy) == sets.find(count));
-        moved.map(|proxy| (self.proxies.list[proxy].handle, self.proxies.final_state(proxy, rigid, &self.slots))).collect()
+        moved
+            .map(|proxy| (self.proxies.list[proxy].handle, self.proxies.final_state(proxy, rigid, &self.slots)))
+            .collect()
     }
 }

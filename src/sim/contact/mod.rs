@@ -13,6 +13,7 @@ mod pair;
 mod proxy;
 mod slots;
 mod solver;
+mod tangle;
 
 pub(crate) use grouping::{Group, group_islands};
 pub(crate) use hits::Hit;

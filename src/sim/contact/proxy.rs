@@ -267,7 +267,7 @@ impl Support<'_> {
                 separates: true,
                 memory: memories.recall(key),
                 active: false,
-toll: Default::default(),
+                toll: Default::default(),
             }
         })
     }

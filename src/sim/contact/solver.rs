@@ -12,9 +12,11 @@ const GIVE_SPRING: f32 = 2e7;
 const GIVE_DAMP: f32 = 4e5;
 const GIVE_DEPTH: f32 = 0.0006;
 const GIVE_SPEED: f32 = 0.05;
-/// Deeper overlap is pushed out with this time constant in s, and no faster than this many m/s.
-/// Slowly, because that push is the one thing here that adds energy.
+/// Deeper overlap is pushed out with this time constant in s, no faster than this many m/s, and no
+/// harder than the spring at full give. Gently, because it is the one thing here that adds energy.
 const RECOVERY: (f32, f32) = (0.04, 0.5);
+/// m/s at which it is pushed out whatever the load.
+const SURE_RECOVERY: f32 = 0.02;
 /// m/s. A sweep that changes no row by more than this has converged.
 const SETTLED: f32 = 2e-4;
 const MOST_SWEEPS: usize = 12;
@@ -77,18 +79,19 @@ impl Row {
     fn new(index: usize, pair: &Pair, touch: &Touch, slots: &Slots, h: f32) -> Option<Self> {
         let gap = touch.gap as f32;
         let deeper = -gap - GIVE_DEPTH;
+        let push_out = (deeper / RECOVERY.0).clamp(0.0, RECOVERY.1);
         let least_speed = match deeper {
             _ if gap > 0.0 => -gap / h,
             _ if !pair.separates => 0.0,
             ..0.0 => (deeper / h).max(-GIVE_SPEED),
-            _ => (deeper / RECOVERY.0).min(RECOVERY.1),
+            _ => push_out.min(SURE_RECOVERY),
         };
         let gives = f32::from(gap <= 0.0 && pair.separates);
         let mut row = Self {
             pair: index,
             least_speed,
             give_impulse: GIVE_SPRING * (-gap).min(GIVE_DEPTH) * h * gives,
-            give_slope: GIVE_DAMP * h * gives,
+            give_slope: GIVE_DAMP.min(GIVE_SPRING * GIVE_DEPTH / push_out) * h * gives,
             friction: pair.friction.at_slip(pair.memory.slip),
             side: touch.side,
             overlapping: gap <= 0.0,

@@ -13,7 +13,6 @@ pub(crate) use wheel::Wheel;
 use crate::defs::{StructureDef, TICK};
 use engine::Engine;
 
-
 #[derive(Clone, Default)]
 pub(crate) struct Machinery {
     pub inputs: Inputs,
@@ -51,7 +50,9 @@ impl Machinery {
     /// Follows the inputs for one tick. Returns the beams of the hydros that have moved.
     pub fn begin_tick(&mut self, def: &StructureDef) -> Vec<usize> {
         let machinery = &def.machinery;
-        let thrust = |thruster: &crate::defs::ThrusterDef| (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit);
+        let thrust = |thruster: &crate::defs::ThrusterDef| {
+            (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit)
+        };
         self.thrusts = machinery.thrusters.iter().map(thrust).collect();
         self.drive_wheels(def);
         let mut moved = Vec::new();
@@ -66,16 +67,24 @@ impl Machinery {
         moved
     }
 
-    /// Shares the engine's torque equally, as an open differential does.
+    /// Shares the engine's torque as a limited-slip differential does: a wheel that spins gets less.
     fn drive_wheels(&mut self, def: &StructureDef) {
+        /// rad/s above the mean at which a wheel gets none.
+        const SLIP_LIMIT: f32 = 15.0;
         let defs = &def.machinery.wheels;
-        let driven = || self.wheels.iter().zip(defs).filter(|(wheel, def)| def.driven && !wheel.torn_off);
+        let driven = || self.wheels.iter().filter(|wheel| wheel.powered);
         let count = driven().count().max(1) as f32;
-        let speed = driven().map(|(wheel, _)| wheel.roll_speed).sum::<f32>() / count;
-        let torque = def.machinery.engine.as_ref().map_or(0.0, |engine| self.engine.run(engine, self.inputs.throttle, speed));
+        let speed = driven().map(|wheel| wheel.roll_speed).sum::<f32>() / count;
+        let road_speed = driven().map(|wheel| wheel.road_speed).sum::<f32>() / count;
+        let torque = def
+            .machinery
+            .engine
+            .as_ref()
+            .map_or(0.0, |engine| self.engine.run(engine, self.inputs.throttle, speed, road_speed));
         for (wheel, wheel_def) in self.wheels.iter_mut().zip(defs) {
-            wheel.drive_torque = if wheel_def.driven { torque / count } else { 0.0 };
-            wheel.brake_torque = wheel_def.brake_torque * self.inputs.brake;
+            let lock = ((speed - wheel.roll_speed) / SLIP_LIMIT).clamp(-1.0, 1.0) * torque.abs();
+            wheel.drive_torque = if wheel.powered { (torque + lock) / count } else { 0.0 };
+            wheel.brake_torque = wheel_def.friction_torque + wheel_def.brake_torque * self.inputs.brake;
         }
     }
 

@@ -12,11 +12,15 @@ const BRAKE_FREQUENCY: f32 = 400.0;
 pub(crate) struct Wheel {
     /// Whether it has parted from its arm, so that drive and brake no longer reach it.
     pub torn_off: bool,
+    /// Whether the engine turns it, and still reaches it.
+    pub powered: bool,
     pub burst: bool,
     /// Whether it touched anything in the last tick.
     pub touching: bool,
     /// rad/s against the chassis, positive when rolling forward.
     pub roll_speed: f32,
+    /// rad/s at which it would turn if it did not slip, in either direction.
+    pub(super) road_speed: f32,
     /// Gauge, in Pa.
     pub pressure: f32,
     /// N·m for this tick.
@@ -45,8 +49,10 @@ impl Wheel {
         let area = wheel.tread.clone().map(swept).sum::<f32>() * nodes.handedness / 2.0;
         let count = wheel.tread.len() as f32;
         let ring_area = |radius_squared: f32| count * radius_squared * (TAU / count).sin() / 2.0;
-        let rim_area = ring_area(def.nodes[wheel.rim.start].position.distance_squared(def.nodes[wheel.axle].position) as f32);
-        let absolute = wheel.pressure / ((area - rim_area) / (ring_area(wheel.radius.powi(2)) - rim_area)).max(FLATTEST);
+        let rim_area =
+            ring_area(def.nodes[wheel.rim.start].position.distance_squared(def.nodes[wheel.axle].position) as f32);
+        let absolute =
+            wheel.pressure / ((area - rim_area) / (ring_area(wheel.radius.powi(2)) - rim_area)).max(FLATTEST);
         if absolute > wheel.burst_pressure {
             return self.deflate();
         }
@@ -79,13 +85,17 @@ impl Wheel {
         let arm_spin = lever.perp_dot(nodes.side_velocity(wheel.arm) - nodes.side_velocity(wheel.axle)) / lever_squared;
         let spin = swirl / spread - arm_spin;
         self.roll_speed = -spin * nodes.handedness;
+        self.road_speed = nodes.side_velocity(wheel.axle).length() / wheel.radius;
 
         // The brake is a spring that slips at its limit, so a held wheel does not creep.
         let inverse_mass = |node: usize| def.nodes[node].mass.recip();
-        let inertia = (inverse_mass(wheel.rim.start) / spread + (inverse_mass(wheel.arm) + inverse_mass(wheel.axle)) / lever_squared).recip();
+        let inertia = (inverse_mass(wheel.rim.start) / spread
+            + (inverse_mass(wheel.arm) + inverse_mass(wheel.axle)) / lever_squared)
+            .recip();
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
         self.wind_up = within_limit(self.wind_up + inertia * BRAKE_FREQUENCY.powi(2) * spin * h);
-        let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * BRAKE_FREQUENCY * spin);
+        let torque =
+            -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * BRAKE_FREQUENCY * spin);
         if torque != 0.0 {
             for node in wheel.rim.clone() {
                 nodes.add_side_force(node, (nodes.offset(wheel.axle, node) - center).perp() * (torque / spread));

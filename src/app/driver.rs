@@ -1,0 +1,157 @@
+//! Turns held keys into a vehicle's inputs, and knows which vehicle the player is in.
+
+use super::session::Session;
+use crate::defs::{Command, Input, Share, Signed, SignedShare};
+use crate::sim::{Object, ObjectId, Structure, World};
+use macroquad::prelude::{KeyCode, is_key_down};
+
+/// s that the pedals take to go down fully and to come back up, and a lever to go to its end.
+const PRESS_TIME: f32 = 0.45;
+const RELEASE_TIME: f32 = 0.12;
+const LEVER_TIME: f32 = 2.0;
+/// m/s. Slower than this, the opposite key reverses instead of braking, and no key parks.
+const CRAWL: f64 = 0.8;
+
+/// Each from -1 to 1.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Keys {
+    /// To the right of the screen.
+    pub travel: f32,
+    pub nose_up: f32,
+    pub levers: [f32; 2],
+    pub boost: bool,
+}
+
+impl Keys {
+    pub fn held() -> Self {
+        let any = |keys: &[KeyCode]| f32::from(keys.iter().any(|&key| is_key_down(key)));
+        Self {
+            travel: any(&[KeyCode::Right, KeyCode::D]) - any(&[KeyCode::Left, KeyCode::A]),
+            nose_up: any(&[KeyCode::Up, KeyCode::W]) - any(&[KeyCode::Down, KeyCode::S]),
+            levers: [any(&[KeyCode::E]) - any(&[KeyCode::Q]), any(&[KeyCode::X]) - any(&[KeyCode::Z])],
+            boost: any(&[KeyCode::LeftShift, KeyCode::RightShift]) > 0.0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Driver {
+    chosen: Option<ObjectId>,
+    /// Until the player touches a key, the scene's script has the controls.
+    has_the_wheel: bool,
+    pub camera_follows: bool,
+}
+
+impl Driver {
+    pub fn new(world: &World) -> Self {
+        Self { camera_follows: world.followed().is_some(), ..Self::default() }
+    }
+
+    pub fn vehicle<'w>(&self, world: &'w World) -> Option<&'w Object> {
+        let preferred = self.chosen.and_then(|id| world.object(id)).or_else(|| world.followed());
+        preferred.filter(|object| object.is_controllable()).or_else(|| world.vehicles().next())
+    }
+
+    /// Parks the present vehicle, and gets into the next.
+    pub fn switch(&mut self, session: &mut Session) {
+        let Some(present) = self.vehicle(&session.world) else { return };
+        let next = session
+            .world
+            .vehicles()
+            .find(|object| object.id > present.id)
+            .or_else(|| session.world.vehicles().next())
+            .map(|object| object.id);
+        if let Some(structure) = present.structure().filter(|_| self.has_the_wheel) {
+            let parked = Input {
+                brake: Some(Share(1.0)),
+                throttle: Some(SignedShare(0.0)),
+                ..controls(present, structure, Keys::default(), 0.0)
+            };
+            session.apply(Command::Input(parked));
+        }
+        *self = Self { chosen: next, has_the_wheel: false, camera_follows: true };
+    }
+
+    /// Leaves the controls to the script again.
+    pub fn hand_back(&mut self) {
+        self.has_the_wheel = false;
+    }
+
+    /// Applies a command that is made from the vehicle's name.
+    pub fn act(&self, session: &mut Session, command: impl FnOnce(String) -> Command) {
+        if let Some(name) = self.vehicle(&session.world).map(|object| object.name.clone()) {
+            session.apply(command(name));
+        }
+    }
+
+    /// `elapsed` is in simulated s.
+    pub fn drive(&mut self, session: &mut Session, keys: Keys, elapsed: f32) {
+        let Some((object, Some(structure))) = self.vehicle(&session.world).map(|object| (object, object.structure()))
+        else {
+            return;
+        };
+        if keys != Keys::default() {
+            *self = Self { chosen: Some(object.id), has_the_wheel: true, camera_follows: true };
+        }
+        if self.has_the_wheel {
+            let input = controls(object, structure, keys, elapsed);
+            session.apply(Command::Input(input));
+        }
+    }
+}
+
+fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) -> Input {
+    let (now, machinery) = (&structure.machinery.inputs, &structure.def.machinery);
+    let ramp = |from: f32, to: f32| {
+        let most = elapsed / if to == 0.0 || from * to < 0.0 { RELEASE_TIME } else { PRESS_TIME };
+        f64::from(to.clamp(from - most, from + most))
+    };
+    let speed = structure.bulk(structure.chassis()).velocity.x;
+    let slowing = f64::from(keys.travel) * speed < -CRAWL;
+    let parking = keys.travel == 0.0 && speed.abs() < CRAWL && !keys.boost;
+    let mut input = Input {
+        object: object.name.clone(),
+        throttle: Some(SignedShare(ramp(now.throttle, if slowing { 0.0 } else { keys.travel * structure.handedness }))),
+        brake: Some(Share(ramp(now.brake, f32::from(slowing || parking)))),
+        tilt: Some(SignedShare((keys.nose_up * structure.handedness).into())),
+        ..Input::default()
+    };
+    for (channel, lever) in machinery.hydro_channels().into_iter().zip(keys.levers).filter(|&(_, lever)| lever != 0.0) {
+        let ends = machinery.hydros.iter().filter(|hydro| hydro.channel == channel).flat_map(|hydro| hydro.inputs);
+        let (least, most) = ends.fold((0.0_f32, 0.0_f32), |(least, most), end| (least.min(end), most.max(end)));
+        input.channels.insert(
+            channel.to_owned(),
+            Signed((now.channel(channel) + lever * elapsed / LEVER_TIME).clamp(least, most).into()),
+        );
+    }
+    input
+        .channels
+        .extend(machinery.thrusters.iter().map(|thruster| (thruster.channel.clone(), Signed(f64::from(keys.boost)))));
+    input
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::{Request, samples};
+
+    #[test]
+    fn one_key_ramps_the_throttle_and_the_other_brakes_before_it_reverses() {
+        let mut session =
+            Session::new(Request::new(samples::playground().with_file_name("../jbeam/hatchback.jbeam"))).unwrap();
+        let mut driver = Driver::new(&session.world);
+        let mut hold = |travel: f32, ticks: u32| {
+            for _ in 0..ticks {
+                driver.drive(&mut session, Keys { travel, ..Keys::default() }, 0.004);
+                session.step_once();
+            }
+            let object = &session.world.objects[0];
+            (object.structure().unwrap().machinery.inputs.clone(), session.world.bulk_of(object).velocity.x)
+        };
+        assert!((hold(1.0, 45).0.throttle - 0.18 / PRESS_TIME).abs() < 1e-4);
+        assert!(hold(1.0, 700).1 > 6.0);
+        let (braking, speed) = hold(-1.0, 125);
+        assert!(braking.brake == 1.0 && braking.throttle == 0.0 && speed > 0.0);
+        assert!(hold(-1.0, 700).1 < -2.0);
+    }
+}

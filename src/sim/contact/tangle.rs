@@ -1,0 +1,77 @@
+//! Lets things that have passed into each other come apart again.
+//!
+//! In a violent crash a node can end up behind what it hit, with its beams running through it. It
+//! would then catch like a barb. So wherever two outlines cross, the contacts nearby that would
+//! hold the two together are dropped. A true hook crosses nothing, and holds.
+
+use super::island::Member;
+use super::pair::{FORGIVEN, Face, Pair};
+use super::slots::{Anchor, Slots};
+use crate::geom::{Rect, segments_cross};
+use glam::DVec2;
+
+/// m from a crossing within which contacts are judged.
+const NEARBY: f64 = 0.8;
+/// Cosine. A contact that pushes across the way apart, not against it, is no barb.
+const AGAINST: f64 = -0.2;
+
+/// An edge of an outline, with a node of its piece if it is a structure's.
+pub(super) type Segment = ([DVec2; 2], Option<usize>);
+
+impl Member<'_> {
+    pub(super) fn outline_in(&self, area: Rect, slots: &Slots) -> impl Iterator<Item = Segment> {
+        let segments = self.structure.surface().map(|(beam, _)| {
+            let ends = self.structure.def.beams[beam].ends();
+            (ends.map(|node| slots.place(self.first_slot + node)), Some(ends[0]))
+        });
+        segments.filter(move |(ends, _)| Rect::around(*ends).overlaps(&area))
+    }
+
+    /// From a point toward the middle of the piece that a node is in.
+    fn inward(&self, node: Option<usize>, from: DVec2) -> DVec2 {
+        node.map_or(DVec2::ZERO, |node| {
+            (self.structure.bulk(self.structure.piece_with(node)).center - from).normalize_or_zero()
+        })
+    }
+}
+
+/// Where two segments cross by more than a contact may overlap.
+fn crossing(a: [DVec2; 2], b: [DVec2; 2]) -> Option<DVec2> {
+    let stands_clear = |line: [DVec2; 2], ends: [DVec2; 2]| {
+        ends.iter().all(|&end| (line[1] - line[0]).normalize().perp_dot(end - line[0]).abs() > FORGIVEN)
+    };
+    if Rect::around(a).overlaps(&Rect::around(b)) {
+        segments_cross(a, b).filter(|_| stands_clear(a, b) && stands_clear(b, a))
+    } else {
+        None
+    }
+}
+
+/// Drops the barbs among `pairs[first..]`, which are all between `member` and one other thing.
+/// `other` is that thing if it is a structure, and `outline` is its outline nearby.
+pub(super) fn drop_barbs(
+    pairs: &mut Vec<Pair>,
+    first: usize,
+    slots: &Slots,
+    member: &Member,
+    other: Option<&Member>,
+    outline: &[Segment],
+) {
+    let area = Rect::around(outline.iter().flat_map(|(ends, _)| *ends));
+    for (ends, node) in member.outline_in(area, slots) {
+        for &(other_ends, other_node) in outline {
+            let Some(at) = crossing(ends, other_ends) else { continue };
+            let apart = (member.inward(node, at) - other.map_or(DVec2::ZERO, |other| other.inward(other_node, at)))
+                .normalize_or_zero();
+            let is_barb = |pair: &mut Pair| {
+                let Face::Edge { ends, sides, .. } = pair.face else { return false };
+                let (point, [from, to]) = (slots.track(pair.point).0, ends.map(|end| slots.track(end).0));
+                let left = (to - from).normalize_or_zero().perp();
+                let normal = if sides.left && (!sides.right || left.dot(point - from) >= 0.0) { left } else { -left };
+                let is_members_point = matches!(pair.point, Anchor::Node(slot) if member.slots().contains(&slot));
+                point.distance(at) < NEARBY && apart.dot(if is_members_point { normal } else { -normal }) < AGAINST
+            };
+            pairs.extract_if(first.., is_barb).for_each(drop);
+        }
+    }
+}
