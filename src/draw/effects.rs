@@ -30,13 +30,14 @@ struct Particle {
 #[derive(Default)]
 pub(crate) struct Effects {
     particles: Vec<Particle>,
+    seed: u32,
     draws: u32,
 }
 
 impl Effects {
     fn random(&mut self) -> f64 {
         self.draws = self.draws.wrapping_add(1);
-        noise(self.draws).into()
+        noise(self.draws ^ self.seed.rotate_left(20)).into()
     }
 
     /// Call after each tick.
@@ -56,6 +57,7 @@ impl Effects {
 
     /// Call after a command.
     pub fn collect(&mut self, world: &mut World) {
+        self.seed = world.scene.settings.seed as u32;
         for event in world.take_events() {
             match event {
                 Event::BeamBroke { at, velocity } => self.emit(Kind::Spark, 4.0, at, velocity * 0.5, 4.0),

@@ -74,3 +74,21 @@ fn the_playground_waits_undamaged_and_the_tipper_sheds_its_load() {
     assert!(see(&simulation, "load1").min().y < 0.1);
     assert_eq!(see(&simulation, "tipper").damage(), (0, 0));
 }
+
+/// The `jsonc` examples of a page of the manual.
+fn examples(page: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(shipped(&format!("docs/{page}.md"))).unwrap();
+    text.split("```jsonc").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_tutorial_ends_in_a_car_that_drives() {
+    let [body, nodes, beams, sections] = &examples("tutorial")[..] else { panic!("the tutorial has four steps") };
+    let car = body.replace("// more nodes go here", nodes).replace("// more beams go here", beams).replace("// more sections go here", sections);
+    let mut simulation = Simulation::open(Folder::new().write("car.jbeam", car)).unwrap();
+    control(&mut simulation, serde_json::json!({"throttle": 1}));
+    simulation.advance(6.0);
+    assert_eq!(simulation.report(false)["diagnostics"], serde_json::json!([]));
+    let seen = see(&simulation, "car");
+    assert!(seen.velocity().x > 12.0 && seen.pitch().abs() < 5.0 && seen.damage() == (0, 0), "{}", seen.velocity());
+}

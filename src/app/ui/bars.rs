@@ -119,7 +119,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
         });
     });
     app.tools.current == Tool::Spawn
-        && card(context, "palette", Align2::CENTER_BOTTOM, [40.0, -80.0], |ui| {
+        && card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], |ui| {
             ui.horizontal(|ui| palette(ui, &mut app.tools.to_spawn)).inner
         })
 }
