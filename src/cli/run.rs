@@ -105,7 +105,12 @@ pub(super) fn run(arguments: &Arguments) -> bool {
 }
 
 fn save(path: &Path, encoded: Encoded) -> Result<(), Diagnostic> {
-    let written = encoded.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| error.kind().to_string()));
+    // The kind alone, because the full error names the temporary file.
+    let describe = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        other => other.to_string(),
+    };
+    let written = encoded.and_then(|bytes| write_atomically(path, &bytes).map_err(describe));
     written.map_err(|cause| Diagnostic::error("file", path, format!("cannot write {}: {cause}", path.display())))
 }
 

@@ -69,6 +69,10 @@ impl RigidWorld {
         physics.integration_parameters.dt = TICK as f32;
         // Rapier's 5 mm would show as a step when a structure's load takes a body over.
         physics.integration_parameters.normalized_allowed_linear_error = 0.001;
+        // Rapier's contacts are springs scaled by mass. Its default lets a heavy body sink into a light one.
+        physics.integration_parameters.contact_softness.natural_frequency = 120.0;
+        physics.integration_parameters.static_contact_softness.natural_frequency = 120.0;
+        physics.integration_parameters.normalized_max_linear_velocity = crate::defs::limits::COORDINATE as f32;
         Self { physics, ground_colliders: Vec::new(), before: Vec::new(), longest_move: 0.0 }
     }
 
@@ -103,13 +107,13 @@ impl RigidWorld {
             .linvel(placement.velocity.as_vec2())
             .angvel(placement.spin as f32)
             .soft_ccd_prediction(PREDICTION)
-            .can_sleep(settings.sleep)
             .user_data(owner.0.into());
         let collider = match def.form {
             RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),
         };
         let (handle, _) = self.physics.insert(body, with_friction(collider, def.friction).mass(def.mass as f32));
+        *self.physics.bodies[handle].activation_mut() = activation(settings, false);
         self.set_fixed(handle, def.fixed);
         handle
     }
@@ -146,6 +150,29 @@ impl RigidWorld {
         self.physics.step();
         let moves = self.physics.active_bodies().map(|(handle, _)| self.top_speed(handle) * TICK);
         self.longest_move = moves.fold(0.0, f64::max);
+    }
+
+    /// Rapier's terrain is a hollow line, which a body whose centre is under it would fall away from.
+    pub fn unbury(&mut self, grounds: &[Ground]) {
+        /// m. A centre right on the line has no side either.
+        const ON_THE_LINE: f64 = -1e-4;
+        let mut lifts = Vec::new();
+        for (handle, body) in self.physics.bodies.iter().filter(|(_, body)| body.is_dynamic() && !body.is_sleeping()) {
+            let center = body.center_of_mass().as_dvec2();
+            if let Some([from, to]) =
+                grounds.iter().find_map(|ground| Some(ground.edge(ground.way_out(center, ON_THE_LINE)?)))
+            {
+                let outward = (to - from).normalize().perp();
+                let half_extent = outward.abs().dot(self.bounds(handle).size()) / 2.0;
+                lifts.push((handle, outward.as_vec2(), (outward.dot(from - center) + half_extent) as f32));
+            }
+        }
+        for (handle, outward, distance) in lifts {
+            let mut state = BodyState::of(self.body(handle));
+            state.pose.translation += outward * distance;
+            state.velocity -= outward * outward.dot(state.velocity).min(0.0);
+            self.set_state(handle, state);
+        }
     }
 
     pub fn body(&self, handle: RigidBodyHandle) -> &RigidBody {
@@ -248,8 +275,13 @@ fn with_friction(collider: ColliderBuilder, friction: f32) -> ColliderBuilder {
 }
 
 fn activation(settings: &Settings, sleeping: bool) -> RigidBodyActivation {
-    let mut activation =
-        if settings.sleep { RigidBodyActivation::active() } else { RigidBodyActivation::cannot_sleep() };
+    let mut activation = RigidBodyActivation::cannot_sleep();
+    if settings.sleep {
+        // Rapier's own thresholds would stop a ball that is starting down a gentle slope.
+        activation.normalized_linear_threshold = 0.005;
+        activation.angular_threshold = 0.01;
+        activation.time_until_sleep = 1.0;
+    }
     activation.sleeping = sleeping;
     activation
 }

@@ -13,6 +13,7 @@ impl World {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
+        self.rigid.unbury(&self.grounds);
         self.rigid.step();
         let groups = self.find_islands();
         self.step_islands(&groups);

@@ -351,3 +351,30 @@ fn a_resting_structure_sleeps_and_wakes_on_touch() {
         assert!(see(&simulation, "a").center().x < 0.0, "{visitor}");
     }
 }
+
+#[test]
+fn a_rigid_body_that_starts_in_the_ground_comes_out_on_top() {
+    for y in [0.0, -0.2, -3.0] {
+        let objects = json!([{"name": "a", "box": {"size": [1, 1]}, "position": [0.0, y]}]);
+        let mut simulation = start(json!({"terrain": flat_ground(), "objects": objects}));
+        simulation.advance(1.0);
+        assert_near(see(&simulation, "a").center().y, 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_ball_rolls_down_the_gentlest_slope_without_falling_asleep() {
+    let ball = json!({"name": "a", "circle": {"radius": 0.5}, "position": [0, 0.5]});
+    let mut simulation = start(json!({"terrain": slope(0.5), "objects": [ball]}));
+    simulation.advance(10.0);
+    assert_near(see(&simulation, "a").center().x, G * 0.5_f64.to_radians().sin() / 1.5 * 50.0, 0.02);
+}
+
+#[test]
+fn a_heavy_box_does_not_sink_into_a_light_one() {
+    let level = |name: &str, mass: f64, y: f64| json!({"name": name, "box": {"size": [1, 1], "mass": mass}, "position": [0.0, y]});
+    let mut simulation =
+        start(json!({"terrain": flat_ground(), "objects": [level("a", 5.0, 0.5), level("b", 1_000.0, 1.5)]}));
+    simulation.advance(3.0);
+    assert_near(see(&simulation, "b").center().y, 1.5, 0.01);
+}

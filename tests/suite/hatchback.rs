@@ -206,3 +206,45 @@ fn righting_keeps_the_damage_and_repairing_clears_it() {
     simulation.advance(2.0);
     assert!(car(&simulation).damage() == (0, 0) && car(&simulation).center().distance(wreck.center()) < 1.5);
 }
+
+#[test]
+fn righting_and_repairing_on_a_slope_do_no_harm() {
+    for (degrees, action) in [(25.0, "right"), (-25.0, "repair")] {
+        let mut simulation = on(slope(degrees), json!({"rotation": -degrees}));
+        control(&mut simulation, json!({"brake": 1}));
+        simulation.advance(1.0);
+        perform(&mut simulation, json!({action: {"object": "car"}}));
+        simulation.advance(2.0);
+        assert_eq!(car(&simulation).damage(), (0, 0));
+        assert_between(car(&simulation).pitch() + degrees, -3.0, 3.0);
+    }
+}
+
+#[test]
+fn a_thin_peg_does_not_pass_through_it() {
+    for height in [0.45, 0.55] {
+        let peg = json!({"name": "peg", "circle": {"radius": 0.04, "fixed": true}, "position": [3.0, height]});
+        let mut simulation = start(
+            json!({"terrain": flat_ground(), "objects": [hatchback(json!({"velocity": [56.0 * KMH, 0.0]})), peg]}),
+        );
+        assert!(
+            greatest(&series(&mut simulation, 1.0, |simulation| car(simulation).node("m1").x)) < 3.0,
+            "at {height} m"
+        );
+    }
+}
+
+#[test]
+fn two_that_met_exactly_nose_to_nose_do_not_stay_hooked() {
+    for speed in [7.5, 7.8, 8.0, 12.0, 18.0] {
+        let other = hatchback(json!({"name": "other", "position": [3, 0], "velocity": [-speed, 0.0], "mirror": true}));
+        let mut simulation = start(
+            json!({"terrain": flat_ground(), "objects": [hatchback(json!({"position": [-3, 0], "velocity": [speed, 0.0]})), other]}),
+        );
+        simulation.advance(2.0);
+        perform(&mut simulation, json!({"input": {"object": "other", "brake": 1}}));
+        control(&mut simulation, json!({"throttle": -1}));
+        simulation.advance(4.0);
+        assert!(see(&simulation, "other").node("m1").x - car(&simulation).node("m1").x > 10.0, "at {speed} m/s");
+    }
+}

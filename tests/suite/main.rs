@@ -9,6 +9,7 @@ mod determinism;
 mod hatchback;
 mod jbeam_files;
 mod machinery;
+mod monkey;
 mod reload;
 mod scene_files;
 mod shipped;

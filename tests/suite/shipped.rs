@@ -84,7 +84,10 @@ fn examples(page: &str) -> Vec<String> {
 #[test]
 fn the_tutorial_ends_in_a_car_that_drives() {
     let [body, nodes, beams, sections] = &examples("tutorial")[..] else { panic!("the tutorial has four steps") };
-    let car = body.replace("// more nodes go here", nodes).replace("// more beams go here", beams).replace("// more sections go here", sections);
+    let car = body
+        .replace("// more nodes go here", nodes)
+        .replace("// more beams go here", beams)
+        .replace("// more sections go here", sections);
     let mut simulation = Simulation::open(Folder::new().write("car.jbeam", car)).unwrap();
     control(&mut simulation, serde_json::json!({"throttle": 1}));
     simulation.advance(6.0);

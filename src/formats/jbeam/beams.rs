@@ -5,7 +5,7 @@ use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
     ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression, Solid,
-    Span, Stops, StructureDef, Travel, did_you_mean, limits,
+    Span, Stops, StructureDef, Travel, did_you_mean, limits, quoted_list,
 };
 use std::collections::HashMap;
 
@@ -183,7 +183,11 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
             BeamKind::Normal
         }
         other => {
-            let message = format!("this is no beam type, so the beam is normal{}", did_you_mean(other, TYPES));
+            let message = format!(
+                "`beamType` cannot be used: it must be one of {}{}",
+                quoted_list(TYPES, TYPES.len()),
+                did_you_mean(other, TYPES)
+            );
             row.diagnostics.push(Diagnostic::warning("invalid", &cell.span, message));
             BeamKind::Normal
         }

@@ -20,11 +20,12 @@ const SCHEMAS: [&Schema; 10] = [
     &drivetrain::GEARBOX,
 ];
 
-/// Those that were read. A 3D file gets no wheels, and so no engine.
-fn schemas_read(def: &StructureDef) -> Vec<&'static Schema> {
+/// Those that were read. A 3D file gets no wheels, and so no engine. Nor does a file whose
+/// wheels have errors, but that needs no second message.
+fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
     let was_read = |schema: &&Schema| match schema.section {
         "pressureWheels" => !def.has_depth && !def.nodes.is_empty(),
-        "mainEngine" | "gearbox" => !def.machinery.wheels.is_empty(),
+        "mainEngine" | "gearbox" => has_errors || !def.machinery.wheels.is_empty(),
         _ => true,
     };
     SCHEMAS.into_iter().filter(was_read).collect()
@@ -139,7 +140,7 @@ impl<'a> Summary<'a> {
 }
 
 pub(super) fn report(assembly: &Assembly, def: &StructureDef, diagnostics: &mut Diagnostics) {
-    let schemas = schemas_read(def);
+    let schemas = schemas_read(def, diagnostics.has_errors());
     report_sections(assembly, &schemas, diagnostics);
     report_keys(assembly, &schemas, diagnostics);
     report_overrides(&assembly.choices.overrides, &schemas, diagnostics);

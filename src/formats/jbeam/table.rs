@@ -183,7 +183,7 @@ impl<'a> Row<'a> {
     fn typed<T>(&mut self, key: &str, wanted: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
         let value = self.get(key)?;
         read(value).or_else(|| {
-            let message = format!("`{key}` is ignored: it must be {wanted}, but is {}", value.describe());
+            let message = format!("`{key}` cannot be used: it must be {wanted}, but is {}", value.describe());
             self.diagnostics.push(Diagnostic::warning("invalid", &value.span, message));
             None
         })

@@ -3,7 +3,7 @@
 use super::Assets;
 use crate::defs::{
     Coordinate, Diagnostic, Diagnostics, NonNegative, ObjectDef, Placement, Point, Positive, RigidDef, RigidForm,
-    Shape, limits, quoted_list,
+    Shape, limits, quoted_list, readable,
 };
 use crate::formats::jbeam::Choices;
 use crate::formats::{Value, typed};
@@ -93,7 +93,11 @@ impl TryFrom<f64> for Size {
 
     fn try_from(metres: f64) -> Result<Self, String> {
         let usable = (1e-3..=limits::COORDINATE).contains(&metres);
-        if usable { Ok(Self(metres)) } else { Err(format!("must be a size from 0.001 to 1e6 m, but is {metres}")) }
+        if usable {
+            Ok(Self(metres))
+        } else {
+            Err(format!("must be a size from 0.001 to 1e6 m, but is {}", readable(metres)))
+        }
     }
 }
 

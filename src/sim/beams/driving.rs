@@ -20,7 +20,7 @@ impl Structure {
             nodes.reduce(|best, node| if mass_with(&node) > mass_with(&best) { node } else { best })
         };
         let mut driven = self.wheels().filter(|(_, wheel)| wheel.powered).map(|(def, _)| def.arm);
-        heaviest(&mut driven).or_else(|| heaviest(&mut (0..self.position.len()))).unwrap_or(0)
+        heaviest(&mut driven).or_else(|| heaviest(&mut (0..self.def.written_nodes))).unwrap_or(0)
     }
 
     pub fn wheels(&self) -> impl Iterator<Item = (&WheelDef, &crate::sim::vehicle::Wheel)> {

@@ -18,9 +18,12 @@ pub(crate) type DepthMotion = [f32; 2];
 pub(crate) struct Kernel(Level);
 
 impl Kernel {
-    /// The best that this processor has.
+    /// The best that this processor has. Eight lanes gain nothing from AVX-512's wider shuffles.
     pub fn vector() -> Self {
-        Self(Level::new())
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let best = best.as_avx2().map_or(best, Level::Avx2);
+        Self(best)
     }
 
     pub fn scalar() -> Self {
@@ -78,19 +81,49 @@ fn all_batches<S: Simd, const DEEP: bool>(
     let count = nodes.motion.len();
     let mut nodes = Nodes { force: &mut nodes.force[..count], ..nodes };
     let plain_count = batches.len() - curves.len();
-    let (plain, curved) = batches.split_at_mut(plain_count);
-    for (index, batch) in plain.iter_mut().enumerate() {
-        let pose = measure::<S, DEEP>(simd, batch, &nodes);
-        let response = plain_law(simd, batch, &pose);
-        settle(simd, index, batch, None, &response, handler);
-        scatter::<S, DEEP>(simd, batch, &pose, &mut nodes);
+    let mut gathered = [Gathered::default(); BLOCK];
+    let mut pulls = [Pulls::default(); BLOCK];
+    for (block_index, block) in batches.chunks_mut(BLOCK).enumerate() {
+        for (batch, gathered) in block.iter().zip(&mut gathered) {
+            gather::<S, DEEP>(simd, batch, &nodes, gathered);
+        }
+        for (offset, ((batch, gathered), pulls)) in block.iter_mut().zip(&gathered).zip(&mut pulls).enumerate() {
+            let (index, pose) = (block_index * BLOCK + offset, measure::<S, DEEP>(simd, batch, gathered));
+            let force = if let Some(curves) = index.checked_sub(plain_count).map(|index| &mut curves[index]) {
+                let response = curved_law(simd, batch, curves, &pose);
+                settle(simd, index, batch, Some(curves), response, handler)
+            } else {
+                let response = plain_law(simd, batch, &pose);
+                settle(simd, index, batch, None, response, handler)
+            };
+            let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
+            low.combine(high).store_slice(pulls.side.as_flattened_mut());
+            if DEEP {
+                (pose.direction[2] * force).store_array(&mut pulls.depth);
+            }
+        }
+        for (batch, pulls) in block.iter().zip(&pulls) {
+            scatter::<DEEP>(batch, pulls, &mut nodes);
+        }
     }
-    for (index, (batch, curves)) in curved.iter_mut().zip(curves).enumerate() {
-        let pose = measure::<S, DEEP>(simd, batch, &nodes);
-        let response = curved_law(simd, batch, curves, &pose);
-        settle(simd, plain_count + index, batch, Some(curves), &response, handler);
-        scatter::<S, DEEP>(simd, batch, &pose, &mut nodes);
-    }
+}
+
+/// Batches that go through each stage together. One batch's way from load to store is too long for
+/// the processor to overlap with the next; three short loops keep it busy.
+const BLOCK: usize = 8;
+
+/// How each beam's second end has moved and is moving, relative to its first.
+#[derive(Clone, Copy, Default)]
+struct Gathered {
+    side: [Motion; LANES],
+    depth: [Lanes; 2],
+}
+
+/// The force on each beam's first end.
+#[derive(Clone, Copy, Default)]
+struct Pulls {
+    side: [[f32; 2]; LANES],
+    depth: Lanes,
 }
 
 struct Pose<S: Simd> {
@@ -113,39 +146,34 @@ fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
     f32x8::load_array_ref(simd, lanes)
 }
 
-/// The relative motion of four beams' ends, as one vector for each part of a [`Motion`].
 #[inline(always)]
-fn relative_motion<S: Simd>(simd: S, batch: &Batch, motion: &[Motion], first_lane: usize) -> [f32x4<S>; 4] {
-    let mut rows = [0.0; 16];
-    for (offset, row) in rows.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        let a = f32x4::load_array_ref(simd, &motion[batch.ends[0][first_lane + offset] as usize]);
-        let b = f32x4::load_array_ref(simd, &motion[batch.ends[1][first_lane + offset] as usize]);
-        (b - a).store_array(row);
+fn gather<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, nodes: &Nodes, gathered: &mut Gathered) {
+    for lane in 0..LANES {
+        let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
+        let relative = f32x4::load_array_ref(simd, &nodes.motion[b]) - f32x4::load_array_ref(simd, &nodes.motion[a]);
+        relative.store_array(&mut gathered.side[lane]);
+        if DEEP {
+            let (a, b) = (nodes.depth_motion[a], nodes.depth_motion[b]);
+            (gathered.depth[0][lane], gathered.depth[1][lane]) = (b[0] - a[0], b[1] - a[1]);
+        }
     }
-    simd.load_four_interleaved_f32x4(&rows)
 }
 
 #[inline(always)]
-fn measure<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, nodes: &Nodes) -> Pose<S> {
+fn measure<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, gathered: &Gathered) -> Pose<S> {
     /// m. A beam with no length has no direction, and so no force.
     const SHORTEST: f32 = 1e-12;
-    let low = relative_motion(simd, batch, nodes.motion, 0);
-    let high = relative_motion(simd, batch, nodes.motion, LANES / 2);
+    let halves = gathered.side.as_flattened().as_chunks::<16>().0;
+    let (low, high) = (simd.load_four_interleaved_f32x4(&halves[0]), simd.load_four_interleaved_f32x4(&halves[1]));
     let x = load(simd, &batch.span[0]) + low[0].combine(high[0]);
     let y = load(simd, &batch.span[1]) + low[1].combine(high[1]);
     let mut z = f32x8::splat(simd, 0.0);
     let mut square = x * x + y * y;
     let mut closing = x * low[2].combine(high[2]) + y * low[3].combine(high[3]);
     if DEEP {
-        let (mut shift, mut speed) = ([0.0; LANES], [0.0; LANES]);
-        for lane in 0..LANES {
-            let a = nodes.depth_motion[batch.ends[0][lane] as usize];
-            let b = nodes.depth_motion[batch.ends[1][lane] as usize];
-            (shift[lane], speed[lane]) = (b[0] - a[0], b[1] - a[1]);
-        }
-        z = load(simd, &batch.span[2]) + load(simd, &shift);
+        z = load(simd, &batch.span[2]) + load(simd, &gathered.depth[0]);
         square += z * z;
-        closing += z * load(simd, &speed);
+        closing += z * load(simd, &gathered.depth[1]);
     }
     let length = square.sqrt();
     let inverse = f32x8::splat(simd, 1.0) / (length + SHORTEST);
@@ -202,17 +230,18 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     }
 }
 
-/// Stores the forces, after letting the handler yield or break the lanes that ask for it.
+/// Stores and returns the forces, after letting the handler yield or break the lanes that ask for it.
 #[inline(always)]
 fn settle<S: Simd>(
     simd: S,
     index: usize,
     batch: &mut Batch,
     mut curves: Option<&mut Curves>,
-    response: &Response<S>,
+    response: Response<S>,
     handler: OverloadHandler,
-) {
-    response.total.store_array(&mut batch.force);
+) -> f32x8<S> {
+    let mut force = response.total;
+    force.store_array(&mut batch.force);
     let overloaded = response.elastic.abs().simd_gt(load(simd, &batch.yield_force))
         | response.total.abs().simd_gt(load(simd, &batch.strength))
         | response.past_length_limit;
@@ -234,24 +263,22 @@ fn settle<S: Simd>(
             };
             handler(index, batch, curves.as_deref_mut(), overload);
         }
+        force = load(simd, &batch.force);
     }
-    let (size, peak) = (load(simd, &batch.force).abs(), load(simd, &batch.peak));
-    size.simd_gt(peak).select(size, peak).store_array(&mut batch.peak);
+    // Neither is ever a negative zero, so every processor agrees on the greater.
+    force.abs().max(load(simd, &batch.peak)).store_array(&mut batch.peak);
+    force
 }
 
 #[inline(always)]
-fn scatter<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, pose: &Pose<S>, nodes: &mut Nodes) {
-    let force = load(simd, &batch.force);
-    let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
-    let pulls = low.combine(high).to_array();
-    let depth_pulls = (pose.direction[2] * force).to_array();
-    for (lane, &[x, y]) in pulls.as_chunks::<2>().0.iter().enumerate() {
+fn scatter<const DEEP: bool>(batch: &Batch, pulls: &Pulls, nodes: &mut Nodes) {
+    for (lane, &[x, y]) in pulls.side.iter().enumerate() {
         let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
         nodes.force[a] = [nodes.force[a][0] + x, nodes.force[a][1] + y];
         nodes.force[b] = [nodes.force[b][0] - x, nodes.force[b][1] - y];
         if DEEP {
-            nodes.depth_force[a] += depth_pulls[lane];
-            nodes.depth_force[b] -= depth_pulls[lane];
+            nodes.depth_force[a] += pulls.depth[lane];
+            nodes.depth_force[b] -= pulls.depth[lane];
         }
     }
 }

@@ -24,6 +24,7 @@ impl Sides {
 #[derive(Clone, Default)]
 pub(super) struct Surface {
     beams: Vec<(usize, Sides)>,
+    backstops: Vec<(usize, Sides)>,
     /// The age of the structure, in ticks, from which this is out of date.
     expires: u64,
 }
@@ -43,12 +44,38 @@ impl Structure {
         self.surface.beams.iter().copied().filter(|&(beam, _)| !self.is_broken(beam))
     }
 
+    /// The inner beams of a damaged structure, each solid on the side away from its middle. A post
+    /// that has torn through the outline meets these, and they never hold it in.
+    pub fn backstops(&self) -> impl Iterator<Item = (usize, Sides)> {
+        self.surface.backstops.iter().copied().filter(|&(beam, _)| !self.is_broken(beam))
+    }
+
+    fn find_backstops(&self, outline: &[(usize, Sides)]) -> Vec<(usize, Sides)> {
+        if !self.beams.history.iter().any(|beam| beam.broken || beam.travel > 0.0) {
+            return Vec::new();
+        }
+        let mut sums = vec![(DVec2::ZERO, 0.0); self.piece_count];
+        for (&piece, &position) in self.piece_of.iter().zip(&self.position) {
+            let (sum, count) = &mut sums[piece as usize];
+            (*sum, *count) = (*sum + position, *count + 1.0);
+        }
+        let is_inner =
+            |&beam: &usize| self.can_collide(beam) && outline.binary_search_by_key(&beam, |&(beam, _)| beam).is_err();
+        let facing_out = |beam: usize| {
+            let ([from, to], (sum, count)) =
+                (self.segment(beam), sums[self.piece_of[self.def.beams[beam].ends()[0]] as usize]);
+            let left = (to - from).perp_dot(sum / count - from) < 0.0;
+            (beam, Sides { left, right: !left })
+        };
+        (0..self.def.beams.len()).filter(is_inner).map(facing_out).collect()
+    }
+
     pub fn renew_surface(&mut self) {
         if self.age >= self.surface.expires {
             let mut beams =
                 (0..self.def.beams.len()).filter_map(|beam| Some((beam, self.exposed_sides(beam)?))).collect();
             self.drop_buried(&mut beams);
-            self.surface = Surface { beams, expires: self.age + Surface::LIFE };
+            self.surface = Surface { backstops: self.find_backstops(&beams), beams, expires: self.age + Surface::LIFE };
         }
     }
 

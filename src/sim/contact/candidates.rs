@@ -199,7 +199,10 @@ impl Finder<'_, '_> {
             return;
         }
         let owner = &self.members[member];
-        for (beam, sides) in owner.structure.surface() {
+        let meets_backstops = !matches!(buffers.probes[0].anchor, Anchor::Node(_));
+        for (beam, sides) in
+            owner.structure.surface().chain(owner.structure.backstops().take_while(|_| meets_backstops))
+        {
             let edge = owner.edge(beam, sides, self.forecast);
             for probe in buffers.sweep.overlapping(edge.area()).map(|index| &buffers.probes[index]) {
                 let is_end = edge

@@ -7,13 +7,16 @@
 use super::island::Member;
 use super::pair::{FORGIVEN, Face, Pair};
 use super::slots::{Anchor, Slots};
+use crate::defs::Friction;
 use crate::geom::{Rect, segments_cross};
 use glam::DVec2;
 
 /// m from a crossing within which contacts are judged.
 const NEARBY: f64 = 0.8;
-/// Cosine. A contact that pushes across the way apart, not against it, is no barb.
-const AGAINST: f64 = -0.2;
+/// Cosines between a contact's push and the way apart. Under the first it is a barb against a body
+/// or terrain, and under the second against a structure, where crossed slivers lock like scissors.
+/// Up to the third it could still wedge, so it loses its friction.
+const AGAINST: (f64, f64, f64) = (-0.2, 0.1, 0.6);
 
 /// An edge of an outline, with a node of its piece if it is a structure's.
 pub(super) type Segment = ([DVec2; 2], Option<usize>);
@@ -69,7 +72,14 @@ pub(super) fn drop_barbs(
                 let left = (to - from).normalize_or_zero().perp();
                 let normal = if sides.left && (!sides.right || left.dot(point - from) >= 0.0) { left } else { -left };
                 let is_members_point = matches!(pair.point, Anchor::Node(slot) if member.slots().contains(&slot));
-                point.distance(at) < NEARBY && apart.dot(if is_members_point { normal } else { -normal }) < AGAINST
+                let helps = apart.dot(if is_members_point { normal } else { -normal });
+                if point.distance(at) > NEARBY {
+                    return false;
+                }
+                if other.is_some() && helps < AGAINST.2 {
+                    pair.friction = Friction::uniform(0.0);
+                }
+                helps < if other.is_some() { AGAINST.1 } else { AGAINST.0 }
             };
             pairs.extract_if(first.., is_barb).for_each(drop);
         }
