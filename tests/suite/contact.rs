@@ -378,3 +378,22 @@ fn a_heavy_box_does_not_sink_into_a_light_one() {
     simulation.advance(3.0);
     assert_near(see(&simulation, "b").center().y, 1.5, 0.01);
 }
+
+#[test]
+fn a_barely_damped_truss_does_not_buzz_down_a_slope_that_can_hold_it() {
+    let part = truss(5, 3, json!({"frictionCoef": 0.45}), json!({"beamSpring": 8e6, "beamDamp": 125}));
+    let mut simulation = start(
+        json!({"terrain": slope(20.0), "objects": [{"name": "a", "jbeam": part, "position": [0, 0.002], "rotation": -20}]}),
+    );
+    simulation.advance(8.0);
+    assert!(see(&simulation, "a").is_asleep() && see(&simulation, "a").min().x < 0.05);
+}
+
+#[test]
+fn a_body_that_is_jammed_between_fixed_ones_stays_finite() {
+    let slab = |x: f64| json!({"box": {"size": [1, 3], "fixed": true}, "position": [x, 0.0]});
+    let objects = json!([slab(-0.95), slab(0.95), {"name": "a", "box": {"size": [1, 1]}}, {"name": "b", "jbeam": block(2, 2), "position": [-0.25, 0.51]}]);
+    let mut simulation = start(json!({"sleep": false, "objects": objects}));
+    simulation.advance(10.0);
+    assert!(see(&simulation, "a").center().x.abs() < 0.1);
+}

@@ -149,6 +149,8 @@ impl Proxies {
     pub fn steady_squeezed(&mut self, supports: &[Pair], slots: &mut Slots) {
         /// m/s². A body counts as at least its load over this.
         const FIERCEST: f32 = 1_500.0;
+        /// Times its mass. In a jam, load and mass would otherwise raise each other without end.
+        const HEAVIEST: f32 = 1_000.0;
         let Some(first_slot) = self.list.first().map(|proxy| proxy.slot) else { return };
         let mut loads = vec![0.0; self.list.len()];
         for pair in supports {
@@ -159,7 +161,7 @@ impl Proxies {
             }
         }
         for (proxy, load) in self.list.iter_mut().zip(loads) {
-            let factor = (load * slots.inverse_mass[proxy.slot] / FIERCEST).max(1.0);
+            let factor = (load * slots.inverse_mass[proxy.slot] / FIERCEST).clamp(1.0, HEAVIEST);
             slots.inverse_mass[proxy.slot] /= factor;
             slots.inverse_mass[proxy.slot + 1] /= factor;
             proxy.gravity /= factor;

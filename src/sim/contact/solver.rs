@@ -8,10 +8,10 @@ use glam::{DVec2, Vec2};
 
 /// A closed contact gives a little, as a spring and dashpot of these N/m and N·s/m, by at most
 /// this many m and m/s. That damps a pile's ringing, which stiff beams alone hardly do.
-const GIVE_SPRING: f32 = 2e7;
-const GIVE_DAMP: f32 = 4e5;
-const GIVE_DEPTH: f32 = 0.0006;
-const GIVE_SPEED: f32 = 0.05;
+const GIVE_SPRING: f32 = 1e7;
+const GIVE_DAMP: f32 = 4e4;
+const GIVE_DEPTH: f32 = 0.001;
+const GIVE_SPEED: f32 = 0.2;
 /// Deeper overlap is pushed out with this time constant in s, no faster than this many m/s, and no
 /// harder than the spring at full give. Gently, because it is the one thing here that adds energy.
 const RECOVERY: (f32, f32) = (0.04, 0.5);
@@ -19,6 +19,8 @@ const RECOVERY: (f32, f32) = (0.04, 0.5);
 const SURE_RECOVERY: f32 = 0.02;
 /// m/s. A sweep that changes no row by more than this has converged.
 const SETTLED: f32 = 2e-4;
+/// m/s of push that a row may carry over. Where rows contradict each other it would grow for ever.
+const JAMMED: f32 = 100.0;
 const MOST_SWEEPS: usize = 12;
 /// m/s. A faster node belongs to a structure that is about to be frozen, and must not infect others.
 const RUNAWAY: f32 = 2_000.0;
@@ -170,7 +172,7 @@ impl Solver {
         for row in &mut self.rows[first_new..] {
             // A load that lasted two substeps is likely to last a third. One blow is not.
             let memory = pairs[row.pair].memory;
-            let push = memory.loads[0].min(memory.loads[1] * 2.0) * h;
+            let push = (memory.loads[0].min(memory.loads[1] * 2.0) * h).min(row.masses[NORMAL] * JAMMED);
             if push > 0.0 {
                 row.set_impulse(slots, NORMAL, push);
                 row.set_impulse(slots, TANGENT, (memory.drag * h).max(-push * row.friction).min(push * row.friction));
