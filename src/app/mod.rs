@@ -17,7 +17,9 @@ use driver::{Driver, Keys};
 use glam::Vec2;
 use input::Input;
 use macroquad::miniquad::conf::Conf as WindowConf;
-use macroquad::prelude::{get_frame_time, next_frame, screen_height, screen_width};
+use macroquad::prelude::{
+    get_frame_time, next_frame, request_new_screen_size, screen_dpi_scale, screen_height, screen_width,
+};
 use painter::Painter;
 use session::Session;
 use tools::Tools;
@@ -77,6 +79,9 @@ impl App {
     }
 }
 
+/// In points.
+const FIRST_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+
 const NO_DISPLAY: &str = "error: there is no display to open a window on; `crumple run` and `crumple check` need none";
 
 /// Returns when the window is closed, or with a message if it cannot open.
@@ -88,8 +93,8 @@ pub(crate) fn run(request: Request) -> Result<(), String> {
     let conf = macroquad::conf::Conf {
         miniquad_conf: WindowConf {
             window_title: "Crumple".to_owned(),
-            window_width: 1280,
-            window_height: 720,
+            window_width: FIRST_SIZE.x as i32,
+            window_height: FIRST_SIZE.y as i32,
             high_dpi: true,
             sample_count: 4,
             icon: None,
@@ -117,7 +122,11 @@ fn screen_size() -> Vec2 {
 }
 
 async fn show_frames(session: Session) {
-    let camera = Camera::opening(&session.world, screen_size());
+    // X11 takes the first size in pixels, which is tiny on a dense screen.
+    if cfg!(target_os = "linux") && screen_dpi_scale() > 1.0 {
+        request_new_screen_size(FIRST_SIZE.x, FIRST_SIZE.y);
+    }
+    let camera = Camera::opening(&session.world, FIRST_SIZE);
     let mut app = App {
         driver: Driver::new(&session.world),
         session,

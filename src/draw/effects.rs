@@ -9,7 +9,7 @@ use glam::DVec2;
 
 const MOST_PARTICLES: usize = 1_500;
 /// J of a hit that make one spark, and one puff of dust.
-const ENERGY_PER_SPARK: f64 = 90.0;
+const ENERGY_PER_SPARK: f64 = 150.0;
 const ENERGY_PER_PUFF: f64 = 300.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,10 @@ impl Effects {
             particle.position += particle.velocity * TICK;
             particle.age += TICK;
         }
-        self.particles.retain(|particle| particle.age < particle.life);
+        /// m. Sparks start on the surface, so only those clearly under it have landed.
+        const LANDED: f64 = 0.03;
+        let has_landed = |at: DVec2| world.grounds.iter().any(|ground| ground.way_out(at, LANDED).is_some());
+        self.particles.retain(|particle| particle.age < particle.life && !has_landed(particle.position));
         self.collect(world);
     }
 
@@ -63,7 +66,7 @@ impl Effects {
                 Event::BeamBroke { at, velocity } => self.emit(Kind::Spark, 4.0, at, velocity * 0.5, 4.0),
                 Event::Hit(hit) => {
                     let force = (hit.energy.sqrt() * 0.15).clamp(1.5, 9.0);
-                    let drift = hit.velocity * 0.4 + hit.normal * force * 0.7;
+                    let drift = hit.velocity * 0.4 + hit.normal * force * 0.4 + DVec2::Y * force * 0.4;
                     if !hit.rubber {
                         self.emit(Kind::Spark, hit.energy / ENERGY_PER_SPARK, hit.at, drift, force);
                     }
@@ -83,7 +86,7 @@ impl Effects {
 
     /// A fraction of `count` is a chance. `scatter` is in m/s.
     fn emit(&mut self, kind: Kind, count: f64, position: DVec2, drift: DVec2, scatter: f64) {
-        let count = (count + self.random()).min(20.0) as usize;
+        let count = (count + self.random()).min(6.0) as usize;
         for _ in 0..count.min(MOST_PARTICLES - self.particles.len()) {
             let velocity = drift
                 + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());

@@ -41,18 +41,20 @@ pub(crate) struct Look {
 
 pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
     backdrop::draw(canvas);
-    world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
-    ground::draw_tops(canvas, world);
-    for label in &world.scene.labels {
-        canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
-    }
     let view = canvas.camera.view().grown(1.0);
     let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
+    // Art may reach past its nodes, so it goes behind the ground. Skeletons stay in view even in it.
+    visible().filter_map(|object| object.structure()).for_each(|each| structure::draw_dressing(canvas, each, look));
+    world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
+    ground::draw_tops(canvas, world);
     for object in visible() {
         match &object.body {
             Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
-            Body::Structure(structure) => structure::draw(canvas, structure, look),
+            Body::Structure(structure) => structure::draw_bare_parts(canvas, structure, look),
         }
+    }
+    for label in &world.scene.labels {
+        canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
     }
     if let Some([held, hand]) = world.tether() {
         canvas.line([held, hand], 2.0, ACCENT);

@@ -1,38 +1,47 @@
 //! A whole structure: its skins, its skeleton, or both.
 
-use super::palette::{ALARM, INK, STEEL, faded, mix, rgb};
+use super::palette::{INK, STEEL, faded, mix, rgb};
 use super::{Canvas, Layers, Look, skeleton, skin};
 use crate::sim::Structure;
 
-pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look) {
-    let skins = if look.layers == Layers::Skeleton { &[][..] } else { &structure.def.skins };
+fn shows_skin_alone(structure: &Structure, look: Look) -> bool {
+    look.layers == Layers::Skin && !structure.is_frozen()
+}
+
+/// For each node, the frontmost skin that it carries.
+fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
     let mut skin_of = vec![None; structure.position.len()];
-    for (index, skin) in skins.iter().enumerate() {
+    for (index, skin) in structure.def.skins.iter().enumerate() {
         skin.cells.iter().for_each(|cell| skin_of[cell.node] = Some(index));
     }
-    let bare_only = look.layers == Layers::Skin && !structure.is_frozen();
+    skin_of
+}
+
+/// Skins, with the flames and the linkage behind them.
+pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Look) {
     draw_flames(canvas, structure, look.lag);
-    if bare_only {
-        draw_linkage(canvas, structure, look.lag, &skin_of);
-        skeleton::draw(canvas, structure, look, |node| skin_of[node].is_none());
+    if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
+        return;
     }
-    let tint = if structure.is_frozen() {
-        ALARM
-    } else if bare_only {
+    let tint = if shows_skin_alone(structure, look) {
+        draw_linkage(canvas, structure, look.lag, &skin_of_nodes(structure));
         [255; 4]
     } else {
         rgb(0x8088A0)
     };
-    skins.iter().for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
-    if !bare_only {
-        skeleton::draw(canvas, structure, look, |_| true);
-    }
+    structure.def.skins.iter().for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
+}
+
+/// The skeleton, or as much of it as no skin stands for.
+pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: Look) {
+    let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, look));
+    skeleton::draw(canvas, structure, look, |node| all || skin_of[node].is_none());
 }
 
 /// Suspension links and hydros, which show between the skins that they join.
 fn draw_linkage(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &[Option<usize>]) {
     let machinery = &structure.def.machinery;
-    for beam in structure.whole_beams().take_while(|_| !structure.def.skins.is_empty()) {
+    for beam in structure.whole_beams() {
         let ends = structure.def.beams[beam].ends();
         let [from, to] = ends.map(|node| structure.position_at(node, lag));
         let wheel = machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle));

@@ -3,7 +3,7 @@
 use crate::support::*;
 use crumple::Simulation;
 use glam::DVec2;
-use serde_json::{Value, json};
+use serde_json::json;
 
 fn drag(simulation: &mut Simulation, from: DVec2, to: DVec2, seconds: f64) {
     perform(simulation, json!({"grab": {"point": from}}));
