@@ -127,3 +127,35 @@ fn tick(world: &mut World, effects: &mut Effects) {
     world.step();
     effects.follow(world);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::Arc;
+
+    #[test]
+    fn copies_spawned_by_hand_reload_with_their_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (scene, part) = (folder.path().join("scene.json"), folder.path().join("part.jbeam"));
+        let save = |mass: u32| {
+            std::fs::write(&part, format!(r#"nodeWeight: {mass} nodes: [["id" "posX" "posY"] ["a" 0 0]]"#)).unwrap()
+        };
+        std::fs::write(&scene, "objects: []").unwrap();
+        save(1);
+        let mut session = Session::new(Request::new(scene)).unwrap();
+        for _ in 0..2 {
+            let copy = session.load_copy(&part).unwrap();
+            session.apply(Command::Spawn(Arc::new(copy)));
+        }
+        save(7);
+        for _ in 0..2_000 {
+            session.reload_saved_files();
+            if session.reloaded.is_some() {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        let masses: Vec<f64> = session.world.objects.iter().map(|object| session.world.bulk_of(object).mass).collect();
+        assert_eq!(masses, [7.0, 7.0]);
+    }
+}

@@ -25,7 +25,7 @@ pub(crate) struct BeamDef {
     pub precompression_time: f32,
     /// Hz. The damper ignores faster motion; 0 is off.
     pub damp_cutoff: f32,
-    /// Indices into the structure's `break_groups`.
+    /// Indices from the structure's `break_groups`.
     pub break_groups: Vec<u32>,
     /// False for a beam that its groups break, but that never breaks them.
     pub triggers_groups: bool,

@@ -1,6 +1,5 @@
 //! What makes a structure a machine: hydros, thrusters, slide nodes, wheels and an engine.
 
-use super::Origin;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -114,7 +113,6 @@ pub(crate) struct WheelDef {
     /// N·m that always resists turning: bearings and rolling resistance.
     pub friction_torque: f32,
     pub driven: bool,
-    pub origin: Origin,
 }
 
 impl WheelDef {

@@ -3,6 +3,7 @@
 use super::{BeamDef, MachineryDef, Origin, SkinDef};
 use glam::DVec3;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NodeDef {
@@ -72,7 +73,8 @@ pub(crate) struct StructureDef {
     pub beams: Vec<BeamDef>,
     /// Whether beams act in three dimensions.
     pub has_depth: bool,
-    pub break_groups: Vec<String>,
+    /// The index of each by its name.
+    pub break_groups: BTreeMap<String, u32>,
     /// How many come from the `nodes` and `beams` tables. Those of hydros and wheels follow them.
     pub written_nodes: usize,
     pub written_beams: usize,

@@ -1,3 +1,4 @@
+use crate::defs::TICK;
 use crate::geom::Rect;
 use crate::sim::{Object, World};
 use glam::{DVec2, Vec2};
@@ -54,7 +55,7 @@ impl Camera {
             object.structure().map_or_else(|| world.bulk_of(object), |structure| structure.bulk(structure.chassis()));
         let view = self.view().size();
         let offset = DVec2::new((bulk.velocity.x * FORESIGHT).clamp(-view.x * 0.25, view.x * 0.25), view.y * 0.12);
-        (bulk.center - bulk.velocity * f64::from(lag) * crate::defs::TICK + offset, bulk.velocity)
+        (bulk.center - bulk.velocity * f64::from(lag) * TICK + offset, bulk.velocity)
     }
 
     /// Eases after an object for `elapsed` simulated seconds.

@@ -1,6 +1,6 @@
 //! Takes on edited files while the world runs, disturbing as little as it can.
 
-use super::{Body, Structure, World};
+use super::{Body, World};
 use crate::defs::{ObjectDef, Scene, Shape};
 use std::sync::Arc;
 
@@ -54,7 +54,7 @@ impl World {
             (Body::Structure(structure), Shape::Structure(was), Shape::Structure(now))
                 if same_place && was.has_shape_of(now) && !structure.is_frozen() =>
             {
-                Structure::retune(structure, now.clone());
+                structure.retune(now.clone());
             }
             (&mut Body::Rigid(body), Shape::Rigid(was), Shape::Rigid(now)) if same_place && was.form == now.form => {
                 self.rigid.retune(body, now);
@@ -64,7 +64,7 @@ impl World {
             }
             _ => {
                 self.dismantle(index);
-                self.objects[index].body = self.build(self.objects[index].id, def);
+                self.objects[index].body = self.build(def);
             }
         }
         self.disturb(index);

@@ -1,9 +1,8 @@
 //! The Rapier world: terrain colliders and rigid bodies.
 
-use super::ObjectId;
 use super::beams::Bulk;
 use super::terrain::Ground;
-use crate::defs::{Placement, RigidDef, RigidForm, Settings, TICK};
+use crate::defs::{Placement, RigidDef, RigidForm, Settings, TICK, limits};
 use crate::geom::Rect;
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::*;
@@ -72,7 +71,7 @@ impl RigidWorld {
         // Rapier's contacts are springs scaled by mass. Its default lets a heavy body sink into a light one.
         physics.integration_parameters.contact_softness.natural_frequency = 120.0;
         physics.integration_parameters.static_contact_softness.natural_frequency = 120.0;
-        physics.integration_parameters.normalized_max_linear_velocity = crate::defs::limits::COORDINATE as f32;
+        physics.integration_parameters.normalized_max_linear_velocity = limits::COORDINATE as f32;
         Self { physics, ground_colliders: Vec::new(), before: Vec::new(), longest_move: 0.0 }
     }
 
@@ -93,21 +92,14 @@ impl RigidWorld {
         self.physics.wake_up_all(true);
     }
 
-    pub fn insert(
-        &mut self,
-        owner: ObjectId,
-        def: &RigidDef,
-        placement: Placement,
-        settings: &Settings,
-    ) -> RigidBodyHandle {
+    pub fn insert(&mut self, def: &RigidDef, placement: Placement, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::new(placement.position.as_vec2(), placement.rotation as f32))
             .linvel(placement.velocity.as_vec2())
             .angvel(placement.spin as f32)
-            .soft_ccd_prediction(PREDICTION)
-            .user_data(owner.0.into());
+            .soft_ccd_prediction(PREDICTION);
         let collider = match def.form {
             RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),

@@ -78,12 +78,9 @@ impl World {
         const TOUCHING: f64 = 0.05;
         let area = self.bounds_of(&self.objects[index]).grown(TOUCHING);
         for object in &mut self.objects {
-            match &mut object.body {
-                Body::Structure(structure) if structure.bounds.overlaps(&area) => {
-                    structure.wake();
-                    object.calm.ticks = 0;
-                }
-                Body::Structure(_) | Body::Rigid(_) => {}
+            if let Some(structure) = object.structure_mut().filter(|structure| structure.bounds.overlaps(&area)) {
+                structure.wake();
+                object.calm.ticks = 0;
             }
         }
         let mut bodies: Vec<_> = self.rigid.bodies_near(area).collect();

@@ -143,17 +143,17 @@ impl World {
         std::mem::take(&mut self.events)
     }
 
-    pub(super) fn build(&mut self, id: ObjectId, def: &ObjectDef) -> Body {
+    pub(super) fn build(&mut self, def: &ObjectDef) -> Body {
         match &def.shape {
             Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
-            Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(id, rigid, def.placement, &self.scene.settings)),
+            Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(rigid, def.placement, &self.scene.settings)),
         }
     }
 
     pub(super) fn spawn(&mut self, def: &ObjectDef, listed: bool) {
         let id = ObjectId(self.next_id);
         self.next_id += 1;
-        let body = self.build(id, def);
+        let body = self.build(def);
         self.objects.push(Object {
             id,
             name: self.free_name(&def.name),

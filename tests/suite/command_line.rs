@@ -108,16 +108,11 @@ fn gif_has_a_frame_every_forty_milliseconds_that_shows_the_motion() {
     let decoder = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(std::fs::read(&out).unwrap())).unwrap();
     let frames = decoder.into_frames().collect_frames().unwrap();
     assert_eq!((frames.len(), frames[1].delay().numer_denom_ms()), (6, (40, 1)));
-    let nose_at = |index: usize| {
-        frames[index]
-            .buffer()
-            .enumerate_pixels()
-            .filter(|(.., pixel)| pixel[0] > 200 && pixel[1] < 100)
-            .map(|(x, ..)| x)
-            .max()
-            .unwrap()
+    let middle_of_red = |index: usize| {
+        let red = frames[index].buffer().enumerate_pixels().filter(|(.., pixel)| pixel[0] > 200 && pixel[1] < 100);
+        mean(&red.map(|(x, ..)| f64::from(x)).collect::<Vec<_>>())
     };
     // 1.57 m, at 80 pixels a metre.
-    assert_between((nose_at(5) - nose_at(0)).into(), 120.0, 131.0);
+    assert_near(middle_of_red(5) - middle_of_red(0), 1.57 * 80.0, 0.02);
     assert_eq!(film("100").status.code(), Some(2));
 }

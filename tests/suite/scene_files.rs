@@ -10,6 +10,9 @@ fn mistakes_name_their_line_and_cause() {
     folder.write("tower.jbeam", block(2, 2).to_string());
     for (line, severity, words) in [
         (r#"objects: [], gravty: [0, 0]"#, "warning", "did you mean `gravity`?"),
+        (r#"objects: [{circle: {radius: 1, fixed: true}, spin: 9}]"#, "warning", "is `fixed`"),
+        (r#"objects: {}"#, "error", "must be a list"),
+        (r#"objcts: [], version: 1"#, "warning", "did you mean `objects`?"),
         (r#"objects: [], version: 2"#, "error", "version 2"),
         (r#"objects: [], gravity: [0, -9,81]"#, "error", "decimal comma"),
         (r#"objects: [], seed: "3""#, "error", "without quotes"),

@@ -13,11 +13,14 @@ pub(crate) struct Choices {
     pub overrides: Vec<Entry>,
 }
 
+/// The options of a slot that are not passed on to rows.
+pub(super) const SLOT_KEYS: [&str; 2] = ["variables", "coreSlot"];
+
 /// A part in its slot.
 pub(super) struct Fitted<'a> {
     pub part: &'a Part,
     /// Of its slot and of every slot above it, deepest last.
-    options: Vec<&'a Entry>,
+    pub options: Vec<&'a Entry>,
 }
 
 /// One part's share of a section, with `$` cells evaluated.
@@ -70,8 +73,7 @@ impl<'a> Assembly<'a> {
         for fitted in &self.fitted {
             let Some(value) = fitted.part.body.get(section) else { continue };
             let value = self.evaluated(fitted, value, diagnostics);
-            let row_options =
-                fitted.options.iter().filter(|option| !["variables", "coreSlot"].contains(&option.key.as_str()));
+            let row_options = fitted.options.iter().filter(|option| !SLOT_KEYS.contains(&option.key.as_str()));
             let evaluate = |&option: &&Entry| Entry {
                 value: self.evaluated(fitted, &option.value, diagnostics),
                 ..option.clone()

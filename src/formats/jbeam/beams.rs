@@ -138,12 +138,9 @@ fn read_surface(row: &mut Row) -> Solid {
 }
 
 fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
-    let groups = &mut def.break_groups;
     let index_of = |name: &str| {
-        groups.iter().rposition(|known| known == name).unwrap_or_else(|| {
-            groups.push(name.to_owned());
-            groups.len() - 1
-        }) as u32
+        let next = def.break_groups.len() as u32;
+        *def.break_groups.entry(name.to_owned()).or_insert(next)
     };
     row.names("breakGroup").map(index_of).collect()
 }

@@ -1,6 +1,6 @@
 //! Reports whatever a file holds that is not simulated, so that nothing is dropped in silence.
 
-use super::assembly::Assembly;
+use super::assembly::{Assembly, SLOT_KEYS};
 use super::table::Schema;
 use super::{actuators, beams, drivetrain, nodes, rails, skins, wheels};
 use crate::defs::{Diagnostic, Diagnostics, Span, StructureDef, closest_word, did_you_mean, quoted_list};
@@ -51,6 +51,7 @@ const PHYSICAL: [&str; 11] = [
 
 /// BeamNG's row keys for sound, looks, damage effects, air and couplers.
 const INERT_KEYS: &[&str] = &[
+    "broken:",
     "node2:",
     "nodeS",
     "wheelDir",
@@ -198,7 +199,15 @@ fn report_keys(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagn
         let tables = assembly.fitted.iter().filter_map(|fitted| fitted.part.body.get(schema.section));
         tables.flat_map(keys_in).for_each(|(key, span)| judge(key, span, &known));
     }
-    let known = simulated_keys().collect();
+    let known = rails::RAIL_KEYS.into_iter().collect();
+    let rails = assembly.fitted.iter().filter_map(|fitted| fitted.part.body.get("rails")).flat_map(Value::entries);
+    rails.flat_map(|rail| rail.value.entries()).for_each(|entry| judge(&entry.key, &entry.key_span, &known));
+    let known = simulated_keys().chain(SLOT_KEYS).collect();
+    assembly
+        .fitted
+        .iter()
+        .flat_map(|fitted| &fitted.options)
+        .for_each(|entry| judge(&entry.key, &entry.key_span, &known));
     assembly.scalars.iter().for_each(|entry| judge(&entry.key, &entry.key_span, &known));
     inert.report("keys", diagnostics);
 }

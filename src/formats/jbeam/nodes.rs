@@ -51,20 +51,29 @@ impl NodeIndex {
     }
 
     pub fn named(&self, cell: &Value, row: &mut Row) -> Option<u32> {
-        // Looking for a suggestion takes long, so it is done only for a warning that will be seen.
-        if row.diagnostics.is_full() || row.flag("optional") == Some(true) {
-            return self.0.get(&*id_of(cell)?).copied();
+        /// Node ids compared in all before suggestions stop. Each warning compares every one.
+        const MOST_COMPARISONS: usize = 300_000;
+        let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
+        let found = self.0.get(&*id).copied();
+        if found.is_none() && !row.diagnostics.is_full() && row.flag("optional") != Some(true) {
+            let suggests = row.diagnostics.iter().count() * self.0.len() < MOST_COMPARISONS;
+            let message = format!("this row is dropped, because {}", self.absence(&id, suggests));
+            row.diagnostics.push(Diagnostic::warning("missing-node", &cell.span, message));
         }
-        let dropped =
-            |cause| Diagnostic::warning("missing-node", &cell.span, format!("this row is dropped, because {cause}"));
-        row.diagnostics.keep(self.find(cell).map_err(dropped))
+        found
+    }
+
+    fn absence(&self, id: &str, suggests: bool) -> String {
+        format!(
+            "there is no node `{id}`{}",
+            did_you_mean(id, self.0.keys().map(String::as_str).take_while(|_| suggests))
+        )
     }
 
     /// The error is a cause, for a message.
     pub fn find(&self, cell: &Value) -> Result<u32, String> {
         let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
-        let absent = || format!("there is no node `{id}`{}", did_you_mean(&id, self.0.keys().map(String::as_str)));
-        self.0.get(&*id).copied().ok_or_else(absent)
+        self.0.get(&*id).copied().ok_or_else(|| self.absence(&id, true))
     }
 }
 

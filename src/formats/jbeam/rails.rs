@@ -23,6 +23,8 @@ pub(super) const SLIDENODES: Schema = Schema {
     ]],
 };
 
+pub(super) const RAIL_KEYS: [&str; 3] = ["links:", "looped", "capped"];
+
 /// Of the spring that holds a node to its rail. BeamNG has no key for it; with none it would buzz for ever.
 const DAMPING_RATIO: f32 = 0.1;
 

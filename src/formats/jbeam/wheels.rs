@@ -192,7 +192,6 @@ impl<'a> Plan<'a> {
                 .get("propulsed")
                 .and_then(|value| value.number())
                 .map_or_else(|| row.flag("propulsed") == Some(true), |number| number != 0.0),
-            origin: row.origin(),
         };
         if self.tyre.is_some() {
             let tread_node = NodeDef {

@@ -47,9 +47,11 @@ struct Header {
 
 /// Whether a document is a scene rather than a node/beam file.
 pub(crate) fn is_scene(root: &Value) -> bool {
-    root.entries().iter().any(|entry| {
-        entry.value.is_list() && ["objects", "terrain", "script"].contains(&entry.key.to_lowercase().as_str())
-    })
+    // Any one key will do, so that a scene with a slip in another gets a scene's messages.
+    const TELLING: [&str; 6] = ["objects", "terrain", "script", "gravity", "beam_rate", "version"];
+    let is_part = |value: &Value| ["nodes", "beams", "slotType"].iter().any(|key| value.get(key).is_some());
+    let has_parts = is_part(root) || root.entries().iter().any(|entry| is_part(&entry.value));
+    !has_parts && root.entries().iter().any(|entry| TELLING.contains(&entry.key.to_lowercase().as_str()))
 }
 
 pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {

@@ -68,6 +68,15 @@ pub(crate) fn read_object(
         spin: radians(common.spin),
         mirrored: common.mirror,
     };
+    if matches!(shape, Shape::Rigid(RigidDef { fixed: true, .. }))
+        && (placement.velocity != DVec2::ZERO || placement.spin != 0.0)
+    {
+        diagnostics.push(Diagnostic::warning(
+            "invalid",
+            &item.span,
+            "this body is `fixed`, so its `velocity` and `spin` are ignored",
+        ));
+    }
     Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement })
 }
 

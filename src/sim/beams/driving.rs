@@ -2,6 +2,8 @@
 
 use super::Structure;
 use crate::defs::{TICK, WheelDef};
+use crate::geom::Rect;
+use crate::sim::vehicle::Wheel;
 use glam::{DVec2, Vec2};
 
 /// kg/m³.
@@ -23,7 +25,7 @@ impl Structure {
         heaviest(&mut driven).or_else(|| heaviest(&mut (0..self.def.written_nodes))).unwrap_or(0)
     }
 
-    pub fn wheels(&self) -> impl Iterator<Item = (&WheelDef, &crate::sim::vehicle::Wheel)> {
+    pub fn wheels(&self) -> impl Iterator<Item = (&WheelDef, &Wheel)> {
         self.def.machinery.wheels.iter().zip(&self.machinery.wheels)
     }
 
@@ -118,6 +120,6 @@ impl Structure {
             self.position[node] = center + DVec2::from_angle(turn).rotate(self.position[node] - center) + shift;
             self.stop_node(node);
         }
-        self.bounds = crate::geom::Rect::around(self.position.iter().copied());
+        self.bounds = Rect::around(self.position.iter().copied());
     }
 }

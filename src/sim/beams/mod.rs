@@ -12,6 +12,6 @@ mod surface;
 
 pub(crate) use kernel::{Kernel, Motion, Nodes};
 pub(crate) use law::BeamReading;
-pub(crate) use stepping::{ForceSums, Substep};
+pub(crate) use stepping::{ForceSums, RUNAWAY, Substep};
 pub(crate) use structure::{Activity, Bulk, Structure};
 pub(crate) use surface::Sides;

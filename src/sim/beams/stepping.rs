@@ -9,7 +9,7 @@ use crate::sim::vehicle::LiveNodes;
 use glam::Vec2;
 
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
-const RUNAWAY: f32 = 2_000.0;
+pub(crate) const RUNAWAY: f32 = 2_000.0;
 /// Ticks by which the outline may lag behind yielding.
 const OUTLINE_LAG: u64 = 2;
 

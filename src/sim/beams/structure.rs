@@ -9,6 +9,7 @@ use crate::defs::{Placement, StructureDef, limits, stability};
 use crate::geom::{DisjointSets, Rect, segments_cross, triangle_contains};
 use crate::sim::vehicle::Machinery;
 use glam::{DVec2, Vec2};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -252,13 +253,12 @@ impl Structure {
 
     /// Breaks the groups of whatever has just broken.
     pub(super) fn spread_breaks(&mut self) {
-        let mut triggered = Vec::new();
+        let mut triggered = BTreeSet::new();
         while let Some(beam) = self.beams.newly_broken.pop() {
             self.recent_breaks.push(beam);
             let beam = &self.def.beams[beam];
             for &group in beam.break_groups.iter().filter(|_| beam.triggers_groups) {
-                if !triggered.contains(&group) {
-                    triggered.push(group);
+                if triggered.insert(group) {
                     self.graph.group_members[group as usize].iter().for_each(|&member| self.beams.snap(member));
                 }
             }

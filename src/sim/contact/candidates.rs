@@ -5,11 +5,12 @@
 
 use super::features::{Edge, Forecast, Neighbours, Probe, edges_between, ground_edge, ground_peak};
 use super::island::{Member, Surroundings};
-use super::pair::{FORGIVEN, Face, Key, Memory, Owner, Pair};
+use super::pair::{FORGIVEN, Face, Key, Memory, Owner, Pair, Toll};
 use super::proxy::{Proxies, Proxy};
 use super::slots::Anchor;
 use super::tangle::{Segment, drop_barbs};
 use super::{MARGIN, SKIN};
+use crate::defs::StructureDef;
 use crate::geom::{Rect, SweepList, distance_to_segment};
 use crate::sim::terrain::Ground;
 use glam::DVec2;
@@ -320,7 +321,7 @@ impl Finder<'_, '_> {
                 separates: kind != Kind::Own,
                 memory: Memory { side: if buried { 1 } else { memory.side }, ..memory },
                 active: false,
-                toll: Default::default(),
+                toll: Toll::default(),
             });
         }
     }
@@ -351,7 +352,7 @@ fn ground_overhang(ground: &Ground, index: usize) -> [f32; 2] {
 }
 
 /// False for a node that was built on the beam, or at another depth than it.
-fn can_meet_own_beam(def: &crate::defs::StructureDef, node: usize, beam: usize) -> bool {
+fn can_meet_own_beam(def: &StructureDef, node: usize, beam: usize) -> bool {
     /// m.
     const SAME_DEPTH: f64 = 0.05;
     let (point, [a, b]) = (def.nodes[node].position, def.beams[beam].ends().map(|end| def.nodes[end].position));

@@ -3,7 +3,7 @@
 //! A proxy obeys the body's other contacts as well, or a heavy structure would push a light body
 //! through the ground. If a structure loads it, its state replaces what Rapier found for the tick.
 
-use super::pair::{Face, Memories, Owner, Pair};
+use super::pair::{Face, Memories, Owner, Pair, Toll};
 use super::slots::{Anchor, Slots};
 use crate::defs::{Friction, TICK};
 use crate::geom::{Rect, SweepList};
@@ -269,7 +269,7 @@ impl Support<'_> {
                 separates: true,
                 memory: memories.recall(key),
                 active: false,
-                toll: Default::default(),
+                toll: Toll::default(),
             }
         })
     }

@@ -4,6 +4,7 @@
 
 use super::pair::{Face, Memory, Pair, Touch};
 use super::slots::{Anchor, Slots};
+use crate::sim::beams::RUNAWAY;
 use glam::{DVec2, Vec2};
 
 /// A closed contact gives a little, as a spring and dashpot of these N/m and N·s/m, by at most
@@ -22,8 +23,6 @@ const SETTLED: f32 = 2e-4;
 /// m/s of push that a row may carry over. Where rows contradict each other it would grow for ever.
 const JAMMED: f32 = 100.0;
 const MOST_SWEEPS: usize = 12;
-/// m/s. A faster node belongs to a structure that is about to be frozen, and must not infect others.
-const RUNAWAY: f32 = 2_000.0;
 
 #[derive(Clone, Copy, Default)]
 struct Term {
@@ -118,6 +117,7 @@ impl Row {
         });
         // Where a fixed point meets a beam right at its fixed end, the lever is too short to act.
         let has_lever = terms.iter().any(|term| term.axes[NORMAL].length_squared() > 1e-3);
+        // A faster node belongs to a structure that is about to be frozen, and must not infect others.
         let sane = [NORMAL, TANGENT].iter().all(|&axis| row.speed(slots, axis).abs() < RUNAWAY);
         (has_lever && sane).then_some(row)
     }

@@ -10,7 +10,7 @@ pub(crate) use inputs::Inputs;
 pub(crate) use nodes::LiveNodes;
 pub(crate) use wheel::Wheel;
 
-use crate::defs::{StructureDef, TICK};
+use crate::defs::{StructureDef, TICK, ThrusterDef};
 use engine::Engine;
 
 #[derive(Clone, Default)]
@@ -50,7 +50,7 @@ impl Machinery {
     /// Follows the inputs for one tick. Returns the beams of the hydros that have moved.
     pub fn begin_tick(&mut self, def: &StructureDef) -> Vec<usize> {
         let machinery = &def.machinery;
-        let thrust = |thruster: &crate::defs::ThrusterDef| {
+        let thrust = |thruster: &ThrusterDef| {
             (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit)
         };
         self.thrusts = machinery.thrusters.iter().map(thrust).collect();
