@@ -14,6 +14,7 @@ mod reload;
 mod scene_files;
 mod shipped;
 mod skins;
+mod stored;
 mod support;
 mod tools;
 mod wheels;

@@ -1,0 +1,15 @@
+//! Files as each released format wrote them must open whole for ever.
+
+use crate::support::*;
+use crumple::Simulation;
+use serde_json::json;
+
+#[test]
+fn a_scene_of_version_one_opens_and_runs_with_nothing_ignored() {
+    let mut simulation = Simulation::open(shipped("tests/stored/v1/scene.json")).unwrap();
+    simulation.advance(1.0);
+    let report = simulation.report(false);
+    let names: Vec<_> = report["objects"].as_array().unwrap().iter().map(|object| &object["name"]).collect();
+    assert_eq!((&report["diagnostics"], json!(names)), (&json!([]), json!(["cart", "crate", "extra"])));
+    assert_near(see(&simulation, "cart").number("mass"), 4.0 * 50.0 + 2.0 * 20.0 * (0.7 + 0.4), 1e-9);
+}
