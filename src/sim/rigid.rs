@@ -139,9 +139,25 @@ impl RigidWorld {
             }
             self.before[index_of(handle)] = Some(BodyState::of(body));
         }
+        self.sweep_fast_spinners();
         self.physics.step();
         let moves = self.physics.active_bodies().map(|(handle, _)| self.top_speed(handle) * TICK);
         self.longest_move = moves.fold(0.0, f64::max);
+    }
+
+    /// Rapier's look-ahead follows straight lines only, so a body whose tip whirls gets a full sweep.
+    fn sweep_fast_spinners(&mut self) {
+        /// m that a tip may turn through in a tick without one.
+        const SAFE_ARC: f64 = 0.05;
+        let needs_sweep = |handle, body: &RigidBody| {
+            !body.is_sleeping() && f64::from(body.angvel().abs()) * self.radius(handle) * TICK > SAFE_ARC
+        };
+        let changed =
+            self.physics.bodies.iter().filter(|&(handle, body)| needs_sweep(handle, body) != body.is_ccd_enabled());
+        for handle in changed.map(|(handle, _)| handle).collect::<Vec<_>>() {
+            let body = &mut self.physics.bodies[handle];
+            body.enable_ccd(!body.is_ccd_enabled());
+        }
     }
 
     /// Rapier's terrain is a hollow line, which a body whose centre is under it would fall away from.

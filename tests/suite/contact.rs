@@ -397,3 +397,21 @@ fn a_body_that_is_jammed_between_fixed_ones_stays_finite() {
     simulation.advance(10.0);
     assert!(see(&simulation, "a").center().x.abs() < 0.1);
 }
+
+#[test]
+fn the_tip_of_a_whirling_bar_hits_what_is_in_its_way() {
+    let small = [
+        json!({"box": {"size": [0.1, 0.1], "mass": 1}}),
+        json!({"circle": {"radius": 0.05, "mass": 1}}),
+        json!({"jbeam": {"nodes": [["id", "posX", "posY"], ["n", 0, 0]]}}),
+    ];
+    for (target, degrees) in small.iter().flat_map(|target| [40.0, 55.0, 70.0, 85.0].map(|degrees| (target, degrees))) {
+        // Its tip moves at 100 m/s.
+        let bar = json!({"name": "bar", "box": {"size": [3, 0.05], "mass": 500}, "spin": 3_820});
+        let target =
+            with(target.clone(), json!({"name": "a", "position": DVec2::from_angle(f64::to_radians(degrees)) * 1.35}));
+        let mut simulation = start(json!({"gravity": [0, 0], "objects": [bar, target]}));
+        simulation.advance(0.04);
+        assert!(see(&simulation, "a").velocity().length() > 50.0, "{target}");
+    }
+}
