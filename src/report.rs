@@ -1,8 +1,9 @@
 //! The JSON that `check` and `run` print. Scripts rely on it: add keys, but never rename one.
 
-use crate::defs::{Diagnostic, Diagnostics, Shape, Span, widened};
+use crate::defs::{Diagnostic, Diagnostics, Shape, Span, TICK_RATE, widened};
 use crate::load::Loaded;
-use crate::sim::{Object, Structure, World};
+use crate::sim::{Object, Signal, Structure, World};
+use glam::DVec2;
 use serde_json::{Map, Value, json};
 use std::time::Duration;
 
@@ -75,7 +76,7 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
         "velocity": summary.velocity,
         "bounds": [summary.bounds.min, summary.bounds.max],
         "pieces": summary.pieces,
-        "area": 0.0,
+        "area": summary.area,
         "broken": summary.broken,
         "deformed": summary.deformed,
         "kinetic_energy": summary.kinetic_energy,
@@ -84,11 +85,51 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
     if let Some(structure) = object.structure().filter(|structure| !structure.def.machinery.wheels.is_empty()) {
         entry["vehicle"] = vehicle(structure);
     }
+    if let Some(soft) = object.structure().and_then(|structure| soft_body(structure, detail)) {
+        entry["softbody"] = soft;
+    }
     if detail {
         entry["nodes"] = object.structure().map_or_else(Map::new, nodes).into();
         entry["beams"] = object.structure().map_or_else(Vec::new, beams).into();
     }
     entry
+}
+
+/// SoftBody2D's queries and signals.
+fn soft_body(structure: &Structure, detail: bool) -> Option<Value> {
+    let (tissue, count) = (structure.tissue.as_ref()?, structure.position.len());
+    let id = |node: usize| &structure.def.nodes[node].id;
+    let center = structure.position.iter().sum::<DVec2>() / count as f64;
+    let off_center = |&node: &usize| structure.position[node].distance(center);
+    let mut report = json!({
+        "regions": count,
+        "vertex_interval": (tissue.def.interval * tissue.def.settings.pixels_per_meter.0 * 1e6).round() / 1e6,
+        "bones_center": center,
+        "center_body": (0..count).min_by(|a, b| off_center(a).total_cmp(&off_center(b))).map(id),
+    });
+    if detail {
+        let mut clusters = vec![Vec::new(); structure.piece_count];
+        (0..count).for_each(|node| clusters[structure.piece_of[node] as usize].push(id(node)));
+        let event = |&(tick, signal): &(u64, Signal)| {
+            let at = tick as f64 / f64::from(TICK_RATE);
+            match signal {
+                Signal::JointRemoved { beam } => {
+                    json!({ "at": at, "event": "joint_removed", "bodies": structure.def.beams[beam].ends().map(id) })
+                }
+                Signal::BodyDetached { node } => json!({ "at": at, "event": "body_detached", "body": id(node) }),
+            }
+        };
+        let baked = json!({ "event": "baked", "body_count": count });
+        let body = |node: usize| {
+            let shape =
+                json!({ "width": tissue.def.regions[node].width, "rotation": widened(tissue.turn[node].to_degrees()) });
+            (id(node).clone(), shape)
+        };
+        report["clusters"] = json!(clusters);
+        report["events"] = std::iter::once(baked).chain(tissue.signals.iter().map(event)).collect();
+        report["shapes"] = (0..count).filter(|_| structure.def.is_jointed()).map(body).collect::<Map<_, _>>().into();
+    }
+    Some(report)
 }
 
 fn vehicle(structure: &Structure) -> Value {

@@ -1,5 +1,11 @@
 //! Pictures to definitions.
 
+mod material;
+mod outline;
+mod regions;
+mod sites;
 mod skin;
+mod tissue;
 
 pub(crate) use skin::bind_skin;
+pub(crate) use tissue::{bake, dress, soft_silhouette};

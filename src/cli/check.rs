@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene or a node/beam file
+    /// A scene, a node/beam file or a picture
     file: PathBuf,
     /// Print one JSON object instead of text
     #[arg(long)]

@@ -1,16 +1,15 @@
 //! `crumple run`.
 
-use super::pictures::{self, Encoded, Film};
-use super::{print, print_json};
-use crate::defs::{Diagnostic, counted, readable};
-use crate::load::write_atomically;
+use super::pictures::{self, Film};
+use super::{print, print_json, save};
+use crate::defs::{counted, readable};
 use crate::sim::World;
 use crate::{Error, Simulation, report};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene or a node/beam file
+    /// A scene, a node/beam file or a picture
     file: PathBuf,
     /// Simulated time
     #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
@@ -102,16 +101,6 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         print_summary(world, arguments.detail);
     }
     !simulation.diagnostics.has_errors() && world.failures().next().is_none()
-}
-
-fn save(path: &Path, encoded: Encoded) -> Result<(), Diagnostic> {
-    // The kind alone, because the full error names the temporary file.
-    let describe = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
-        other => other.to_string(),
-    };
-    let written = encoded.and_then(|bytes| write_atomically(path, &bytes).map_err(describe));
-    written.map_err(|cause| Diagnostic::error("file", path, format!("cannot write {}: {cause}", path.display())))
 }
 
 fn print_summary(world: &World, detail: bool) {

@@ -1,8 +1,8 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
 use super::{
-    Coordinate, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold, TunableKey,
-    default_reach,
+    Coordinate, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold,
+    TunableKey, default_reach,
 };
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -37,6 +37,27 @@ pub(crate) enum Command {
     Delete {
         object: String,
     },
+    /// Breaks the joint or beam between two regions or nodes.
+    RemoveJoint {
+        object: String,
+        between: [String; 2],
+    },
+    /// N·s on every region, at an offset from its centre.
+    ApplyImpulse {
+        object: String,
+        impulse: Point,
+        #[serde(default)]
+        position: Point,
+    },
+    ApplyForce(Shoving),
+    /// N·s on every region, acting through one point of the world.
+    ApplyImpulseAtPoint {
+        object: String,
+        impulse: Point,
+        #[serde(alias = "global_point")]
+        point: Point,
+        falloff_radius: Option<NonNegative>,
+    },
     Tune(Tuning),
     Input(Input),
     /// Stands a vehicle back on its wheels.
@@ -63,6 +84,10 @@ impl Command {
     pub fn object(&self) -> Option<&str> {
         match self {
             Self::Push { object, .. }
+            | Self::RemoveJoint { object, .. }
+            | Self::ApplyImpulse { object, .. }
+            | Self::ApplyForce(Shoving { object, .. })
+            | Self::ApplyImpulseAtPoint { object, .. }
             | Self::Delete { object }
             | Self::Right { object }
             | Self::Repair { object }
@@ -78,6 +103,17 @@ pub(crate) struct Aim {
     pub point: Point,
     #[serde(default = "default_reach")]
     pub reach: NonNegative,
+}
+
+/// N on every region, at an offset from its centre.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Shoving {
+    pub object: String,
+    pub force: Point,
+    #[serde(default)]
+    pub position: Point,
+    /// `None` is one tick.
+    pub seconds: Option<Factor>,
 }
 
 /// Moves a machine's controls. Those that it leaves out stay where they are.

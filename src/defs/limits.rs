@@ -17,3 +17,13 @@ pub(crate) const QUANTITY: f64 = 1e15;
 pub(crate) const SMALLEST: f64 = 1e-6;
 /// Width or height of a picture in pixels. Every graphics card takes this size.
 pub(crate) const PICTURE_SIDE: u32 = 4_096;
+/// m. The least size of a pixel of a soft body or a sprite, and the greatest size of its picture.
+pub(crate) const SMALLEST_PIXEL: f64 = 1e-5;
+pub(crate) const PICTURE_METRES: f64 = 10_000.0;
+/// Of a picture's outline, before it is simplified.
+pub(crate) const OUTLINE_CORNERS: usize = 200_000;
+/// Of a soft body: the most that `max_regions` may be.
+pub(crate) const REGIONS: usize = 20_000;
+pub(crate) const JOINTED_REGIONS: usize = 5_000;
+/// Hops of `joint_reach`.
+pub(crate) const REACH: u32 = 5;

@@ -3,26 +3,34 @@
 mod beam;
 mod command;
 mod diagnostic;
+mod layered;
 pub(crate) mod limits;
 mod machinery;
 mod number;
 mod picture;
 mod scene;
+mod silhouette;
 mod skin;
+mod soft_settings;
 mod source;
 pub(crate) mod stability;
 mod structure;
+mod tissue;
 
 pub(crate) use beam::*;
 pub(crate) use command::*;
 pub(crate) use diagnostic::*;
+pub(crate) use layered::*;
 pub(crate) use machinery::*;
 pub(crate) use number::*;
 pub(crate) use picture::*;
 pub(crate) use scene::*;
+pub(crate) use silhouette::*;
 pub(crate) use skin::*;
+pub(crate) use soft_settings::*;
 pub(crate) use source::*;
 pub(crate) use structure::*;
+pub(crate) use tissue::*;
 
 /// World ticks per second.
 pub(crate) const TICK_RATE: u32 = 250;

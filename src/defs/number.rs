@@ -2,12 +2,12 @@
 
 use super::limits;
 use glam::DVec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 macro_rules! checked_number {
     ($(#[$doc:meta])* $name:ident, $range:expr, $wanted:literal) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
         #[serde(try_from = "f64")]
         pub(crate) struct $name(pub f64);
 
@@ -38,10 +38,15 @@ checked_number!(Signed, (-limits::QUANTITY..=limits::QUANTITY), "between -1e15 a
 checked_number!(Coordinate, (-limits::COORDINATE..=limits::COORDINATE), "between -1e6 and 1e6");
 
 checked_number!(Share, (0.0..=1.0), "from 0 to 1");
+checked_number!(Factor, (0.0..=1e4), "from 0 to 10,000");
+checked_number!(
+    /// Degrees.
+    Twist, (-180.0..=180.0), "from -180 to 180 degrees"
+);
 checked_number!(SignedShare, (-1.0..=1.0), "from -1 to 1");
 
 /// A position in m, a velocity in m/s or an acceleration in m/s².
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(from = "[Coordinate; 2]")]
 pub(crate) struct Point(pub DVec2);
 

@@ -1,7 +1,18 @@
 //! Pixels, ready to be drawn.
 
 use glam::{Vec2, Vec4};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TextureFilter {
+    /// `Nearest` for pixel art.
+    Auto,
+    Nearest,
+    Linear,
+}
 
 /// RGBA with straight alpha, in rows from the top.
 pub(crate) struct Picture {
@@ -10,6 +21,8 @@ pub(crate) struct Picture {
     pub pixels: Vec<[u8; 4]>,
     /// Whether it tiles beyond its edges.
     pub repeats: bool,
+    /// Whether its pixels show as squares when it is enlarged.
+    pub crisp: bool,
     /// Equal for equal pictures.
     pub fingerprint: u64,
 }
@@ -18,7 +31,32 @@ impl Picture {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>, repeats: bool) -> Self {
         let mut hasher = DefaultHasher::new();
         (width, repeats, pixels.as_flattened()).hash(&mut hasher);
-        Self { width, height, pixels, repeats, fingerprint: hasher.finish() }
+        Self { width, height, pixels, repeats, crisp: false, fingerprint: hasher.finish() }
+    }
+
+    /// With its filter chosen, and without what `hole` covers, counted from the top left.
+    pub fn prepared(&self, filter: TextureFilter, hole: Option<&Self>) -> Self {
+        let mut pixels = self.pixels.clone();
+        for (hole, row) in hole
+            .iter()
+            .flat_map(|hole| hole.pixels.chunks(hole.width as usize))
+            .zip(pixels.chunks_mut(self.width as usize))
+        {
+            for (pixel, over) in row.iter_mut().zip(hole) {
+                pixel[3] = (u16::from(pixel[3]) * u16::from(255 - over[3]) / 255) as u8;
+            }
+        }
+        let crisp = filter == TextureFilter::Nearest || filter == TextureFilter::Auto && self.is_pixel_art();
+        let picture = Self::new(self.width, self.height, pixels, false);
+        Self { crisp, fingerprint: picture.fingerprint ^ u64::from(crisp), ..picture }
+    }
+
+    /// Small, with few colours and no soft edges.
+    fn is_pixel_art(&self) -> bool {
+        let visible = || self.pixels.iter().filter(|pixel| pixel[3] > 0);
+        self.width.max(self.height) <= 96
+            && visible().all(|pixel| pixel[3] == 255)
+            && visible().collect::<HashSet<_>>().len() <= 64
     }
 
     pub fn size(&self) -> Vec2 {
@@ -30,9 +68,9 @@ impl Picture {
         Vec4::from(self.pixels[fit(y, self.height) * self.width as usize + fit(x, self.width)].map(f32::from))
     }
 
-    /// Bilinear, with channels from 0 to 1. `uv` runs from 0 to 1, from the top left.
+    /// Bilinear unless it is crisp, with channels from 0 to 1. `uv` runs from 0 to 1, from the top left.
     pub fn sample(&self, uv: Vec2) -> Vec4 {
-        let at = uv * self.size() - 0.5;
+        let at = if self.crisp { (uv * self.size()).floor() } else { uv * self.size() - 0.5 };
         let (cell, blend) = (at.floor().as_ivec2(), at - at.floor());
         let row = |y: i32| self.texel(cell.x, y).lerp(self.texel(cell.x.saturating_add(1), y), blend.x);
         row(cell.y).lerp(row(cell.y.saturating_add(1)), blend.y) / 255.0

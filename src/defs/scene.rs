@@ -1,6 +1,6 @@
 //! A whole world before it runs.
 
-use super::{BEAMNG_SUBSTEPS, Command, Friction, NonNegative, Point, Positive, Span, StructureDef};
+use super::{Command, Friction, NonNegative, Point, Positive, Span, StructureDef};
 use crate::geom::Rect;
 use glam::DVec2;
 use serde::Deserialize;
@@ -49,7 +49,7 @@ impl Default for Settings {
 
 impl Settings {
     pub fn substeps(&self, needed: u32) -> u32 {
-        self.fixed_substeps.unwrap_or(needed.max(BEAMNG_SUBSTEPS))
+        self.fixed_substeps.unwrap_or(needed)
     }
 }
 
@@ -78,11 +78,20 @@ pub(crate) struct ObjectDef {
 }
 
 impl ObjectDef {
+    pub fn structure(&self) -> Option<&Arc<StructureDef>> {
+        if let Shape::Structure(def) = &self.shape { Some(def) } else { None }
+    }
+
     /// In the world, as placed.
     pub fn bounds(&self) -> Rect {
         let place = |local| self.placement.to_world(local);
         match &self.shape {
-            Shape::Structure(def) => Rect::around(def.nodes.iter().map(|node| place(node.position.truncate()))),
+            Shape::Structure(def) => match &def.tissue {
+                Some(tissue) => {
+                    Rect::around(tissue.silhouette.islands.iter().flat_map(|island| &island.0[0]).copied().map(place))
+                }
+                None => Rect::around(def.nodes.iter().map(|node| place(node.position.truncate()))),
+            },
             Shape::Rigid(def) => match def.form {
                 RigidForm::Box { size } => {
                     Rect::around(Rect { min: -size / 2.0, max: size / 2.0 }.corners().map(place))

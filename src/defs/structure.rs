@@ -1,9 +1,10 @@
 //! A node/beam structure as its file describes it.
 
-use super::{BeamDef, MachineryDef, Origin, SkinDef};
+use super::{BeamDef, MachineryDef, Origin, SkinDef, TissueDef};
 use glam::DVec3;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NodeDef {
@@ -81,9 +82,16 @@ pub(crate) struct StructureDef {
     pub machinery: MachineryDef,
     /// From back to front.
     pub skins: Vec<SkinDef>,
+    /// If it is a soft body.
+    pub tissue: Option<Arc<TissueDef>>,
 }
 
 impl StructureDef {
+    /// Whether Rapier's bodies and joints carry it, instead of the beam kernel.
+    pub fn is_jointed(&self) -> bool {
+        self.tissue.as_ref().is_some_and(|tissue| tissue.settings.is_jointed())
+    }
+
     /// kg.
     pub fn mass_of_first(&self, nodes: usize) -> f64 {
         self.nodes[..nodes].iter().map(|node| widened(node.mass)).sum()
@@ -95,10 +103,23 @@ impl StructureDef {
         self.nodes[b].position - self.nodes[a].position
     }
 
+    /// The beams that join two nodes, given their ids.
+    pub fn beams_between(&self, [a, b]: &[String; 2]) -> impl Iterator<Item = usize> {
+        (0..self.beams.len()).filter(move |&beam| {
+            let ids = self.beams[beam].ends().map(|node| &self.nodes[node].id);
+            ids == [a, b] || ids == [b, a]
+        })
+    }
+
     /// Whether `other` differs in values only, so that a running structure can take it on.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
-        self.has_depth == other.has_depth
+        let same_tissue = match (&self.tissue, &other.tissue) {
+            (Some(own), Some(others)) => own.has_shape_of(others),
+            (own, others) => own.is_none() && others.is_none(),
+        };
+        same_tissue
+            && self.has_depth == other.has_depth
             && self.machinery.part_counts() == other.machinery.part_counts()
             && self.nodes.len() == other.nodes.len()
             && self.nodes.iter().zip(&other.nodes).all(same_node)

@@ -82,6 +82,12 @@ impl Canvas {
         self.screen_polygon(corners.map(|corner| self.camera.to_screen(corner)), color);
     }
 
+    /// It must be convex.
+    pub fn fill(&mut self, corners: &[DVec2], color: Color) {
+        let vertex = |&corner: &DVec2| Vertex { position: self.camera.to_screen(corner), uv: Vec2::ZERO, color };
+        self.fan(None, &corners.iter().map(vertex).collect::<Vec<_>>());
+    }
+
     pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
         let side = (to - from).normalize_or_zero().perp() * (width / 2.0);
         self.screen_polygon([from - side, to - side, to + side, from + side], color);

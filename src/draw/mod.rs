@@ -10,6 +10,7 @@ mod palette;
 mod skeleton;
 mod skin;
 mod structure;
+mod tissue;
 
 pub(crate) use camera::Camera;
 pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};

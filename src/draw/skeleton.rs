@@ -3,7 +3,7 @@
 use super::palette::{ACCENT, ALARM, INK, STEEL, faded};
 use super::{BeamColouring, Canvas, Look};
 use crate::sim::{Activity, Structure};
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 /// Beams narrower than this many points get no outline and no nodes: they would be a smear.
 const FINE: f32 = 1.4;
@@ -43,11 +43,7 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
         let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
         if structure.is_fixed(node) {
-            let reach = radius.max(2.5) * 1.2;
-            for (half, color) in [(reach + 1.2, INK), (reach, ACCENT)] {
-                let corners = [Vec2::ONE, Vec2::new(-1.0, 1.0), -Vec2::ONE, Vec2::new(1.0, -1.0)];
-                canvas.screen_polygon(corners.map(|corner| on_screen[node] + corner * half), color);
-            }
+            draw_pin(canvas, place, radius.max(2.5) * 1.2);
         } else if width > FINE {
             canvas.dot(place, radius + 1.0, INK);
             canvas.dot(place, radius, STEEL);
@@ -57,6 +53,14 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows
     }
     if let Activity::Frozen { node } = structure.activity {
         canvas.ring(places[node], 14.0, 3.0, ALARM);
+    }
+}
+
+/// `reach` is half its width in points.
+pub(super) fn draw_pin(canvas: &mut Canvas, place: DVec2, reach: f32) {
+    for (half, color) in [(reach + 1.2, INK), (reach, ACCENT)] {
+        let corners = [Vec2::ONE, Vec2::new(-1.0, 1.0), -Vec2::ONE, Vec2::new(1.0, -1.0)];
+        canvas.screen_polygon(corners.map(|corner| canvas.camera.to_screen(place) + corner * half), color);
     }
 }
 

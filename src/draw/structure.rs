@@ -1,8 +1,8 @@
 //! A whole structure: its skins, its skeleton, or both.
 
 use super::palette::{INK, STEEL, faded, mix, rgb};
-use super::{Canvas, Layers, Look, skeleton, skin};
-use crate::sim::Structure;
+use super::{Canvas, Layers, Look, skeleton, skin, tissue};
+use crate::sim::{Posed, Structure};
 
 fn shows_skin_alone(structure: &Structure, look: Look) -> bool {
     look.layers == Layers::Skin && !structure.is_frozen()
@@ -20,6 +20,7 @@ fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
 /// Skins, with the flames and the linkage behind them.
 pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Look) {
     draw_flames(canvas, structure, look.lag);
+    Posed::of(structure, look.lag).inspect(|posed| tissue::draw_art(canvas, posed, structure, look));
     if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
         return;
     }
@@ -34,6 +35,9 @@ pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Lo
 
 /// The skeleton, or as much of it as no skin stands for.
 pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: Look) {
+    if let Some(posed) = Posed::of(structure, look.lag).filter(|_| !structure.is_frozen()) {
+        return tissue::draw_overlays(canvas, &posed, structure, look);
+    }
     let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, look));
     skeleton::draw(canvas, structure, look, |node| all || skin_of[node].is_none());
 }

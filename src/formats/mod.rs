@@ -4,7 +4,9 @@ mod dialect;
 mod encoding;
 mod expression;
 pub(crate) mod jbeam;
+mod layers;
 pub(crate) mod scene;
+pub(crate) mod soft;
 mod typed;
 mod value;
 

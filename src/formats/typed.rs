@@ -161,10 +161,13 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
         if let Some(name) = self.value.text() {
+            // Godot writes its choices as "Circle", "DISTANCE" and "FixedVector".
+            let plain = |name: &str| name.to_lowercase().replace('_', "");
+            let name = variants.iter().copied().find(|known| plain(known) == plain(name)).unwrap_or(name);
             return visitor.visit_enum(name.into_deserializer());
         }
         let mut keys = self.value.entries().iter().filter(|entry| !self.also.contains(&entry.key.as_str()));

@@ -121,3 +121,18 @@ impl Value {
         }
     }
 }
+
+/// As compact JSON, but with infinity as Rust writes it.
+impl std::fmt::Display for Value {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let entry = |entry: &Entry| format!("{:?}:{}", entry.key, entry.value);
+        match &self.kind {
+            Kind::Null => write!(out, "null"),
+            Kind::Bool(flag) => write!(out, "{flag}"),
+            Kind::Number(number) => write!(out, "{number}"),
+            Kind::Text(text) => write!(out, "{text:?}"),
+            Kind::List(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(",")),
+            Kind::Object(entries) => write!(out, "{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(",")),
+        }
+    }
+}

@@ -1,13 +1,20 @@
 //! Plane geometry with no knowledge of physics or files.
 
+pub(crate) mod clip;
+mod faces;
+mod fit;
+mod polygon;
 mod rect;
 mod segment;
 mod sets;
 mod sweep;
 mod voronoi;
 
+pub(crate) use faces::Faces;
+pub(crate) use fit::best_fit;
+pub(crate) use polygon::{Polygon, Ring, centroid, edges_of, is_convex, ring_area, ring_contains, telling_corners};
 pub(crate) use rect::Rect;
-pub(crate) use segment::{distance_to_segment, nearest_on_path, segments_cross, triangle_contains};
+pub(crate) use segment::{closest_on_segment, distance_to_segment, nearest_on_path, segments_cross, triangle_contains};
 pub(crate) use sets::DisjointSets;
 pub(crate) use sweep::SweepList;
-pub(crate) use voronoi::voronoi_cells;
+pub(crate) use voronoi::{voronoi_borders, voronoi_cells};

@@ -1,6 +1,6 @@
 use glam::{DVec2, DVec3};
 
-fn closest_on_segment(point: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
+pub(crate) fn closest_on_segment(point: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
     let along = b - a;
     let share = (point - a).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
     a + along * share.clamp(0.0, 1.0)

@@ -8,6 +8,12 @@ pub(crate) struct SweepList {
 }
 
 impl SweepList {
+    pub fn of(rects: impl Iterator<Item = Rect>) -> Self {
+        let mut list = Self::default();
+        list.refill(rects.enumerate());
+        list
+    }
+
     pub fn refill(&mut self, rects: impl Iterator<Item = (usize, Rect)>) {
         self.sorted.clear();
         self.sorted.extend(rects.map(|(index, rect)| (rect, index, 0.0)));

@@ -1,4 +1,5 @@
 use super::Rect;
+use super::polygon::{behind_line, edges_of};
 use glam::DVec2;
 use voronoice::{BoundingBox, ClipBehavior, Point, VoronoiBuilder};
 
@@ -34,19 +35,9 @@ pub(crate) fn voronoi_cells(sites: &[DVec2], area: Rect) -> Vec<VoronoiCell> {
     sites.iter().enumerate().map(cell).collect()
 }
 
-/// The part of a convex polygon on the side of a line that `normal` points away from.
-fn behind_line(polygon: &[DVec2], through: DVec2, normal: DVec2) -> Vec<DVec2> {
-    let mut kept = Vec::with_capacity(polygon.len() + 1);
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let [before, after] = [from, to].map(|corner| normal.dot(corner - through));
-        if before <= 0.0 {
-            kept.push(from);
-        }
-        if before * after < 0.0 {
-            kept.push(from.lerp(to, before / (before - after)));
-        }
-    }
-    kept
+/// The edges of every cell, for slicing.
+pub(crate) fn voronoi_borders(sites: &[DVec2], area: Rect) -> Vec<[DVec2; 2]> {
+    voronoi_cells(sites, area).iter().flat_map(|cell| edges_of(&cell.corners)).collect()
 }
 
 #[cfg(test)]

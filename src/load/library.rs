@@ -4,7 +4,7 @@ use super::files::{self, Fingerprints};
 use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Source, Span, StructureDef, did_you_mean};
 use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
-use crate::formats::{Value, decode_text, parse_document};
+use crate::formats::{Entry, Value, decode_text, parse_document, soft};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -29,11 +29,20 @@ pub(super) struct Library {
     pictures: HashMap<PathBuf, Arc<Picture>>,
     /// Those built with no overrides.
     structures: HashMap<PathBuf, Arc<StructureDef>>,
+    /// By the text of their settings.
+    soft_bodies: HashMap<Vec<(String, PathBuf, String)>, Arc<StructureDef>>,
 }
 
 impl Library {
     pub fn new(allow_empty: bool) -> Self {
         Self { allow_empty, ..Self::default() }
+    }
+
+    /// For a file that is optional. It is watched either way.
+    pub fn exists(&mut self, path: &Path) -> bool {
+        let contents = files::read(path);
+        self.files.insert(path.to_owned(), files::fingerprint(&contents));
+        !contents.is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }
 
     /// `named_at` is where another file names this one.
@@ -108,7 +117,7 @@ impl Library {
 }
 
 /// The file that a text value names.
-fn named_file(value: &Value) -> Result<PathBuf, Diagnostic> {
+pub(super) fn named_file(value: &Value) -> Result<PathBuf, Diagnostic> {
     let problem = || {
         Diagnostic::error(
             "invalid",
@@ -143,6 +152,27 @@ impl Assets for Library {
             self.structures.insert(path, def.clone());
         }
         Some(def)
+    }
+
+    fn settings(&mut self, value: &Value, diagnostics: &mut Diagnostics) -> Option<Value> {
+        let path = diagnostics.keep(named_file(value))?;
+        if !super::is_picture(&path) {
+            return self.document(&path, Some(&value.span), diagnostics).map(|document| Value::clone(&document));
+        }
+        let mut settings = value.clone();
+        settings.set(&["texture"], value.clone());
+        Some(settings)
+    }
+
+    fn soft_body(&mut self, settings: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<StructureDef>> {
+        let as_written =
+            |entry: &Entry| (entry.key.clone(), entry.value.span.source.path.clone(), entry.value.to_string());
+        let key: Vec<_> = settings.entries().iter().map(as_written).collect();
+        if !self.soft_bodies.contains_key(&key) {
+            let def = Arc::new(soft::bake(settings, self, diagnostics)?);
+            self.soft_bodies.insert(key.clone(), def);
+        }
+        self.soft_bodies.get(&key).cloned()
     }
 }
 

@@ -1,35 +1,57 @@
 //! The scene around a file that is opened by itself.
 
-use crate::defs::{Friction, GroundLook, Scene, Source, TerrainDef};
+use super::library::Library;
+use crate::defs::{Diagnostics, Friction, GroundLook, Scene, Source, TerrainDef};
 use crate::formats::{Kind, Value};
 use crate::geom::Rect;
 use glam::DVec2;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// m between the ground and the object's lowest point.
 const CLEARANCE: f64 = 0.02;
 /// m of ground on either side: more than a car covers in a minute.
 const GROUND_REACH: f64 = 5_000.0;
 
+pub(crate) const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
+
+pub(crate) fn is_picture(path: &Path) -> bool {
+    path.extension().is_some_and(|found| PICTURE_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// The file that may hold a lone picture's settings: `jelly.png.json` for `jelly.png`.
+pub(crate) fn settings_beside(picture: &Path) -> PathBuf {
+    picture.with_added_extension("json")
+}
+
 fn value(path: &Path, kind: Kind) -> Value {
     Value { kind, span: Source::new(path, String::new()).span(0..0) }
 }
 
 /// An entry for a scene's `objects` that holds this file.
-pub(super) fn object(path: &Path) -> Value {
+pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Value> {
     let mut object = value(path, Kind::Null);
-    object
-        .set(&["jbeam"], value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned())));
-    object
+    let name = value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+    if is_picture(path) {
+        let beside = settings_beside(path);
+        if library.exists(&beside) {
+            object.set(&["softbody"], Value::clone(&*library.document(&beside, None, diagnostics)?));
+        }
+        object.set(&["softbody", "texture"], name);
+    } else {
+        let holds_settings =
+            library.document(path, None, diagnostics)?.get("texture").is_some_and(|path| path.text().is_some());
+        object.set(&[if holds_settings { "softbody" } else { "jbeam" }], name);
+    }
+    Some(object)
 }
 
 /// A scene whose one object is named after the file.
-pub(super) fn scene(path: &Path) -> Value {
-    let mut object = object(path);
+pub(super) fn scene(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Value> {
+    let mut object = object(path, library, diagnostics)?;
     object.set(&["name"], value(path, Kind::Text(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())));
     let mut scene = value(path, Kind::Null);
     scene.set(&["objects"], value(path, Kind::List(vec![object])));
-    scene
+    Some(scene)
 }
 
 /// Adds flat ground at y = 0 and stands the objects just above it. A height set by hand adds to that.

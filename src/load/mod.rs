@@ -1,5 +1,6 @@
 //! All disk access: reading scenes and the files that they name, the embedded samples, watching.
 
+mod baking;
 mod files;
 mod library;
 mod lone;
@@ -8,7 +9,9 @@ mod pictures;
 pub(crate) mod samples;
 mod watch;
 
+pub(crate) use baking::bake_file;
 pub(crate) use library::PartSummary;
+pub(crate) use lone::{PICTURE_EXTENSIONS, is_picture};
 pub(crate) use output::write_atomically;
 pub(crate) use watch::Watcher;
 
@@ -52,10 +55,9 @@ pub(crate) fn load(request: &Request) -> Loaded {
     let mut diagnostics = Diagnostics::default();
     let mut library = Library::new(request.allow_empty);
     let scene = read_scene(request, &mut library, &mut diagnostics);
-    let read_copy = |(name, path): &(String, PathBuf)| {
-        scene::read_object(&lone::object(path), name, &mut library, &mut diagnostics)
-    };
-    let copies: Vec<ObjectDef> = request.copies.iter().filter_map(read_copy).collect();
+    let copy =
+        |(name, path): &(String, PathBuf)| read_copy(name, path, &request.overrides, &mut library, &mut diagnostics);
+    let copies: Vec<ObjectDef> = request.copies.iter().filter_map(copy).collect();
     if let Some(scene) = &scene {
         check_stability(scene, &copies, &mut diagnostics);
     }
@@ -66,7 +68,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
 /// Reads a file as one object, with the files that this took.
 pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerprints), Diagnostics> {
     let (mut library, mut diagnostics) = (Library::new(false), Diagnostics::default());
-    let object = scene::read_object(&lone::object(path), name, &mut library, &mut diagnostics);
+    let object = read_copy(name, path, &[], &mut library, &mut diagnostics);
     check_stability(&Scene::default(), object.as_slice(), &mut diagnostics);
     object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.files)).ok_or(diagnostics)
 }
@@ -79,11 +81,32 @@ pub(crate) fn load_command(text: &str, beside: &Path) -> Result<Command, Diagnos
     command.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
 }
 
+/// Of `overrides`, it takes those that name it.
+fn read_copy(
+    name: &str,
+    path: &Path,
+    overrides: &[String],
+    library: &mut Library,
+    diagnostics: &mut Diagnostics,
+) -> Option<ObjectDef> {
+    let mut object = lone::object(path, library, diagnostics)?;
+    overrides.iter().filter_map(|text| assignment_for(name, text)).for_each(|own| scene::override_in(&mut object, own));
+    scene::read_object(&object, name, library, diagnostics)
+}
+
+/// The `KEY=VALUE` of an override, if it names this object.
+fn assignment_for<'a>(name: &str, text: &'a str) -> Option<&'a str> {
+    text.strip_prefix(name)?.strip_prefix('.')
+}
+
 fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Scene> {
-    let document = library.document(&request.path, None, diagnostics)?;
-    let is_scene = scene::is_scene(&document);
-    let mut root = if is_scene { Value::clone(&document) } else { lone::scene(&request.path) };
-    for assignment in &request.overrides {
+    let document =
+        if is_picture(&request.path) { None } else { Some(library.document(&request.path, None, diagnostics)?) };
+    let written = document.filter(|document| scene::is_scene(document)).map(|document| Value::clone(&document));
+    let is_scene = written.is_some();
+    let mut root = written.or_else(|| lone::scene(&request.path, library, diagnostics))?;
+    let is_for_copy = |text: &str| request.copies.iter().any(|(name, _)| assignment_for(name, text).is_some());
+    for assignment in request.overrides.iter().filter(|text| !is_for_copy(text)) {
         diagnostics.keep(scene::apply_override(&mut root, assignment));
     }
     let mut scene = scene::read(&root, library, diagnostics)?;
@@ -99,6 +122,7 @@ fn check_stability(scene: &Scene, copies: &[ObjectDef], diagnostics: &mut Diagno
     let mut checked: Vec<&Arc<StructureDef>> = Vec::new();
     for object in scene.all_objects().chain(copies) {
         if let Shape::Structure(def) = &object.shape
+            && !def.is_jointed()
             && !checked.iter().any(|other| Arc::ptr_eq(def, other))
         {
             checked.push(def);
@@ -123,7 +147,10 @@ fn judge_stability(def: &StructureDef, fixed_substeps: Option<u32>) -> Result<()
         );
         return Err(Diagnostic::error("limit", &node.origin.0, message));
     }
-    let Some(&worst) = unstable.first() else { return Ok(()) };
+    // Nobody takes a picture's beams to BeamNG.
+    let Some(&worst) = unstable.first().filter(|_| def.tissue.is_none() || fixed_substeps.is_some()) else {
+        return Ok(());
+    };
     let outcome = match fixed_substeps {
         Some(_) => format!("at this scene's {} Hz", hertz(substeps)),
         None => format!("at BeamNG's {} Hz, so here it runs at {} Hz", hertz(substeps), hertz(needed)),

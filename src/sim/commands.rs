@@ -19,6 +19,14 @@ impl World {
             (Command::Push { velocity, spin, .. }, Some(index)) => {
                 self.push(index, velocity.0, spin.map_or(0.0, |spin| spin.0.to_radians()))
             }
+            (Command::RemoveJoint { between, .. }, Some(index)) => self.remove_joint(index, between),
+            (Command::ApplyImpulse { impulse, position, .. }, Some(index)) => {
+                self.strike(index, |_| (impulse.0, position.0.perp_dot(impulse.0)))
+            }
+            (Command::ApplyForce(shoving), Some(index)) => self.shove(index, shoving),
+            (Command::ApplyImpulseAtPoint { impulse, point, falloff_radius, .. }, Some(index)) => {
+                self.strike_from(index, impulse.0, point.0, falloff_radius.map_or(0.0, |radius| radius.0))
+            }
             (Command::Delete { .. }, Some(index)) => self.delete(index),
             (Command::Tune(tuning), Some(index)) => self.tune(index, tuning),
             (Command::Tune(tuning @ Tuning { object: None, .. }), _) => {
@@ -49,6 +57,14 @@ impl World {
     fn break_beam(&mut self, aim: Aim) {
         if let Some((index, beam)) = self.nearest_beam(aim.point.0, aim.reach.0) {
             self.objects[index].structure_mut().into_iter().for_each(|structure| structure.break_beams(&[beam]));
+            self.disturb(index);
+        }
+    }
+
+    fn remove_joint(&mut self, index: usize, between: &[String; 2]) {
+        if let Some(structure) = self.objects[index].structure_mut() {
+            let beams: Vec<usize> = structure.def.beams_between(between).collect();
+            structure.break_beams(&beams);
             self.disturb(index);
         }
     }

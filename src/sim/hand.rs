@@ -46,6 +46,25 @@ fn rigid_response(bulk: &Bulk, point: DVec2, goal: DVec2, gravity: DVec2) -> (DV
     (acceleration, arm.perp_dot(acceleration) / inertia_per_mass - bulk.spin * SPIN_DAMPING)
 }
 
+/// A soft body takes a share of the pull near the held node, so that it stretches. Returns that
+/// share, and each node's multiple of the acceleration.
+fn pinch(structure: &Structure, held: usize, piece_mass: f64) -> (f64, impl Fn(usize) -> f64) {
+    /// More would make the hand unstable.
+    const MOST_MULTIPLE: f64 = 12.0;
+    let radius = structure
+        .tissue
+        .as_ref()
+        .map(|tissue| (2.0 * tissue.def.interval).max(tissue.def.silhouette.size.max_element() / 4.0));
+    let weight = move |node: usize| {
+        radius.map_or(0.0, |radius| {
+            (1.0 - structure.rest_place(node).distance(structure.rest_place(held)) / radius).max(0.0)
+        })
+    };
+    let gripped: f64 = structure.piece_with(held).map(|node| weight(node) * structure.mass_of(node)).sum();
+    let multiple = (0.8 * piece_mass / gripped).min(MOST_MULTIPLE);
+    (multiple * gripped / piece_mass, move |node| multiple * weight(node))
+}
+
 fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec2) -> Vec<Vec2> {
     let mut pull = vec![Vec2::ZERO; structure.position.len()];
     let (piece, held) = (structure.piece_with(node), structure.position[node]);
@@ -57,9 +76,11 @@ fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec
     } else {
         let bulk = structure.bulk(piece.clone());
         let (linear, angular) = rigid_response(&bulk, held, goal, gravity);
-        piece.for_each(|other| {
-            pull[other] = (linear + (structure.position[other] - bulk.center).perp() * angular).as_vec2()
-        });
+        let (local, pinch) = pinch(structure, node, bulk.mass);
+        for other in piece {
+            let rigid = linear + (structure.position[other] - bulk.center).perp() * angular;
+            pull[other] = (rigid * (1.0 - local) + linear * pinch(other)).as_vec2();
+        }
     }
     pull
 }

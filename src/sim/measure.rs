@@ -1,7 +1,7 @@
 //! Figures about the world, for reports and panels.
 
 use super::beams::Bulk;
-use super::{Activity, Body, Object, Structure, World};
+use super::{Activity, Body, Object, Posed, Structure, World};
 use crate::defs::{Diagnostic, Shape};
 use crate::geom::Rect;
 use glam::DVec2;
@@ -14,6 +14,8 @@ pub(crate) struct Summary {
     pub velocity: DVec2,
     pub bounds: Rect,
     pub pieces: usize,
+    /// m² of undeformed picture.
+    pub area: f64,
     pub broken: usize,
     pub deformed: usize,
     /// J.
@@ -53,7 +55,7 @@ impl Structure {
 impl World {
     pub fn bounds_of(&self, object: &Object) -> Rect {
         match &object.body {
-            Body::Structure(structure) => structure.bounds,
+            Body::Structure(structure) => structure.extent(),
             Body::Rigid(body) => self.rigid.bounds(*body),
         }
     }
@@ -87,6 +89,7 @@ impl World {
             velocity: bulk.velocity,
             bounds: self.bounds_of(object),
             pieces: 1,
+            area: 0.0,
             broken: 0,
             deformed: 0,
             kinetic_energy: (bulk.mass * bulk.velocity.length_squared() + bulk.inertia * bulk.spin.powi(2)) / 2.0,
@@ -98,7 +101,9 @@ impl World {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
                     mass: structure.def.mass_of_first(structure.position.len()),
+                    bounds: Posed::of(structure, 0.0).map_or(structure.bounds, |posed| posed.bounds()),
                     pieces: structure.piece_count,
+                    area: structure.tissue.as_ref().map_or(0.0, |tissue| tissue.area()),
                     broken: readings.clone().filter(|beam| beam.broken).count(),
                     deformed: readings.filter(|beam| beam.deformed).count(),
                     kinetic_energy: structure.kinetic_energy(),

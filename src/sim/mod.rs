@@ -4,13 +4,16 @@
 mod beams;
 mod commands;
 mod contact;
+mod filter;
 mod hand;
+mod impulse;
 mod measure;
 mod pick;
 mod recovery;
 mod reload;
 mod rigid;
 mod sleep;
+mod soft;
 mod step;
 mod terrain;
 mod vehicle;
@@ -18,4 +21,5 @@ mod world;
 
 pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
 pub(crate) use pick::Pick;
+pub(crate) use soft::{Posed, Signal};
 pub(crate) use world::{Body, Event, Object, ObjectId, World};

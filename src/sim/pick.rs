@@ -48,7 +48,7 @@ impl World {
     pub fn pick_handle(&self, point: DVec2, reach: f64) -> Option<(usize, Pick)> {
         let in_object = |(index, object): (usize, &super::Object)| match &object.body {
             Body::Rigid(body) => Some((self.rigid.distance_to(*body, point), (index, Pick::Body))),
-            Body::Structure(structure) if structure.bounds.grown(reach).contains(point) => {
+            Body::Structure(structure) if structure.extent().grown(reach).contains(point) => {
                 let (to_node, node) = nearest_node(structure, point, f64::INFINITY)?;
                 let (distance, node) = match nearest_beam(structure, point, reach)
                     .filter(|&(to_beam, _)| to_beam < to_node)

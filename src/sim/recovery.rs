@@ -31,7 +31,9 @@ impl World {
         let depth = |&node: &usize| {
             self.ground_height(structure.position[node].x).max(least_floor) - structure.position[node].y
         };
-        let lift = nodes.iter().map(depth).filter(|depth| depth.is_finite()).reduce(f64::max).unwrap_or(0.0);
+        let art = structure.bounds.min.y - structure.extent().min.y;
+        let lift =
+            nodes.iter().map(depth).filter(|depth| depth.is_finite()).reduce(f64::max).unwrap_or(0.0) + art / 2.0;
         structure.set_down(nodes, center, 0.0, DVec2::Y * (lift + DROP));
     }
 
@@ -41,11 +43,11 @@ impl World {
         self.disturb(index);
     }
 
-    /// It keeps its damage. An anchored structure stays as it is.
+    /// It keeps its damage. An anchored structure or a soft body stays as it is.
     pub(super) fn right(&mut self, index: usize) {
         let Some(old) = self.objects[index].structure() else { return };
         let nodes: Vec<usize> = old.piece_with(old.main_node()).collect();
-        if !nodes.iter().any(|&node| old.is_fixed(node)) {
+        if old.tissue.is_none() && !nodes.iter().any(|&node| old.is_fixed(node)) {
             let mut new = old.clone();
             self.stand(&mut new, &nodes, old, 0.0);
             self.replace_structure(index, new);

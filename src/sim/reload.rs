@@ -36,6 +36,7 @@ impl World {
         for def in scene.objects.iter().filter(|def| !old.objects.iter().any(|known| known.name == def.name)) {
             self.spawn(def, true);
         }
+        self.list_exclusions();
     }
 
     fn redefine(&mut self, index: usize, def: &ObjectDef) {
@@ -64,7 +65,7 @@ impl World {
             }
             _ => {
                 self.dismantle(index);
-                self.objects[index].body = self.build(def);
+                self.objects[index].body = self.build(def, self.objects[index].id);
             }
         }
         self.disturb(index);

@@ -1,8 +1,10 @@
 //! The Rapier world: terrain colliders and rigid bodies.
 
+use super::ObjectId;
 use super::beams::Bulk;
+use super::filter::{Exclusions, Filter};
 use super::terrain::Ground;
-use crate::defs::{Placement, RigidDef, RigidForm, Settings, TICK, limits};
+use crate::defs::{PhysicsMaterial, Placement, RigidDef, RigidForm, Settings, TICK, limits};
 use crate::geom::Rect;
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::*;
@@ -21,7 +23,27 @@ impl BodyState {
     }
 }
 
+/// What a body's owner asks of it. It is kept in the body's user data.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Habits {
+    /// It is a region of a soft body.
+    pub jointed: bool,
+    /// It never sleeps.
+    pub restless: bool,
+}
+
+impl Habits {
+    pub fn of(body: &RigidBody) -> Self {
+        Self { jointed: body.user_data & 1 != 0, restless: body.user_data & 2 != 0 }
+    }
+
+    fn bits(self) -> u128 {
+        u128::from(self.jointed) | u128::from(self.restless) << 1
+    }
+}
+
 pub(crate) struct RigidWorld {
+    pub exclusions: Exclusions,
     pub physics: PhysicsWorld,
     pub ground_colliders: Vec<ColliderHandle>,
     /// Each body's state when the latest tick began, by the index of its handle.
@@ -47,6 +69,7 @@ impl Clone for RigidWorld {
         };
         Self {
             physics,
+            exclusions: self.exclusions.clone(),
             ground_colliders: self.ground_colliders.clone(),
             before: self.before.clone(),
             longest_move: self.longest_move,
@@ -72,7 +95,13 @@ impl RigidWorld {
         physics.integration_parameters.contact_softness.natural_frequency = 120.0;
         physics.integration_parameters.static_contact_softness.natural_frequency = 120.0;
         physics.integration_parameters.normalized_max_linear_velocity = limits::COORDINATE as f32;
-        Self { physics, ground_colliders: Vec::new(), before: Vec::new(), longest_move: 0.0 }
+        Self {
+            physics,
+            exclusions: Exclusions::default(),
+            ground_colliders: Vec::new(),
+            before: Vec::new(),
+            longest_move: 0.0,
+        }
     }
 
     pub fn configure(&mut self, settings: &Settings, grounds: &[Ground]) {
@@ -84,28 +113,41 @@ impl RigidWorld {
             // Rapier wants the solid on the left.
             let outline = ground.outline.iter().rev().map(|point| point.as_vec2()).collect();
             let collider = with_friction(ColliderBuilder::oriented_polyline(outline, None), ground.friction.sliding);
-            self.ground_colliders.push(self.physics.insert_collider(collider, None));
+            self.ground_colliders.push(self.physics.insert_collider(Filter::GROUND.applied_to(collider), None));
         }
         for (_, body) in self.physics.bodies.iter_mut() {
-            *body.activation_mut() = activation(settings, body.is_sleeping());
+            *body.activation_mut() = activation(settings.sleep && !Habits::of(body).restless, body.is_sleeping());
         }
         self.physics.wake_up_all(true);
     }
 
-    pub fn insert(&mut self, def: &RigidDef, placement: Placement, settings: &Settings) -> RigidBodyHandle {
+    /// With no colliders yet.
+    pub fn insert_body(&mut self, body: RigidBodyBuilder, habits: Habits, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
+        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).user_data(habits.bits()));
+        *self.physics.bodies[handle].activation_mut() = activation(settings.sleep && !habits.restless, false);
+        handle
+    }
+
+    pub fn insert(
+        &mut self,
+        def: &RigidDef,
+        placement: Placement,
+        object: ObjectId,
+        settings: &Settings,
+    ) -> RigidBodyHandle {
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::new(placement.position.as_vec2(), placement.rotation as f32))
             .linvel(placement.velocity.as_vec2())
-            .angvel(placement.spin as f32)
-            .soft_ccd_prediction(PREDICTION);
+            .angvel(placement.spin as f32);
         let collider = match def.form {
             RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),
         };
-        let (handle, _) = self.physics.insert(body, with_friction(collider, def.friction).mass(def.mass as f32));
-        *self.physics.bodies[handle].activation_mut() = activation(settings, false);
+        let handle = self.insert_body(body, Habits::default(), settings);
+        let collider = with_friction(Filter::plain(object).applied_to(collider), def.friction).mass(def.mass as f32);
+        self.physics.insert_collider(collider, Some(handle));
         self.set_fixed(handle, def.fixed);
         handle
     }
@@ -140,7 +182,7 @@ impl RigidWorld {
             self.before[index_of(handle)] = Some(BodyState::of(body));
         }
         self.sweep_fast_spinners();
-        self.physics.step();
+        self.physics.step_with_events(&self.exclusions, &());
         let moves = self.physics.active_bodies().map(|(handle, _)| self.top_speed(handle) * TICK);
         self.longest_move = moves.fold(0.0, f64::max);
     }
@@ -169,6 +211,7 @@ impl RigidWorld {
             let center = body.center_of_mass().as_dvec2();
             if let Some([from, to]) =
                 grounds.iter().find_map(|ground| Some(ground.edge(ground.way_out(center, ON_THE_LINE)?)))
+                && self.may_touch(handle, Filter::GROUND)
             {
                 let outward = (to - from).normalize().perp();
                 let half_extent = outward.abs().dot(self.bounds(handle).size()) / 2.0;
@@ -185,6 +228,11 @@ impl RigidWorld {
 
     pub fn body(&self, handle: RigidBodyHandle) -> &RigidBody {
         &self.physics.bodies[handle]
+    }
+
+    pub fn may_touch(&self, handle: RigidBodyHandle, other: Filter) -> bool {
+        let first = self.colliders_of(handle).next();
+        first.is_some_and(|collider| collider.is_enabled() && self.exclusions.allow(Filter::of(collider), other))
     }
 
     pub fn colliders_of(&self, handle: RigidBodyHandle) -> impl Iterator<Item = &Collider> {
@@ -282,9 +330,15 @@ fn with_friction(collider: ColliderBuilder, friction: f32) -> ColliderBuilder {
     collider.friction(friction).friction_combine_rule(CoefficientCombineRule::Multiply)
 }
 
-fn activation(settings: &Settings, sleeping: bool) -> RigidBodyActivation {
+pub(crate) fn with_material(collider: ColliderBuilder, material: PhysicsMaterial) -> ColliderBuilder {
+    with_friction(collider, material.friction.0 as f32)
+        .restitution(material.bounce.0 as f32)
+        .restitution_combine_rule(CoefficientCombineRule::Max)
+}
+
+fn activation(may_sleep: bool, sleeping: bool) -> RigidBodyActivation {
     let mut activation = RigidBodyActivation::cannot_sleep();
-    if settings.sleep {
+    if may_sleep {
         // Rapier's own thresholds would stop a ball that is starting down a gentle slope.
         activation.normalized_linear_threshold = 0.005;
         activation.angular_threshold = 0.01;

@@ -1,6 +1,7 @@
 //! Resting islands stop costing time, and wake when something comes near or changes.
 
 use super::contact::Group;
+use super::rigid::Habits;
 use super::{Activity, Body, Structure, World};
 use glam::DVec2;
 use rapier2d::prelude::RigidBodyHandle;
@@ -51,7 +52,9 @@ impl World {
 
     pub(super) fn send_to_sleep(&mut self, groups: &[Group]) {
         for group in groups.iter().filter(|_| self.scene.settings.sleep) {
-            let is_calm = |&body: &RigidBodyHandle| self.rigid.top_speed(body) < CALM_SPEED;
+            let is_calm = |&body: &RigidBodyHandle| {
+                self.rigid.top_speed(body) < CALM_SPEED && !Habits::of(self.rigid.body(body)).restless
+            };
             let bodies_calm = group.bodies.iter().all(is_calm);
             let mut all_ready = true;
             for &index in &group.structures {
@@ -84,9 +87,8 @@ impl World {
             }
         }
         let mut bodies: Vec<_> = self.rigid.bodies_near(area).collect();
-        if let Body::Rigid(body) = self.objects[index].body {
-            bodies.push(body);
-        }
+        bodies.extend(self.objects[index].bodies());
+        bodies.extend(self.objects[index].rig.iter().flat_map(|rig| &rig.bodies));
         bodies.into_iter().for_each(|body| self.rigid.physics.wake_up(body, true));
     }
 }

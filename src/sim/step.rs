@@ -13,10 +13,12 @@ impl World {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
+        self.load_tissues();
         self.rigid.unbury(&self.grounds);
         self.rigid.step();
         let groups = self.find_islands();
         self.step_islands(&groups);
+        self.strain_tissues();
         self.announce_breaks();
         self.send_to_sleep(&groups);
         self.tick += 1;
@@ -32,8 +34,14 @@ impl World {
 
     /// The groups' structures are indices into `objects`. Everything in a group is woken.
     fn find_islands(&mut self) -> Vec<Group> {
-        let (indices, structures): (Vec<usize>, Vec<&Structure>) =
-            self.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.structure()?))).unzip();
+        let (indices, structures): (Vec<usize>, Vec<&Structure>) = self
+            .objects
+            .iter()
+            .enumerate()
+            .filter_map(|(index, object)| {
+                Some((index, object.structure().filter(|structure| !structure.def.is_jointed())?))
+            })
+            .unzip();
         let mut groups = group_islands(&structures, &self.rigid);
         for group in &mut groups {
             group.structures.iter_mut().for_each(|member| *member = indices[*member]);
@@ -77,6 +85,10 @@ impl World {
 
     pub(super) fn announce_breaks(&mut self) {
         for structure in self.objects.iter_mut().filter_map(Object::structure_mut) {
+            if let Some(mut tissue) = structure.tissue.take_if(|_| !structure.recent_breaks.is_empty()) {
+                tissue.settle_breaks(structure, self.tick);
+                structure.tissue = Some(tissue);
+            }
             for beam in std::mem::take(&mut structure.recent_breaks) {
                 let [a, b] = structure.def.beams[beam].ends();
                 let velocity = structure.velocity[a].midpoint(structure.velocity[b]).as_dvec2();

@@ -2,9 +2,11 @@
 
 use super::beams::{Kernel, Structure};
 use super::contact::{Hit, Memories};
+use super::filter::Exclusions;
 use super::hand::Hand;
 use super::rigid::RigidWorld;
 use super::sleep::Calm;
+use super::soft::Rig;
 use super::terrain::Ground;
 use crate::defs::{ObjectDef, Scene, Shape, TICK};
 use glam::DVec2;
@@ -26,6 +28,8 @@ pub(crate) struct Object {
     /// Whether the scene's list of objects holds it, as opposed to a script or a tool.
     pub(super) listed: bool,
     pub(super) calm: Calm,
+    /// Of a jointed soft body, from its first step on.
+    pub(super) rig: Option<Rig>,
 }
 
 #[derive(Clone)]
@@ -37,6 +41,14 @@ pub(crate) enum Body {
 impl Object {
     pub fn structure(&self) -> Option<&Structure> {
         if let Body::Structure(structure) = &self.body { Some(structure) } else { None }
+    }
+
+    /// The rigid bodies that it consists of. A rig only stands in for its structure, and is left out.
+    pub fn bodies(&self) -> Vec<RigidBodyHandle> {
+        match &self.body {
+            Body::Structure(_) => Vec::new(),
+            Body::Rigid(body) => vec![*body],
+        }
     }
 
     pub fn is_controllable(&self) -> bool {
@@ -143,17 +155,17 @@ impl World {
         std::mem::take(&mut self.events)
     }
 
-    pub(super) fn build(&mut self, def: &ObjectDef) -> Body {
+    pub(super) fn build(&mut self, def: &ObjectDef, id: ObjectId) -> Body {
         match &def.shape {
             Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
-            Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(rigid, def.placement, &self.scene.settings)),
+            Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(rigid, def.placement, id, &self.scene.settings)),
         }
     }
 
     pub(super) fn spawn(&mut self, def: &ObjectDef, listed: bool) {
         let id = ObjectId(self.next_id);
         self.next_id += 1;
-        let body = self.build(def);
+        let body = self.build(def, id);
         self.objects.push(Object {
             id,
             name: self.free_name(&def.name),
@@ -161,17 +173,34 @@ impl World {
             body,
             listed,
             calm: Calm::default(),
+            rig: None,
         });
+        self.list_exclusions();
         self.disturb(self.objects.len() - 1);
     }
 
     /// Takes an object's body out of the world; the caller removes or rebuilds the object.
     pub(super) fn dismantle(&mut self, index: usize) {
         self.disturb(index);
-        let object = &self.objects[index];
+        let object = &mut self.objects[index];
         self.hand.take_if(|hand| hand.object == object.id);
-        if let Body::Rigid(handle) = object.body {
-            self.rigid.remove(handle);
+        object.bodies().into_iter().for_each(|body| self.rigid.remove(body));
+        object.rig.take().into_iter().for_each(|rig| rig.remove(&mut self.rigid));
+    }
+
+    /// Finds the objects that soft bodies name in their `exclude_array`.
+    pub(super) fn list_exclusions(&mut self) {
+        self.rigid.exclusions = Exclusions::default();
+        for object in &self.objects {
+            let names = object
+                .structure()
+                .and_then(|structure| structure.def.tissue.as_ref())
+                .map(|tissue| &tissue.settings.exclude_array);
+            for other in
+                names.into_iter().flatten().filter_map(|name| self.objects.iter().find(|other| other.name == *name))
+            {
+                self.rigid.exclusions.insert(object.id, other.id);
+            }
         }
     }
 

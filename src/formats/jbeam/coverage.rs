@@ -32,7 +32,8 @@ fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
 }
 
 /// Sections that are read, but have no fixed keys.
-const STRUCTURAL: [&str; 7] = ["information", "slotType", "slots", "slots2", "variables", "components", "rails"];
+const STRUCTURAL: [&str; 8] =
+    ["softbody", "information", "slotType", "slots", "slots2", "variables", "components", "rails"];
 
 /// Sections that would change how the structure moves in BeamNG.
 const PHYSICAL: [&str; 11] = [

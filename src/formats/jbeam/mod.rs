@@ -10,11 +10,13 @@ mod parts;
 mod rails;
 mod skins;
 mod table;
+mod tissue;
 mod variables;
 mod wheels;
 
 pub(crate) use assembly::Choices;
 pub(crate) use parts::{Part, parts_of};
+pub(crate) use tissue::write as write_tissue;
 
 use super::Value;
 use crate::defs::{Diagnostics, Picture, StructureDef};
@@ -46,6 +48,7 @@ pub(crate) fn build(
         wheels::read(&assembly, &index, pictures, &mut def, diagnostics);
     }
     drivetrain::read(&assembly, &index, &mut def.machinery, diagnostics);
+    tissue::read(&assembly, pictures, &mut def, diagnostics);
     coverage::report(&assembly, &def, diagnostics);
     def
 }

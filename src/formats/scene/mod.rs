@@ -4,14 +4,14 @@ mod object;
 mod overrides;
 mod terrain;
 
-pub(crate) use object::read_object;
-pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override};
+pub(crate) use object::{read_object, settings_of};
+pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override, override_in};
 
 use super::jbeam::Choices;
 use super::{Kind, Value, typed};
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Input, Label, NonNegative, Point, Scene, ScriptEntry, Settings, Shape, Span,
-    StructureDef, TICK_RATE, did_you_mean, limits, ticks_in,
+    Command, Diagnostic, Diagnostics, Input, Label, NonNegative, ObjectDef, Point, Scene, ScriptEntry, Settings, Shape,
+    Span, StructureDef, TICK_RATE, did_you_mean, limits, ticks_in,
 };
 use crate::geom::Rect;
 use serde::Deserialize;
@@ -30,6 +30,11 @@ pub(crate) trait Assets {
         choices: &Choices,
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<StructureDef>>;
+
+    /// The settings in the file that `path` names. A picture stands for settings with that `texture`.
+    fn settings(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Value>;
+
+    fn soft_body(&mut self, settings: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<StructureDef>>;
 }
 
 #[derive(Deserialize)]
@@ -167,8 +172,28 @@ fn check_names(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) {
         diagnostics.push(Diagnostic::error("invalid", span, message));
     }
     for entry in &scene.script {
-        if let Command::Input(input) = &entry.command {
-            check_channels(scene, input, &entry.origin, diagnostics);
+        match &entry.command {
+            Command::Input(input) => check_channels(scene, input, &entry.origin, diagnostics),
+            Command::RemoveJoint { object, between } => {
+                let named = scene.all_objects().filter(|other| other.name == *object);
+                if !named.filter_map(ObjectDef::structure).any(|def| def.beams_between(between).next().is_some()) {
+                    let message = format!("`{object}` has no joint between `{}` and `{}`", between[0], between[1]);
+                    diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
+                }
+            }
+            _ => {}
+        }
+    }
+    for def in scene.all_objects().filter_map(ObjectDef::structure) {
+        for name in def
+            .tissue
+            .iter()
+            .flat_map(|tissue| &tissue.settings.exclude_array)
+            .filter(|name| !names.contains(name.as_str()))
+        {
+            let message =
+                format!("`exclude_array` names no object `{name}`{}", did_you_mean(name, names.iter().copied()));
+            diagnostics.push(Diagnostic::warning("invalid", &def.nodes[0].origin.0, message));
         }
     }
 }

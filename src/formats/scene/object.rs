@@ -11,7 +11,7 @@ use glam::DVec2;
 use serde::Deserialize;
 
 /// The keys that say what an object is. It has exactly one.
-pub(super) const KINDS: [&str; 3] = ["jbeam", "box", "circle"];
+pub(super) const KINDS: [&str; 4] = ["jbeam", "softbody", "box", "circle"];
 pub(super) const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "velocity", "spin", "mirror"];
 
 #[derive(Deserialize)]
@@ -41,7 +41,7 @@ pub(crate) fn read_object(
     assets: &mut dyn Assets,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let own_keys: Vec<_> = KINDS.into_iter().chain(item.get("jbeam").map(|_| "set")).collect();
+    let own_keys: Vec<_> = KINDS.into_iter().chain(item.get("jbeam").or(item.get("softbody")).map(|_| "set")).collect();
     let common: Common = typed::read(item, &own_keys, diagnostics)?;
     let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
     let (Some(kind), None) = (kinds.next(), kinds.next()) else {
@@ -51,6 +51,10 @@ pub(crate) fn read_object(
     };
     let shape = match kind.key.as_str() {
         "jbeam" => Shape::Structure(assets.structure(&kind.value, &read_choices(item, diagnostics), diagnostics)?),
+        "softbody" => {
+            let settings = settings_of(item, "softbody", assets, diagnostics)?;
+            Shape::Structure(assets.soft_body(&settings, diagnostics)?)
+        }
         "box" => {
             let [Size(width), Size(height)] = read_dimension(&kind.value, "size", diagnostics)?;
             read_rigid(&kind.value, RigidForm::Box { size: DVec2::new(width, height) }, "size", diagnostics)?
@@ -78,6 +82,25 @@ pub(crate) fn read_object(
         ));
     }
     Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement })
+}
+
+/// The settings under an object's kind, or in the file that it names, with its `set` over them.
+pub(crate) fn settings_of(
+    item: &Value,
+    kind: &str,
+    assets: &mut dyn Assets,
+    diagnostics: &mut Diagnostics,
+) -> Option<Value> {
+    let written = item.get(kind)?;
+    let mut settings = if written.text().is_some() { assets.settings(written, diagnostics)? } else { written.clone() };
+    for entry in read_choices(item, diagnostics)
+        .overrides
+        .into_iter()
+        .filter(|_| written.is_object() || written.text().is_some())
+    {
+        settings.set(&entry.key.split('.').collect::<Vec<_>>(), entry.value);
+    }
+    Some(settings)
 }
 
 fn read_choices(item: &Value, diagnostics: &mut Diagnostics) -> Choices {

@@ -9,15 +9,26 @@ pub(crate) const OVERRIDE_SOURCE: &str = "--set";
 
 const SCENE_KEYS: [&str; 4] = ["gravity", "seed", "beam_rate", "sleep"];
 
-pub(crate) fn apply_override(root: &mut Value, assignment: &str) -> Result<(), Diagnostic> {
+/// What stands before the `=`, and the value after it.
+fn parse(assignment: &str) -> (&str, Value) {
     let source = Source::new(OVERRIDE_SOURCE, assignment.to_owned());
     let (target, written) = assignment.split_once('=').unwrap_or((assignment, ""));
-    let error = |message: String| Diagnostic::error("invalid", &source.span(0..target.len()), message);
     let start = assignment.len() - written.len();
     // Shells eat quotes, so a bare word is text.
     let as_text = || Value { kind: Kind::Text(written.to_owned()), span: source.span(start..assignment.len()) };
-    let value = parse_value(&source, start).unwrap_or_else(as_text);
+    (target, parse_value(&source, start).unwrap_or_else(as_text))
+}
 
+/// Applies `KEY=VALUE` to one object.
+pub(crate) fn override_in(object: &mut Value, assignment: &str) {
+    let (key, value) = parse(assignment);
+    object.set(&path_in(object, key), value);
+}
+
+pub(crate) fn apply_override(root: &mut Value, assignment: &str) -> Result<(), Diagnostic> {
+    let (target, value) = parse(assignment);
+    let target_span = value.span.source.span(0..target.len());
+    let error = |message: String| Diagnostic::error("invalid", &target_span, message);
     let objects = root.get("objects").map_or(&[][..], Value::items);
     let name_of = |(index, object): (usize, &Value)| {
         object.get("name").and_then(Value::text).map_or_else(|| format!("object{}", index + 1), str::to_owned)
@@ -56,7 +67,7 @@ fn path_in<'k>(object: &Value, key: &'k str) -> Vec<&'k str> {
     let kind = KINDS.into_iter().find(|kind| object.get(kind).is_some());
     match kind {
         _ if PLACEMENT_KEYS.contains(&steps[0]) || KINDS.contains(&steps[0]) => steps,
-        Some("jbeam") | None => vec!["set", key],
+        Some("jbeam" | "softbody") | None => vec!["set", key],
         Some(kind) => std::iter::once(kind).chain(steps).collect(),
     }
 }

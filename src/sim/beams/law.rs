@@ -160,6 +160,29 @@ impl Beams {
         batch.rest[lane] = rest;
     }
 
+    pub fn set_rest_length(&mut self, def: &BeamDef, beam: usize, length: f32) {
+        let history = &mut self.history[beam];
+        let change = length - history.rest_length();
+        (history.set, history.travel) = (history.set + change, history.travel + change.abs());
+        self.write_lane(beam, def);
+    }
+
+    /// Records a force from outside the kernel, and yields under it. Returns whether it is past breaking.
+    pub fn bear(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
+        let slot = self.layout.slot_of_beam[beam] as usize;
+        let (batch, lane) = (&mut self.batches[slot / LANES], slot % LANES);
+        (batch.force[lane], batch.peak[lane]) = (force, batch.peak[lane].max(force.abs()));
+        let overload = Overload {
+            lane,
+            elastic: force,
+            stiffness: def.spring,
+            stretch: force / def.spring,
+            past_length_limit: false,
+        };
+        flow(def, &mut self.history[beam], batch, &overload);
+        batch.force[lane].abs() > def.strength
+    }
+
     pub fn snap(&mut self, beam: usize) {
         if !std::mem::replace(&mut self.history[beam].broken, true) {
             let (batch, curves, lane) = self.lane_mut(beam);

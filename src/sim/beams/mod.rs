@@ -1,6 +1,7 @@
 //! Node/beam structures, stepped explicitly at BeamNG's rate or faster.
 
 mod batch;
+mod bulk;
 mod driving;
 mod graph;
 mod kernel;
@@ -10,8 +11,9 @@ mod stepping;
 mod structure;
 mod surface;
 
+pub(crate) use bulk::Bulk;
 pub(crate) use kernel::{Kernel, Motion, Nodes};
 pub(crate) use law::BeamReading;
 pub(crate) use stepping::{ForceSums, RUNAWAY, Substep};
-pub(crate) use structure::{Activity, Bulk, Structure};
+pub(crate) use structure::{Activity, Structure};
 pub(crate) use surface::Sides;

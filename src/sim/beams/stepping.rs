@@ -61,7 +61,9 @@ impl Structure {
 
     /// Whether something is moving it from within, so that it must not sleep.
     pub fn is_driven(&self) -> bool {
-        !self.ramps.is_empty() || self.machinery.is_busy()
+        !self.ramps.is_empty()
+            || self.machinery.is_busy()
+            || self.tissue.as_ref().is_some_and(|tissue| tissue.is_restless())
     }
 
     pub fn begin_tick(&mut self, h: f32, motion: &mut Vec<Motion>, sums: &mut ForceSums) {
@@ -123,7 +125,7 @@ impl Structure {
         if std::mem::take(&mut self.machinery.slide_let_go) || !self.recent_breaks.is_empty() {
             self.find_pieces();
         }
-        if std::mem::take(&mut self.beams.newly_yielded) {
+        if std::mem::take(&mut self.beams.newly_yielded) && self.tissue.is_none() {
             self.surface.expire_by(self.age + OUTLINE_LAG);
         }
         if let Some(node) = self.runaway_node(motion) {
@@ -147,7 +149,7 @@ impl Structure {
             top_speed_squared = top_speed_squared.max(velocity.length_squared());
         }
         self.top_speed = top_speed_squared.sqrt();
-        self.bounds = Rect::around(self.position.iter().copied());
+        self.bounds = Rect::around(self.position.iter().copied()).grown(self.padding());
     }
 
     fn runaway_node(&self, motion: &[Motion]) -> Option<usize> {

@@ -6,7 +6,8 @@ use super::law::{BeamReading, Beams, History};
 use super::stepping::Ramp;
 use super::surface::Surface;
 use crate::defs::{Placement, StructureDef, limits, stability};
-use crate::geom::{DisjointSets, Rect, segments_cross, triangle_contains};
+use crate::geom::{DisjointSets, Rect, triangle_contains};
+use crate::sim::soft::{Posed, Tissue};
 use crate::sim::vehicle::Machinery;
 use glam::{DVec2, Vec2};
 use std::collections::BTreeSet;
@@ -46,6 +47,8 @@ pub(crate) struct Structure {
     /// 1, or -1 if it is mirrored.
     pub handedness: f32,
     pub machinery: Machinery,
+    /// If it is a soft body.
+    pub tissue: Option<Box<Tissue>>,
     /// Beams broken since the world last collected them.
     pub recent_breaks: Vec<usize>,
     /// z in m, and its motion. Both are empty for a 2D structure.
@@ -85,6 +88,7 @@ impl Structure {
             collides_with_itself: false,
             handedness: if placement.mirrored { -1.0 } else { 1.0 },
             machinery: Machinery::new(&def),
+            tissue: None,
             recent_breaks: Vec::new(),
             depth_motion: vec![[0.0; 2]; depth.len()],
             depth,
@@ -100,6 +104,8 @@ impl Structure {
         structure.take_on_values(&fixed);
         structure.find_pieces();
         structure.bounds = Rect::around(structure.position.iter().copied());
+        structure.tissue =
+            structure.def.tissue.clone().map(|def| Box::new(Tissue::new(&structure, def, placement.rotation)));
         structure.push(placement.velocity, placement.spin);
         structure.roll_wheels(placement.velocity.dot(DVec2::from_angle(placement.rotation)));
         structure
@@ -117,6 +123,7 @@ impl Structure {
         let fixed: Vec<bool> = (0..def.nodes.len()).map(still_fixed).collect();
         self.beams = self.beams.retuned(&def);
         self.graph = Arc::new(Graph::new(&def));
+        self.tissue.iter_mut().zip(def.tissue.clone()).for_each(|(tissue, def)| tissue.retune(def));
         self.def = def;
         self.take_on_values(&fixed);
         self.find_pieces();
@@ -180,6 +187,28 @@ impl Structure {
         self.beams.reading(beam)
     }
 
+    /// Each beam at a node, broken or not, after the node at its far end.
+    pub fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.graph.links_of(node).iter().map(|link| (link.node as usize, link.beam as usize))
+    }
+
+    /// m.
+    pub fn spawn_length(&self, beam: usize) -> f32 {
+        self.beams.history[beam].spawn_length
+    }
+
+    /// Gives a beam a permanent set.
+    pub fn set_rest_length(&mut self, beam: usize, length: f32) {
+        self.beams.set_rest_length(&self.def.beams[beam], beam, length);
+    }
+
+    /// Takes a force in N that was found outside the kernel, and yields or breaks under it.
+    pub fn bear(&mut self, beam: usize, force: f32) {
+        if self.beams.bear(&self.def.beams[beam], beam, force) {
+            self.break_beams(&[beam]);
+        }
+    }
+
     /// Whether a whole beam joins two nodes; `None` if no beam ever did.
     pub fn joint_between(&self, a: usize, b: usize) -> Option<bool> {
         let links = self.graph.links_of(a).iter().filter(|link| link.node as usize == b);
@@ -223,24 +252,22 @@ impl Structure {
             if !self.is_fixed(node) && !self.is_frozen() {
                 self.velocity[node] += (velocity + (self.position[node] - center).perp() * spin).as_vec2();
                 self.top_speed = self.top_speed.max(self.velocity[node].length());
+                self.tissue.iter_mut().for_each(|tissue| tissue.spin[node] += spin as f32);
             }
         }
     }
 
-    /// Whether a point lies within a triangle of whole beams.
+    /// Whether a point lies on a soft body's art, or within a triangle of whole beams.
     pub fn covers(&self, point: DVec2) -> bool {
+        if let Some(posed) = Posed::of(self, 0.0) {
+            return posed.region_at(point).is_some();
+        }
         self.bounds.contains(point)
             && self.whole_beams().any(|beam| {
                 let [a, b] = self.segment(beam);
                 let mut apexes = self.graph.apexes(self.def.beams[beam].ends(), |other| !self.is_broken(other));
                 apexes.any(|apex| triangle_contains([a, b, self.position[apex]], point))
             })
-    }
-
-    pub fn cut(&mut self, stroke: [DVec2; 2]) {
-        let crossed: Vec<usize> =
-            self.whole_beams().filter(|&beam| segments_cross(stroke, self.segment(beam)).is_some()).collect();
-        self.break_beams(&crossed);
     }
 
     pub fn break_beams(&mut self, beams: &[usize]) {
@@ -283,43 +310,5 @@ impl Structure {
     /// The nodes that are joined to this one, itself included.
     pub fn piece_with(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
         (0..self.position.len()).filter(move |&other| self.piece_of[other] == self.piece_of[node])
-    }
-
-    /// Some nodes taken as one rigid body, in side view.
-    pub fn bulk(&self, nodes: impl Iterator<Item = usize> + Clone) -> Bulk {
-        let mut bulk = Bulk::default();
-        for node in nodes.clone() {
-            bulk.mass += self.mass_of(node);
-            bulk.center += self.position[node] * self.mass_of(node);
-            bulk.velocity += self.velocity[node].as_dvec2() * self.mass_of(node);
-        }
-        bulk.center /= bulk.mass.max(f64::MIN_POSITIVE);
-        bulk.velocity /= bulk.mass.max(f64::MIN_POSITIVE);
-        for node in nodes {
-            let arm = self.position[node] - bulk.center;
-            bulk.inertia += self.mass_of(node) * arm.length_squared();
-            bulk.spin += self.mass_of(node) * arm.perp_dot(self.velocity[node].as_dvec2() - bulk.velocity);
-        }
-        bulk.spin /= bulk.inertia.max(1e-12);
-        bulk
-    }
-}
-
-/// The motion of something as a whole.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bulk {
-    /// kg.
-    pub mass: f64,
-    pub center: DVec2,
-    pub velocity: DVec2,
-    /// kg·m² about `center`.
-    pub inertia: f64,
-    /// rad/s, counter-clockwise.
-    pub spin: f64,
-}
-
-impl Bulk {
-    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
-        self.velocity + (point - self.center).perp() * self.spin
     }
 }

@@ -25,6 +25,8 @@ impl Sides {
 pub(super) struct Surface {
     beams: Vec<(usize, Sides)>,
     backstops: Vec<(usize, Sides)>,
+    /// Of a soft body: whether anything can reach each node.
+    bare: Vec<bool>,
     /// The age of the structure, in ticks, from which this is out of date.
     expires: u64,
 }
@@ -71,12 +73,43 @@ impl Structure {
     }
 
     pub fn renew_surface(&mut self) {
-        if self.age >= self.surface.expires {
-            let mut beams =
-                (0..self.def.beams.len()).filter_map(|beam| Some((beam, self.exposed_sides(beam)?))).collect();
-            self.drop_buried(&mut beams);
-            self.surface = Surface { backstops: self.find_backstops(&beams), beams, expires: self.age + Surface::LIFE };
+        if self.age < self.surface.expires {
+            return;
         }
+        let mut beams: Vec<_> = self.exposed_beams().collect();
+        self.surface = if self.tissue.is_some() {
+            // A soft body cannot fold, so its outline changes only when a beam breaks.
+            let mut bare: Vec<bool> = (0..self.position.len()).map(|node| self.is_loose(node)).collect();
+            beams.iter().flat_map(|&(beam, _)| self.def.beams[beam].ends()).for_each(|node| bare[node] = true);
+            Surface { backstops: Vec::new(), beams, bare, expires: u64::MAX }
+        } else {
+            self.drop_buried(&mut beams);
+            Surface {
+                backstops: self.find_backstops(&beams),
+                beams,
+                bare: Vec::new(),
+                expires: self.age + Surface::LIFE,
+            }
+        };
+    }
+
+    fn exposed_beams(&self) -> impl Iterator<Item = (usize, Sides)> {
+        (0..self.def.beams.len()).filter_map(|beam| Some((beam, self.exposed_sides(beam)?)))
+    }
+
+    /// The beams that have an uncovered side right now.
+    pub fn outline(&self) -> impl Iterator<Item = usize> {
+        self.exposed_beams().map(|(beam, _)| beam)
+    }
+
+    /// As of the last call to `renew_surface`.
+    pub fn node_collides(&self, node: usize) -> bool {
+        self.surface.bare.get(node) != Some(&false) && self.def.nodes[node].collision
+    }
+
+    /// m by which a node may reach past its place.
+    pub fn padding(&self) -> f64 {
+        self.tissue.as_ref().map_or(0.0, |tissue| tissue.padding())
     }
 
     /// Where a structure is folded or seen through its depth, a side can lie within triangles that
@@ -133,10 +166,12 @@ impl Structure {
     fn exposed_sides(&self, index: usize) -> Option<Sides> {
         /// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
         const THIN: f64 = 1e-3;
+        let thin = self.tissue.as_ref().map_or(THIN, |tissue| tissue.def.interval / 100.0);
+        let place = |node: usize| if self.tissue.is_some() { self.rest_place(node) } else { self.position[node] };
         let beam = &self.def.beams[index];
-        let [from, to] = beam.ends().map(|node| self.position[node]);
+        let [from, to] = beam.ends().map(place);
         let length = from.distance(to);
-        if !self.can_collide(index) || length < THIN {
+        if !self.can_collide(index) || length < thin {
             return None;
         }
         let mut sides = Sides::BOTH;
@@ -146,9 +181,9 @@ impl Structure {
             Solid::OnOutline | Solid::Never => {}
         }
         for apex in self.graph.apexes(beam.ends(), |other| self.can_collide(other)) {
-            let height = (to - from).perp_dot(self.position[apex] - from) / length;
-            sides.left &= height < THIN;
-            sides.right &= height > -THIN;
+            let height = (to - from).perp_dot(place(apex) - from) / length;
+            sides.left &= height < thin;
+            sides.right &= height > -thin;
             if !sides.left && !sides.right {
                 return None;
             }

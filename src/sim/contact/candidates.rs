@@ -12,6 +12,7 @@ use super::tangle::{Segment, drop_barbs};
 use super::{MARGIN, SKIN};
 use crate::defs::StructureDef;
 use crate::geom::{Rect, SweepList, distance_to_segment};
+use crate::sim::filter::Filter;
 use crate::sim::terrain::Ground;
 use glam::DVec2;
 
@@ -63,7 +64,8 @@ impl Search {
         self.known.extend(pairs.iter().map(|pair| pair.key));
         self.known.sort_unstable();
         let area_of = |member: &Member| {
-            Rect::around(member.slots().flat_map(|slot| forecast.path(Anchor::Node(slot)))).grown(SKIN + MARGIN)
+            Rect::around(member.slots().flat_map(|slot| forecast.path(Anchor::Node(slot))))
+                .grown(SKIN + MARGIN + member.structure.padding())
         };
         self.areas.clear();
         self.areas.extend(members.iter().map(area_of));
@@ -78,18 +80,25 @@ impl Search {
             }
         }
 
+        let members = &*members;
         let mut finder = Finder { members, surroundings, forecast, known: &self.known, pairs };
         let mut buffers = Buffers { probes: &mut self.probes, sweep: &mut self.sweep, outline: &mut self.outline };
         for (member, &area) in self.areas.iter().enumerate() {
-            for (index, ground) in surroundings.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area)) {
+            let meets = |other: Filter| surroundings.rigid.exclusions.allow(members[member].filter(), other);
+            let grounds = surroundings.grounds.iter().enumerate();
+            for (index, ground) in grounds.filter(|(_, ground)| ground.reaches(area) && meets(Filter::GROUND)) {
                 let first = finder.pairs.len();
                 finder.with_ground(member, area, ground, Owner::Ground(index), &mut buffers);
                 // Only ground that rises and falls again can be run through.
                 let edges = Some(ground.edges_under(area)).filter(|edges| edges.len() > 1).unwrap_or_default();
                 finder.untangle(first, member, None, edges.map(|edge| (ground.edge(edge), None)), buffers.outline);
             }
-            finder.nodes_on_beams(member, member, area, &mut buffers);
-            for other in self.members.overlapping(area).filter(|&other| other > member) {
+            if meets(members[member].filter()) {
+                finder.nodes_on_beams(member, member, area, &mut buffers);
+            }
+            for other in
+                self.members.overlapping(area).filter(|&other| other > member && meets(members[other].filter()))
+            {
                 let first = finder.pairs.len();
                 finder.nodes_on_beams(member, other, self.areas[other], &mut buffers);
                 finder.nodes_on_beams(other, member, area, &mut buffers);
@@ -99,7 +108,8 @@ impl Search {
         }
         for proxy in &proxies.list {
             let area = finder.area_of(proxy);
-            for member in self.members.overlapping(area) {
+            let meets = |&member: &usize| surroundings.rigid.may_touch(proxy.handle, members[member].filter());
+            for member in self.members.overlapping(area).filter(meets) {
                 for part in proxy.parts.clone() {
                     buffers.probes.clear();
                     proxies.probes(proxy, part, forecast, |probe| buffers.probes.push(probe));
@@ -148,12 +158,12 @@ impl Finder<'_, '_> {
 
     fn colliding_nodes(&self, member: usize, area: Rect) -> impl Iterator<Item = (usize, Probe)> {
         let owner = &self.members[member];
-        let area = area.grown(SKIN + MARGIN);
+        let area = area.grown(SKIN + MARGIN + owner.structure.padding());
         let near = move |&node: &usize| {
             Rect::around(self.forecast.path(Anchor::Node(owner.first_slot + node))).overlaps(&area)
         };
         let nodes =
-            (0..owner.structure.position.len()).filter(near).filter(|&node| owner.structure.def.nodes[node].collision);
+            (0..owner.structure.position.len()).filter(|&node| owner.structure.node_collides(node)).filter(near);
         nodes.map(move |node| (node, owner.probe(member, node, self.forecast)))
     }
 

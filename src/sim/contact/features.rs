@@ -77,7 +77,7 @@ impl Member<'_> {
             anchor,
             feature: Owner::Structure(self.id.0).feature(node),
             path: forecast.path(anchor),
-            radius: 0.0,
+            radius: self.structure.tissue.as_ref().map_or(0.0, |tissue| tissue.node_radius(node)),
             friction: self.structure.def.nodes[node].friction,
             neighbours: Neighbours::OfNode { member, node },
         }

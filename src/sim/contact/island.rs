@@ -12,6 +12,7 @@ use crate::defs::{Settings, TICK};
 use crate::geom::DisjointSets;
 use crate::sim::ObjectId;
 use crate::sim::beams::{ForceSums, Kernel, Structure, Substep};
+use crate::sim::filter::Filter;
 use crate::sim::rigid::{BodyState, RigidWorld};
 use crate::sim::terrain::Ground;
 use glam::Vec2;
@@ -35,6 +36,10 @@ pub(super) struct Member<'a> {
 }
 
 impl Member<'_> {
+    pub fn filter(&self) -> Filter {
+        self.structure.filter(self.id)
+    }
+
     pub fn slots(&self) -> Range<usize> {
         self.first_slot..self.first_slot + self.structure.position.len()
     }

@@ -7,7 +7,8 @@ use super::pair::{Face, Memories, Owner, Pair, Toll};
 use super::slots::{Anchor, Slots};
 use crate::defs::{Friction, TICK};
 use crate::geom::{Rect, SweepList};
-use crate::sim::rigid::{BodyState, RigidWorld, index_of};
+use crate::sim::filter::Filter;
+use crate::sim::rigid::{BodyState, Habits, RigidWorld, index_of};
 use glam::{DVec2, Vec2};
 use rapier2d::parry::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
 use rapier2d::prelude::{Collider, Pose, RigidBodyHandle, Rotation, Shape};
@@ -34,7 +35,8 @@ pub(super) struct Proxy {
     /// A range of [`Proxies::parts`].
     pub parts: Range<usize>,
     pose: Pose,
-    gravity: Vec2,
+    /// From everything but the contacts here: linear, then angular in x.
+    acceleration: [Vec2; 2],
     /// 1/s: linear, then angular.
     damping: [f32; 2],
 }
@@ -84,6 +86,12 @@ impl Proxies {
         for collider in rigid.colliders_of(handle) {
             self.add_parts(collider.shape(), Pose::from_parts(-turned_center, state.pose.rotation));
         }
+        // Only Rapier knows what a soft body's joints do to it.
+        let acceleration = if Habits::of(body).jointed {
+            [body.linvel() - state.velocity, Vec2::X * (body.angvel() - state.spin)].map(|change| change / TICK as f32)
+        } else {
+            [rigid.physics.gravity * body.gravity_scale(), Vec2::ZERO]
+        };
         self.list.push(Proxy {
             handle,
             slot,
@@ -92,7 +100,7 @@ impl Proxies {
             bounds: rigid.bounds_at(handle, &state.pose),
             parts: first_part..self.parts.len(),
             pose: state.pose,
-            gravity: rigid.physics.gravity * body.gravity_scale() * moves,
+            acceleration: acceleration.map(|part| part * moves),
             damping: [body.linear_damping(), body.angular_damping()],
         });
     }
@@ -116,7 +124,7 @@ impl Proxies {
 
     pub fn accelerate(&self, slots: &mut Slots, h: f32) {
         for proxy in &self.list {
-            for (offset, acceleration) in [proxy.gravity, Vec2::ZERO].into_iter().enumerate() {
+            for (offset, acceleration) in proxy.acceleration.into_iter().enumerate() {
                 let speed = slots.speed(proxy.slot + offset);
                 slots.add_speed(
                     proxy.slot + offset,
@@ -164,7 +172,7 @@ impl Proxies {
             let factor = (load * slots.inverse_mass[proxy.slot] / FIERCEST).clamp(1.0, HEAVIEST);
             slots.inverse_mass[proxy.slot] /= factor;
             slots.inverse_mass[proxy.slot + 1] /= factor;
-            proxy.gravity /= factor;
+            proxy.acceleration = proxy.acceleration.map(|part| part / factor);
         }
     }
 
@@ -199,7 +207,13 @@ impl Proxies {
                 owner: Owner::Ground(index),
                 proxy: None,
             });
-            for support in bodies.chain(grounds) {
+            let is_jointed = |proxy: &Proxy| Habits::of(rigid.body(proxy.handle)).jointed;
+            let counts = |support: &Support| {
+                // Between soft bodies' regions, Rapier's own contacts are already in the acceleration.
+                !(is_jointed(proxy) && support.proxy.is_some_and(is_jointed))
+                    && rigid.may_touch(proxy.handle, Filter::of(support.collider))
+            };
+            for support in bodies.chain(grounds).filter(counts) {
                 for collider in rigid.colliders_of(proxy.handle) {
                     self.manifolds.clear();
                     let relative = support.pose().inv_mul(&proxy.pose);

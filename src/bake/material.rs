@@ -1,0 +1,84 @@
+//! A soft body's masses and joint values, chosen so that its feel does not depend on the interval.
+
+use crate::defs::{BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, limits};
+
+/// m/s of a pressure wave at the default softness. A 3 m block then sags by about 4%.
+const WAVE_SPEED: f64 = 20.0;
+/// m. A larger body gets stiffer in proportion, so that it sags by no greater share.
+const REFERENCE_SIZE: f64 = 3.0;
+
+/// Few digits keep a baked file readable.
+fn rounded(value: f64, digits: usize) -> f32 {
+    format!("{:.*e}", digits - 1, value.min(limits::QUANTITY)).parse().unwrap_or_default()
+}
+
+/// kg of each region, given its area in m².
+pub(super) fn masses(settings: &SoftSettings, areas: &[f64]) -> Vec<f32> {
+    /// Share of the mean area that the smallest region counts as. A lighter one would need more substeps.
+    const LIGHTEST: f64 = 0.5;
+    let area: f64 = areas.iter().sum();
+    let total = match (settings.total_mass, settings.mass, settings.density) {
+        (Some(total), ..) => total.0,
+        (None, None, Some(density)) => density.0 * area,
+        (None, each, _) => return vec![each.map_or(0.1, |each| each.0 as f32); areas.len()],
+    };
+    let shares = areas.iter().map(|own| own.max(LIGHTEST * area / areas.len() as f64));
+    let sum: f64 = shares.clone().sum();
+    shares.map(|share| rounded((total * share / sum).max(limits::SMALLEST), 6)).collect()
+}
+
+pub(super) struct Link {
+    pub nodes: [u32; 2],
+    pub hops: u32,
+    /// Whether it runs along the outline, and so stands for half as much material.
+    pub on_rim: bool,
+}
+
+impl Link {
+    fn weight(&self) -> f64 {
+        if self.on_rim { 0.5 } else { 1.0 / f64::from(self.hops).powi(2) }
+    }
+}
+
+/// `size` is the body's longer side in m.
+pub(super) fn joints(
+    settings: &SoftSettings,
+    nodes: &[NodeDef],
+    links: &[Link],
+    size: f64,
+    origin: &Origin,
+) -> Vec<BeamDef> {
+    let defaults = SoftSettings::default();
+    let mass: f64 = nodes.iter().map(|node| f64::from(node.mass)).sum();
+    // The half keeps a softness of 0 finite.
+    let firmness = (defaults.softness.0 + 0.5) / (settings.softness.0 + 0.5)
+        * (size / REFERENCE_SIZE).max(1.0)
+        * if settings.bias.0 > 0.0 { settings.bias.0 / 0.2 } else { 1.0 }
+        * if settings.joint_type == JointType::Spring { settings.stiffness.0 / defaults.stiffness.0 } else { 1.0 };
+    // Under an even stretch, links in every direction hold a third of k L² e² / 2 each. A reach
+    // other than the usual one is left out, so that it does change the stiffness.
+    let span =
+        |link: &Link| nodes[link.nodes[0] as usize].position.distance_squared(nodes[link.nodes[1] as usize].position);
+    let spread =
+        |hops: u32| links.iter().filter(|link| link.hops == hops).map(|link| link.weight() * span(link)).sum::<f64>();
+    let usual_spread = spread(1) * f64::from(settings.usual_reach());
+    let spring =
+        settings.beam_spring.map_or(3.0 * mass * WAVE_SPEED.powi(2) * firmness / usual_spread, |given| given.0);
+    let critical_damp = 2.0 * (spring * mass / nodes.len() as f64 / 2.0).sqrt();
+    let is_spring = settings.joint_type == JointType::Spring;
+    let joint = |link: &Link| {
+        let scaled = |value: f64| rounded(value * link.weight(), 4);
+        BeamDef {
+            spring: settings.beam_spring.map_or(scaled(spring), |given| given.0 as f32),
+            damp: settings.beam_damp.map_or(scaled(settings.damping.0 * critical_damp), |given| given.0 as f32),
+            deform: settings.beam_deform.map_or(f32::INFINITY, |given| given.0 as f32),
+            strength: settings.beam_strength.map_or(f32::INFINITY, |given| given.0 as f32),
+            precompression: Precompression::Ratio(
+                Some(settings.rest_length_ratio.0 as f32).filter(|&ratio| is_spring && ratio > 0.0).unwrap_or(1.0),
+            ),
+            surface: if link.hops == 1 { Solid::OnOutline } else { Solid::Never },
+            ..BeamDef::new(link.nodes, origin.clone())
+        }
+    };
+    links.iter().map(joint).collect()
+}

@@ -1,0 +1,62 @@
+//! Settings that are given in layers, such as a preset, a file, and one command.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use std::marker::PhantomData;
+
+/// The keys of `T` that one layer gives. Each value has been read as part of a `T` before.
+#[derive(Debug)]
+pub(crate) struct Layer<T> {
+    pub given: Map<String, Value>,
+    settings: PhantomData<T>,
+}
+
+impl<T> Layer<T> {
+    /// From a JSON object.
+    pub fn new(given: Value) -> Self {
+        Self { given: if let Value::Object(given) = given { given } else { Map::new() }, settings: PhantomData }
+    }
+
+    /// With the keys of `base` where it has none of its own.
+    pub fn over(&self, base: &Self) -> Self {
+        let mut merged = base.clone();
+        merge(&mut merged.given, &self.given);
+        merged
+    }
+}
+
+impl<T: Default + Serialize + DeserializeOwned> Layer<T> {
+    /// With defaults for the rest.
+    pub fn resolved(&self) -> T {
+        let defaults = Self::new(serde_json::to_value(T::default()).expect("settings are plain data"));
+        serde_json::from_value(self.over(&defaults).given.into()).expect("every layer was checked as it was read")
+    }
+}
+
+fn merge(base: &mut Map<String, Value>, top: &Map<String, Value>) {
+    for (key, value) in top {
+        match (base.get_mut(key), value) {
+            (Some(Value::Object(below)), Value::Object(above)) => merge(below, above),
+            _ => drop(base.insert(key.clone(), value.clone())),
+        }
+    }
+}
+
+impl<T> Clone for Layer<T> {
+    fn clone(&self) -> Self {
+        Self { given: self.given.clone(), settings: PhantomData }
+    }
+}
+
+impl<T> Default for Layer<T> {
+    fn default() -> Self {
+        Self::new(Value::Null)
+    }
+}
+
+impl<T> PartialEq for Layer<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.given == other.given
+    }
+}

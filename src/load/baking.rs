@@ -1,0 +1,50 @@
+//! A picture as the text of a node/beam file.
+
+use super::library::{Library, named_file};
+use super::{files, lone};
+use crate::defs::{Diagnostic, Diagnostics, StructureDef};
+use crate::formats::{jbeam, scene, soft};
+use std::path::{Component, Path, PathBuf};
+
+/// `assignments` are `KEY=VALUE`. Paths in the text are relative to `output`.
+pub(crate) fn bake_file(
+    path: &Path,
+    assignments: &[String],
+    output: &Path,
+) -> (Option<(StructureDef, String)>, Diagnostics) {
+    let mut diagnostics = Diagnostics::default();
+    let baked = bake(path, assignments, output, &mut diagnostics).filter(|_| !diagnostics.has_errors());
+    (baked, diagnostics)
+}
+
+fn bake(
+    path: &Path,
+    assignments: &[String],
+    output: &Path,
+    diagnostics: &mut Diagnostics,
+) -> Option<(StructureDef, String)> {
+    let mut library = Library::new(false);
+    let mut object = lone::object(path, &mut library, diagnostics)?;
+    if object.get("softbody").is_none() {
+        diagnostics.push(Diagnostic::error("invalid", path, "this is not a picture or a file of soft-body settings"));
+        return None;
+    }
+    for assignment in assignments.iter().map(String::as_str).chain(["joint_type=beam", "draw_regions=false"]) {
+        scene::override_in(&mut object, assignment);
+    }
+    let settings = scene::settings_of(&object, "softbody", &mut library, diagnostics)?;
+    let def = soft::bake(&settings, &mut library, diagnostics)?;
+    diagnostics.refuse_warnings_in(Path::new(scene::OVERRIDE_SOURCE));
+    let named = soft::PICTURE_KEYS.into_iter().filter_map(|key| Some((key, named_file(settings.get(key)?).ok()?)));
+    let pictures: Vec<_> = named.map(|(key, picture)| (key, path_from(files::folder_of(output), &picture))).collect();
+    let text = jbeam::write_tissue(&def, &pictures).ok()?;
+    Some((def, text))
+}
+
+/// The way from a folder to a file, with forward slashes.
+fn path_from(folder: &Path, file: &Path) -> String {
+    let [folder, file] = [folder, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
+    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/")
+}

@@ -1,0 +1,37 @@
+//! SoftBody2D's impulses and forces. They act on every region, node or body of any object.
+
+use super::{Body, World};
+use crate::defs::{Shoving, TICK, ticks_in};
+use glam::DVec2;
+
+impl World {
+    /// `share` gives the impulse in N·s and the angular impulse in N·m·s for a place.
+    pub(super) fn strike(&mut self, index: usize, share: impl Fn(DVec2) -> (DVec2, f64)) {
+        self.disturb(index);
+        if let Body::Structure(structure) = &mut self.objects[index].body {
+            structure.strike(&share);
+        }
+        for body in self.objects[index].bodies() {
+            let bulk = self.rigid.bulk(body);
+            let (impulse, twist) = share(bulk.center);
+            self.rigid.push(body, impulse / bulk.mass, twist / bulk.inertia);
+        }
+    }
+
+    /// It fades to nothing at `falloff` in m, unless that is 0.
+    pub(super) fn strike_from(&mut self, index: usize, impulse: DVec2, point: DVec2, falloff: f64) {
+        self.strike(index, |place| {
+            let impulse = impulse * if falloff > 0.0 { (1.0 - place.distance(point) / falloff).max(0.0) } else { 1.0 };
+            (impulse, (point - place).perp_dot(impulse))
+        });
+    }
+
+    pub(super) fn shove(&mut self, index: usize, shoving: &Shoving) {
+        self.disturb(index);
+        if let Body::Structure(structure) = &mut self.objects[index].body {
+            return structure.shove(shoving);
+        }
+        let impulse = shoving.force.0 * shoving.seconds.map_or(1, |seconds| ticks_in(seconds.0)) as f64 * TICK;
+        self.strike(index, |_| (impulse, shoving.position.0.perp_dot(impulse)));
+    }
+}

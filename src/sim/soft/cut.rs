@@ -1,0 +1,77 @@
+//! Cutting a soft body. The joints across the stroke go, and the regions that they joined trade
+//! whatever art lies on the wrong side, so that the edge follows the stroke.
+
+use super::skin::{Flesh, Posed};
+use crate::defs::Patch;
+use crate::geom::{Ring, edges_of, segments_cross};
+use crate::sim::Structure;
+use glam::DVec2;
+use std::collections::BTreeMap;
+
+/// A patch's two sides, left then right, given how far left of the stroke each corner is. Each has
+/// its corners in the picture.
+fn split(corners: &[DVec2], heights: &[f64]) -> [Ring; 2] {
+    let mut sides = [Ring::new(), Ring::new()];
+    for (index, [from, to]) in edges_of(corners).enumerate() {
+        let (here, there) = (heights[index], heights[(index + 1) % heights.len()]);
+        sides[usize::from(here <= 0.0)].push(from);
+        if (here > 0.0) != (there > 0.0) {
+            // Always from the left end, so that the patch across this edge finds the same point.
+            let crossing =
+                if here > 0.0 { from.lerp(to, here / (here - there)) } else { to.lerp(from, there / (there - here)) };
+            sides.iter_mut().for_each(|side| side.push(crossing));
+        }
+    }
+    sides
+}
+
+impl Structure {
+    /// Cuts the beams for which `cutter` gives a stroke that crosses them.
+    pub fn cut_along(&mut self, cutter: impl Fn([DVec2; 2]) -> Option<[DVec2; 2]>) {
+        let crossed: Vec<(usize, [DVec2; 2])> =
+            self.whole_beams().filter_map(|beam| Some((beam, cutter(self.segment(beam))?))).collect();
+        let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
+        for &(beam, stroke) in &crossed {
+            by_stroke.entry(stroke.map(|end| end.to_array().map(f64::to_bits))).or_default().push(beam);
+        }
+        for (stroke, beams) in by_stroke {
+            self.trade_art(stroke.map(|end| DVec2::from(end.map(f64::from_bits))), &beams);
+        }
+        self.break_beams(&crossed.into_iter().map(|(beam, _)| beam).collect::<Vec<_>>());
+    }
+
+    pub fn cut(&mut self, stroke: [DVec2; 2]) {
+        self.cut_along(|beam| segments_cross(stroke, beam).map(|_| stroke));
+    }
+
+    fn trade_art(&mut self, [from, to]: [DVec2; 2], beams: &[usize]) {
+        let Some(posed) = Posed::of(self, 0.0) else { return };
+        let mut parted_from: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for &beam in beams.iter().filter(|&&beam| posed.tissue.def.hops[beam] == 1) {
+            let [a, b] = self.def.beams[beam].ends();
+            parted_from.entry(a).or_default().push(b);
+            parted_from.entry(b).or_default().push(a);
+        }
+        let left = (to - from).normalize_or_zero().perp();
+        let height = |point: DVec2| left.dot(point - from);
+        let mut traded: BTreeMap<usize, Vec<Patch>> = parted_from.keys().map(|&node| (node, Vec::new())).collect();
+        for (&node, across) in &parted_from {
+            let own_side = usize::from(height(self.position[node]) < height(self.position[across[0]]));
+            for (patch, corners) in posed.patches(node) {
+                let heights: Vec<f64> = corners.into_iter().map(height).collect();
+                for (side, corners) in
+                    split(&patch.corners, &heights).into_iter().enumerate().filter(|(_, ring)| ring.len() > 2)
+                {
+                    let middle = corners.iter().sum::<DVec2>() / corners.len() as f64;
+                    let distance = |&other: &usize| self.def.nodes[other].position.truncate().distance(middle);
+                    let nearest = across.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                    let owner = nearest.filter(|_| side != own_side).unwrap_or(node);
+                    traded.entry(owner).or_default().push(Patch { corners, solid: patch.solid });
+                }
+            }
+        }
+        for (tissue, traded) in self.tissue.iter_mut().zip([traded]) {
+            traded.into_iter().for_each(|(node, patches)| tissue.flesh[node] = Flesh::new(patches.into()));
+        }
+    }
+}

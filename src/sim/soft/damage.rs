@@ -1,0 +1,130 @@
+//! How a soft body dents and tears, and what follows when a joint goes.
+
+use super::{Signal, Tissue};
+use crate::defs::BreakMode;
+use crate::geom::best_fit;
+use crate::sim::Structure;
+use std::collections::BTreeSet;
+
+impl Tissue {
+    /// How many times the thresholds a joint can take.
+    fn toughness(&self, structure: &Structure, beam: usize) -> f32 {
+        let is_sheltered = structure.def.beams[beam].ends().iter().all(|&node| self.sheltered[node]);
+        if is_sheltered { self.def.settings.interior_strength.0 as f32 } else { 1.0 }
+    }
+
+    /// A joint's load as a share of what breaks it; `None` if the settings never break one.
+    pub fn share_of_limit(&self, structure: &Structure, beam: usize) -> Option<f32> {
+        let settings = &self.def.settings;
+        let share = match settings.break_mode {
+            BreakMode::Distance if settings.break_distance_ratio.0 > 0.0 => {
+                let stretch = structure.length(beam) as f32 / structure.spawn_length(beam) - 1.0;
+                stretch / (settings.break_distance_ratio.0 as f32 - 1.0)
+            }
+            BreakMode::Force => {
+                let loads = self.smoothed[beam].into_iter().zip([settings.break_force.0, settings.break_torque.0]);
+                loads.filter(|&(_, limit)| limit > 0.0).map(|(load, limit)| load / limit as f32).reduce(f32::max)?
+            }
+            _ => return None,
+        };
+        Some(share / self.toughness(structure, beam))
+    }
+
+    pub(super) fn strain(&mut self, structure: &mut Structure) {
+        let def = self.def.clone();
+        let settings = &def.settings;
+        if settings.yield_strain.0 > 0.0 {
+            (0..def.hops.len()).for_each(|beam| self.dent(structure, beam));
+        }
+        if settings.break_mode == BreakMode::Force {
+            let kept = settings.break_smoothing.0 as f32;
+            for beam in structure.whole_beams() {
+                let [across, torque] = self.side_loads[beam];
+                let loads = [structure.reading(beam).force.hypot(across), torque];
+                self.smoothed[beam] = [0, 1].map(|kind| kept * self.smoothed[beam][kind] + (1.0 - kept) * loads[kind]);
+            }
+        }
+        let shares = structure.whole_beams().map_while(|beam| Some((self.share_of_limit(structure, beam)?, beam)));
+        let mut failing: Vec<(f32, usize)> = shares.filter(|&(share, _)| share > 1.0).collect();
+        failing.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let worst = failing.into_iter().take(settings.max_breaks_per_step as usize).map(|(_, beam)| beam);
+        structure.break_beams(&worst.collect::<Vec<_>>());
+    }
+
+    /// Squeeze past the yield strain becomes permanent.
+    fn dent(&self, structure: &mut Structure, beam: usize) {
+        let settings = &self.def.settings;
+        let elastic = (settings.yield_strain.0 as f32 * self.toughness(structure, beam)).min(0.99);
+        let shortest = structure.spawn_length(beam) * (1.0 - settings.yield_limit.0 as f32).max(0.1);
+        let rest = (structure.length(beam) as f32 / (1.0 - elastic)).max(shortest);
+        if rest < structure.reading(beam).rest_length * 0.9999 && !structure.is_broken(beam) {
+            structure.set_rest_length(beam, rest);
+        }
+    }
+
+    /// The regions within some intervals of a set, as baked.
+    fn surroundings(&self, structure: &Structure, nodes: &BTreeSet<usize>, intervals: f64) -> BTreeSet<usize> {
+        let site = |node: usize| structure.def.nodes[node].position;
+        let mut all = BTreeSet::new();
+        for &start in nodes {
+            let (mut reached, mut next) = (vec![start], 0);
+            while let Some(&from) = reached.get(next) {
+                for (other, _) in structure.links_of(from).filter(|&(_, beam)| self.def.hops[beam] == 1) {
+                    let is_near = from == start || site(other).distance(site(start)) < intervals * self.def.interval;
+                    if is_near && !reached.contains(&other) {
+                        reached.push(other);
+                    }
+                }
+                next += 1;
+            }
+            all.extend(reached);
+        }
+        all
+    }
+
+    /// The regions that whole short joints lead to from a set, in at most so many hops.
+    fn within_hops(&self, structure: &Structure, mut nodes: BTreeSet<usize>, hops: u32) -> BTreeSet<usize> {
+        for _ in 0..hops {
+            nodes.extend(nodes.iter().flat_map(|&node| self.joined(structure, node)).collect::<Vec<_>>());
+        }
+        nodes
+    }
+
+    /// A long joint stands for the material between its ends, so it goes when that does.
+    fn drop_long_joints(&self, structure: &mut Structure, wounded: &BTreeSet<usize>) {
+        let reach = self.def.hops.iter().copied().max().unwrap_or(1);
+        let mut unsupported = Vec::new();
+        for node in self.within_hops(structure, wounded.clone(), reach - 1).into_iter().filter(|_| reach > 1) {
+            let reached = self.within_hops(structure, BTreeSet::from([node]), reach);
+            unsupported
+                .extend(structure.links_of(node).filter(|(other, _)| !reached.contains(other)).map(|(_, beam)| beam));
+        }
+        structure.break_beams(&unsupported);
+    }
+
+    /// Follows up the structure's recent breaks.
+    pub fn settle_breaks(&mut self, structure: &mut Structure, tick: u64) {
+        let short = structure.recent_breaks.iter().filter(|&&beam| self.def.hops[beam] == 1);
+        let wounded: BTreeSet<usize> = short.flat_map(|&beam| structure.def.beams[beam].ends()).collect();
+        self.drop_long_joints(structure, &wounded);
+        self.signals.extend(structure.recent_breaks.drain(..).map(|beam| (tick, Signal::JointRemoved { beam })));
+        for &node in &wounded {
+            self.sheltered[node] = false;
+            if structure.is_loose(node) && !std::mem::replace(&mut self.loose[node], true) {
+                self.signals.push((tick, Signal::BodyDetached { node }));
+                if !self.def.settings.is_jointed() {
+                    // Its former neighbours are still close enough to tell how it was turned.
+                    let arm = |(other, _)| {
+                        (
+                            structure.rest_place(other) - structure.rest_place(node),
+                            structure.position[other] - structure.position[node],
+                        )
+                    };
+                    let map = best_fit(structure.links_of(node).map(arm), 1.0);
+                    self.turn[node] = (map.x_axis - map.y_axis.perp()).to_angle() as f32;
+                }
+            }
+        }
+        self.surroundings(structure, &wounded, Self::SKIN_REACH).into_iter().for_each(|node| self.unbind(node));
+    }
+}
