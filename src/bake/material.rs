@@ -2,9 +2,9 @@
 
 use crate::defs::{BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, limits};
 
-/// m/s of a pressure wave at the default softness. A 3 m block then sags by about 4%.
-const WAVE_SPEED: f64 = 20.0;
-/// m. A larger body gets stiffer in proportion, so that it sags by no greater share.
+/// m/s of a pressure wave at the default softness. A 3 m block then sags by 2 to 3%.
+const WAVE_SPEED: f64 = 25.0;
+/// m. Stiffness goes with size from half of this up, so that large and small bodies sag by the same share.
 const REFERENCE_SIZE: f64 = 3.0;
 
 /// Few digits keep a baked file readable.
@@ -52,16 +52,16 @@ pub(super) fn joints(
     let mass: f64 = nodes.iter().map(|node| f64::from(node.mass)).sum();
     // The half keeps a softness of 0 finite.
     let firmness = (defaults.softness.0 + 0.5) / (settings.softness.0 + 0.5)
-        * (size / REFERENCE_SIZE).max(1.0)
+        * (size / REFERENCE_SIZE).max(0.5)
         * if settings.bias.0 > 0.0 { settings.bias.0 / 0.2 } else { 1.0 }
         * if settings.joint_type == JointType::Spring { settings.stiffness.0 / defaults.stiffness.0 } else { 1.0 };
     // Under an even stretch, links in every direction hold a third of k L² e² / 2 each. A reach
-    // other than the usual one is left out, so that it does change the stiffness.
+    // other than the default is not made up for, so that it does change the stiffness.
     let span =
         |link: &Link| nodes[link.nodes[0] as usize].position.distance_squared(nodes[link.nodes[1] as usize].position);
     let spread =
         |hops: u32| links.iter().filter(|link| link.hops == hops).map(|link| link.weight() * span(link)).sum::<f64>();
-    let usual_spread = spread(1) * f64::from(settings.usual_reach());
+    let usual_spread = spread(1) * f64::from(defaults.joint_reach);
     let spring =
         settings.beam_spring.map_or(3.0 * mass * WAVE_SPEED.powi(2) * firmness / usual_spread, |given| given.0);
     let critical_damp = 2.0 * (spring * mass / nodes.len() as f64 / 2.0).sqrt();

@@ -120,7 +120,7 @@ pub(crate) fn bake(
 ) -> Result<StructureDef, String> {
     let (pixels, mut division) = choose_division(&silhouette, &settings)?;
     let metres = |pixels: f64| pixels / settings.pixels_per_meter.0;
-    let pairs = pairs_within(&division.neighbours(), division.sites.len(), settings.reach());
+    let pairs = pairs_within(&division.neighbours(), division.sites.len(), settings.joint_reach);
     let full_width = metres(settings.radius.map_or(0.95 * pixels, |radius| radius.0));
     let mut widths = vec![full_width; division.sites.len()];
     if settings.is_jointed() {
@@ -173,7 +173,7 @@ pub(crate) fn dress(def: &mut StructureDef, silhouette: Arc<Silhouette>, setting
     let regions = Division::around_nodes(&silhouette, sites, interval)
         .regions(&silhouette, vec![0.95 * interval; def.nodes.len()]);
     let is_long = |beam: &BeamDef| beam.surface == crate::defs::Solid::Never;
-    let hops: Vec<u32> = def.beams.iter().map(|beam| if is_long(beam) { settings.reach().max(2) } else { 1 }).collect();
+    let hops: Vec<u32> = def.beams.iter().map(|beam| if is_long(beam) { 2 } else { 1 }).collect();
     let triangles = triangles_of(def, &hops, interval);
     give_tissue(def, TissueDef { settings, silhouette, interval, regions, hops, triangles });
     Ok(())
@@ -196,7 +196,7 @@ fn triangles_of(def: &StructureDef, hops: &[u32], interval: f64) -> Vec<Triangle
     for (&[a, b], &first) in &beam_between {
         for (&[_, c], &second) in beam_between.range([b, 0]..[b + 1, 0]) {
             let area = (place(b) - place(a)).perp_dot(place(c) - place(a)) / 2.0;
-            if let Some(&third) = beam_between.get(&[a, c]).filter(|_| area.abs() > 0.08 * interval * interval) {
+            if let Some(&third) = beam_between.get(&[a, c]).filter(|_| area.abs() > 0.03 * interval * interval) {
                 let nodes = if area > 0.0 { [a, b, c] } else { [a, c, b] };
                 triangles.push(Triangle { nodes, beams: [first, second, third], area: area.abs() as f32 });
             }

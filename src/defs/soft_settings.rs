@@ -46,8 +46,8 @@ pub(crate) enum SoftPreset {
 impl SoftPreset {
     pub fn layer(self) -> Layer<SoftSettings> {
         Layer::new(match self {
-            Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.0, "break_distance_ratio": 2.2 }),
-            Self::Rubber => json!({ "density": 20, "softness": 20, "wobble_damping": 0.5, "damping": 0.1 }),
+            Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2 }),
+            Self::Rubber => json!({ "density": 20, "softness": 20, "wobble_damping": 1.0, "damping": 0.1 }),
             Self::Clay => json!({
                 "density": 30, "softness": 15, "wobble_damping": 8, "damping": 0.6, "yield_strain": 0.025,
                 "yield_limit": 0.5, "interior_strength": 1, "break_distance_ratio": 1.8,
@@ -96,7 +96,7 @@ pub(crate) struct SoftSettings {
     pub joint_type: JointType,
     pub bias: Share,
     pub disable_collision: bool,
-    pub joint_reach: Option<u32>,
+    pub joint_reach: u32,
     pub yield_strain: Share,
     pub yield_limit: Share,
 
@@ -170,7 +170,7 @@ impl Default for SoftSettings {
             joint_type: JointType::Pin,
             bias: Share(0.0),
             disable_collision: true,
-            joint_reach: None,
+            joint_reach: 2,
             yield_strain: Share(0.0),
             yield_limit: Share(0.3),
             break_mode: BreakMode::Distance,
@@ -209,7 +209,7 @@ impl Default for SoftSettings {
             physics_material_override: PhysicsMaterial::default(),
             linear_damp: NonNegative(0.0),
             angular_damp: NonNegative(0.0),
-            wobble_damping: NonNegative(1.5),
+            wobble_damping: NonNegative(2.5),
             debug_draw: 0,
         }
     }
@@ -223,15 +223,6 @@ impl SoftSettings {
     /// Whether Rapier's bodies and joints carry it.
     pub fn is_jointed(&self) -> bool {
         self.joint_type != JointType::Beam
-    }
-
-    /// In hops.
-    pub fn reach(&self) -> u32 {
-        self.joint_reach.unwrap_or(self.usual_reach())
-    }
-
-    pub fn usual_reach(&self) -> u32 {
-        if self.is_jointed() { 2 } else { 1 }
     }
 
     pub fn most_regions(&self) -> usize {

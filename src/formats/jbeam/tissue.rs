@@ -10,13 +10,12 @@ use serde_json::json;
 use std::fmt::Write;
 
 /// The settings that baking turns into rows, and that the section therefore cannot change.
-const BAKED_IN: [&str; 17] = [
+const BAKED_IN: [&str; 16] = [
     "preset",
     "joint_type",
     "max_regions",
     "pattern_type",
     "polygon_offset",
-    "joint_reach",
     "softness",
     "bias",
     "damping",

@@ -8,7 +8,7 @@ use super::island::{Member, Surroundings};
 use super::pair::{FORGIVEN, Face, Key, Memory, Owner, Pair, Toll};
 use super::proxy::{Proxies, Proxy};
 use super::slots::Anchor;
-use super::tangle::{Segment, drop_barbs};
+use super::tangle::{Segment, around_crossings, drop_barbs, way_out};
 use super::{MARGIN, SKIN};
 use crate::defs::StructureDef;
 use crate::geom::{Rect, SweepList, distance_to_segment};
@@ -102,7 +102,11 @@ impl Search {
                 let first = finder.pairs.len();
                 finder.nodes_on_beams(member, other, self.areas[other], &mut buffers);
                 finder.nodes_on_beams(other, member, area, &mut buffers);
-                let other = &finder.members[other];
+                if members[member].structure.tissue.is_some() || members[other].structure.tissue.is_some() {
+                    finder.dig_out(first, [member, other], area, buffers.outline);
+                    continue;
+                }
+                let other = &members[other];
                 finder.untangle(first, member, Some(other), other.outline_in(area, forecast.slots), buffers.outline);
             }
         }
@@ -144,6 +148,26 @@ impl Finder<'_, '_> {
         buffer.extend(outline.take_while(|_| self.pairs.len() > first));
         if !buffer.is_empty() {
             drop_barbs(self.pairs, first, self.forecast.slots, &self.members[member], other, buffer);
+        }
+    }
+
+    /// A soft body would seep through the gap that `untangle` opens. So where its outline crosses
+    /// another, each node that is inside is held against the nearest edge instead, and pushed out.
+    fn dig_out(&mut self, first: usize, both: [usize; 2], area: Rect, buffer: &mut Vec<Segment>) {
+        let (members, forecast) = (self.members, self.forecast);
+        buffer.clear();
+        buffer.extend(members[both[1]].outline_in(area, forecast.slots));
+        let Some(overlap) = around_crossings(&members[both[0]], buffer, forecast.slots) else { return };
+        for [guest, host] in [both, [both[1], both[0]]] {
+            let edges: Vec<Edge> =
+                members[host].structure.surface().map(|(beam, sides)| members[host].edge(beam, sides, forecast)).collect();
+            for (_, probe) in self.colliding_nodes(guest, overlap).collect::<Vec<_>>() {
+                if let Some(edge) = way_out(probe.path[0], &edges) {
+                    self.pairs.extract_if(first.., |pair| pair.key.0 == probe.feature && pair.key.1.is_of(edge.feature)).for_each(drop);
+                    let face = Face::Edge { ends: edge.ends, sides: edge.sides, overhang: [[edge.paths[0][0].distance(edge.paths[1][0]) as f32 / 2.0; 2]; 2] };
+                    self.add(&probe, edge, face, Kind::Spaced, true);
+                }
+            }
         }
     }
 
@@ -329,7 +353,7 @@ impl Finder<'_, '_> {
                 clearance: if kind == Kind::Ground { 0.0 } else { SKIN },
                 friction: probe.friction.against(edge.friction),
                 separates: kind != Kind::Own,
-                memory: Memory { side: if buried { 1 } else { memory.side }, ..memory },
+                memory: Memory { side: if buried { if edge.sides.left { 1 } else { -1 } } else { memory.side }, ..memory },
                 active: false,
                 toll: Toll::default(),
             });
@@ -366,6 +390,11 @@ fn can_meet_own_beam(def: &StructureDef, node: usize, beam: usize) -> bool {
     /// m.
     const SAME_DEPTH: f64 = 0.05;
     let (point, [a, b]) = (def.nodes[node].position, def.beams[beam].ends().map(|end| def.nodes[end].position));
+    // Where a soft body's outline wrinkles, contact between close neighbours would tie it in a knot.
+    let on_rim = def.tissue.as_ref().filter(|tissue| {
+        def.beams[beam].ends().into_iter().chain([node]).all(|each| tissue.regions[each].touches_outline)
+    });
+    let least = on_rim.map_or(SKIN / 2.0, |tissue| 1.5 * tissue.interval);
     (a.z.min(b.z) - SAME_DEPTH..a.z.max(b.z) + SAME_DEPTH).contains(&point.z)
-        && distance_to_segment(point.truncate(), [a.truncate(), b.truncate()]) > SKIN / 2.0
+        && distance_to_segment(point.truncate(), [a.truncate(), b.truncate()]) > least
 }

@@ -27,6 +27,13 @@ impl Owner {
     }
 }
 
+impl Feature {
+    /// Whether both belong to one owner.
+    pub fn is_of(self, other: Self) -> bool {
+        self.0 >> 32 == other.0 >> 32
+    }
+}
+
 /// The point, then the face.
 pub(super) type Key = (Feature, Feature);
 

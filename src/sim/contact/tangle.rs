@@ -4,11 +4,12 @@
 //! would then catch like a barb. So wherever two outlines cross, the contacts nearby that would
 //! hold the two together are dropped. A true hook crosses nothing, and holds.
 
+use super::features::Edge;
 use super::island::Member;
 use super::pair::{FORGIVEN, Face, Pair};
 use super::slots::{Anchor, Slots};
 use crate::defs::Friction;
-use crate::geom::{Rect, segments_cross};
+use crate::geom::{Rect, distance_to_segment, segments_cross};
 use glam::DVec2;
 
 /// m from a crossing within which contacts are judged.
@@ -48,6 +49,27 @@ fn crossing(a: [DVec2; 2], b: [DVec2; 2]) -> Option<DVec2> {
     } else {
         None
     }
+}
+
+/// An area that holds whatever has passed between a member's outline and another, if they cross.
+pub(super) fn around_crossings(member: &Member, outline: &[Segment], slots: &Slots) -> Option<Rect> {
+    let own = member.outline_in(Rect::around(outline.iter().flat_map(|(ends, _)| *ends)), slots);
+    let crossing_ends = own.flat_map(|(ends, _)| {
+        let crosses = move |(other, _): &&Segment| Rect::around(ends).overlaps(&Rect::around(*other)) && segments_cross(ends, *other).is_some();
+        outline.iter().filter(crosses).flat_map(move |(other, _)| ends.into_iter().chain(*other))
+    });
+    Some(Rect::around(crossing_ends)).filter(|area| !area.is_empty()).map(|area| area.grown(area.size().max_element() / 2.0))
+}
+
+/// The nearest edge of an outline, if the point is inside it.
+pub(super) fn way_out(point: DVec2, edges: &[Edge]) -> Option<&Edge> {
+    let ends = |edge: &Edge| edge.paths.map(|path| path[0]);
+    let left = |edge: &Edge| (ends(edge)[1] - ends(edge)[0]).normalize_or_zero().perp_dot(point - ends(edge)[0]);
+    // At a corner two edges are equally near, and the one that faces the point more squarely decides.
+    let rank = |edge: &Edge| distance_to_segment(point, ends(edge)) - 1e-3 * left(edge).abs();
+    let nearest = edges.iter().map(|edge| (rank(edge), edge)).min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+    let is_outside = if left(nearest) > 0.0 { nearest.sides.left } else { nearest.sides.right };
+    (!is_outside).then_some(nearest)
 }
 
 /// Drops the barbs among `pairs[first..]`, which are all between `member` and one other thing.

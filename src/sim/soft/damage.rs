@@ -92,9 +92,9 @@ impl Tissue {
 
     /// A long joint stands for the material between its ends, so it goes when that does.
     fn drop_long_joints(&self, structure: &mut Structure, wounded: &BTreeSet<usize>) {
-        let reach = self.def.hops.iter().copied().max().unwrap_or(1);
+        let reach = self.def.settings.joint_reach;
         let mut unsupported = Vec::new();
-        for node in self.within_hops(structure, wounded.clone(), reach - 1).into_iter().filter(|_| reach > 1) {
+        for node in self.within_hops(structure, wounded.clone(), reach - 1) {
             let reached = self.within_hops(structure, BTreeSet::from([node]), reach);
             unsupported
                 .extend(structure.links_of(node).filter(|(other, _)| !reached.contains(other)).map(|(_, beam)| beam));

@@ -120,7 +120,7 @@ impl Tissue {
 /// away just the velocity that would squeeze it too far, and keeps both momenta.
 fn keep_from_folding(structure: &mut Structure, triangle: &Triangle) {
     /// Share of its baked area that it keeps, and share of any shortfall that a tick makes up.
-    const LEAST: f32 = 0.25;
+    const LEAST: f32 = 0.35;
     const RECOVERY: f32 = 0.1;
     let nodes = triangle.nodes.map(|node| node as usize);
     let [first, second] =

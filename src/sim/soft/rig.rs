@@ -8,7 +8,6 @@ use crate::sim::rigid::{Habits, RigidWorld, with_material};
 use crate::sim::{Activity, ObjectId, Structure};
 use glam::Vec2;
 use rapier2d::prelude::*;
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -31,16 +30,14 @@ fn joint_for(structure: &Structure, tissue: &Tissue, beam: usize) -> GenericJoin
         }
         joint
     } else {
-        // Rapier takes a frequency, and multiplies it by the mass that the joint feels.
-        let mass = 1.0 / (structure.def.nodes[a].mass.recip() + structure.def.nodes[b].mass.recip());
-        let frequency = (def.spring / mass).sqrt().max(1e-3);
         let direction = (structure.rest_place(b) - structure.rest_place(a)).as_vec2().normalize_or(Vec2::X);
         let frame = |side: f32| Pose::new(direction * rest * side / 2.0, direction.to_angle());
-        let mut joint = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
-            .local_frame1(frame(1.0))
-            .local_frame2(frame(-1.0))
-            .softness(SpringCoefficients::new(frequency / TAU, def.damp / (2.0 * mass * frequency)))
-            .build();
+        let mut joint =
+            GenericJointBuilder::new(JointAxesMask::empty()).local_frame1(frame(1.0)).local_frame2(frame(-1.0)).build();
+        // A locked axis with Rapier's `softness` creeps under load, but a motor is a true spring.
+        for axis in [JointAxis::LinX, JointAxis::LinY] {
+            joint.set_motor_position(axis, 0.0, def.spring, def.damp).set_motor_model(axis, MotorModel::ForceBased);
+        }
         if settings.angular_limit_enabled {
             let limits = [settings.angular_limit_lower, settings.angular_limit_upper];
             let [lower, upper] = limits.map(|limit| limit.0.to_radians() as f32 * structure.handedness);
@@ -172,8 +169,8 @@ impl Rig {
             else {
                 continue;
             };
-            let along = joint.impulses.x + joint.data.motors[0].impulse + joint.data.limits[0].impulse;
-            let across = joint.impulses.y.abs() * rate;
+            let along = joint.data.motors[0].impulse + joint.data.limits[0].impulse;
+            let across = joint.data.motors[1].impulse.abs() * rate;
             tissue.side_loads[beam] = [across, across * rest / 2.0 + joint.data.limits[2].impulse.abs() * rate];
             structure.bear(beam, along * rate);
         }
