@@ -2,7 +2,7 @@
 
 use crate::defs::{Diagnostic, Diagnostics, Shape, Span, TICK_RATE, widened};
 use crate::load::Loaded;
-use crate::sim::{Object, Signal, Structure, World};
+use crate::sim::{Body, Object, Shard, ShardState, Signal, Structure, World};
 use glam::DVec2;
 use serde_json::{Map, Value, json};
 use std::time::Duration;
@@ -63,6 +63,7 @@ pub(crate) fn run(world: &World, from_loading: &Diagnostics, stepping_time: Dura
         "wall_seconds": stepping_time.as_secs_f64(),
         "hash": format!("{:016x}", world.state_hash()),
         "diagnostics": problems,
+        "bodies": world.rigid.physics.bodies.len(),
         "objects": world.objects.iter().map(|each| object(world, each, detail)).collect::<Vec<_>>(),
     })
 }
@@ -88,11 +89,35 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
     if let Some(soft) = object.structure().and_then(|structure| soft_body(structure, detail)) {
         entry["softbody"] = soft;
     }
+    if detail && matches!(object.body, Body::Sprite(_)) {
+        entry["fragments"] = object.shards().iter().map(|each| shard(world, each)).collect();
+    }
     if detail {
         entry["nodes"] = object.structure().map_or_else(Map::new, nodes).into();
         entry["beams"] = object.structure().map_or_else(Vec::new, beams).into();
     }
     entry
+}
+
+fn shard(world: &World, shard: &Shard) -> Value {
+    let (bulk, frame) = (world.rigid.bulk(shard.body), shard.frame(&world.rigid, 0.0));
+    let rings = shard.form.islands.iter().flat_map(|island| &island.0);
+    json!({
+        "side": shard.traits.side,
+        "state": match shard.state {
+            ShardState::Free => "free",
+            ShardState::Waiting { .. } => "waiting",
+            ShardState::Settled => "frozen",
+        },
+        "area": shard.form.area,
+        "mass": shard.mass(),
+        "inertia": bulk.inertia,
+        "center": bulk.center,
+        "velocity": bulk.velocity,
+        "spin": bulk.spin.to_degrees(),
+        "opacity": widened(world.opacity_of(shard)),
+        "outline": rings.map(|ring| ring.iter().map(|&corner| frame.transform_point2(corner)).collect()).collect::<Vec<Vec<_>>>(),
+    })
 }
 
 /// SoftBody2D's queries and signals.

@@ -49,7 +49,7 @@ impl Controls {
                 Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
                 Event::Press(MouseButton::Left, at) => app.tools.press(&mut app.session, &app.camera, at),
                 Event::Press(..) => self.panning = true,
-                Event::Release(MouseButton::Left) => app.tools.release(&mut app.session),
+                Event::Release(MouseButton::Left) => app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default()),
                 Event::Release(_) => self.panning = false,
                 Event::Wheel(notches) => {
                     if let Some(at) = self.pointer_in_world(context) {
@@ -64,8 +64,8 @@ impl Controls {
 }
 
 fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
-    const TOOL_KEYS: [KeyCode; 6] =
-        [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3, KeyCode::Key4, KeyCode::Key5, KeyCode::Key6];
+    const TOOL_KEYS: [KeyCode; 8] =
+        [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3, KeyCode::Key4, KeyCode::Key5, KeyCode::Key6, KeyCode::Key7, KeyCode::Key8];
     let clock = &mut app.session.clock;
     match key {
         KeyCode::Period => app.session.step_once(),
@@ -82,6 +82,7 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::F => {
             (app.camera, app.driver.camera_follows) = (Camera::fitting(&app.session.world, app.camera.size), false)
         }
+        KeyCode::N => app.tools.smashing.roll += 1,
         KeyCode::I => app.show_inspector = !app.show_inspector,
         KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
         KeyCode::O => app.wants_file_dialog = true,

@@ -6,10 +6,11 @@ mod driver;
 mod input;
 mod painter;
 mod session;
+mod smashing;
 mod tools;
 mod ui;
 
-use crate::defs::TICK;
+use crate::defs::{Command, Point, TICK};
 use crate::draw::{Camera, Canvas, Look, Mesh, draw_world};
 use crate::load::Request;
 use controls::Controls;
@@ -75,6 +76,10 @@ impl App {
             .filter(|_| self.driver.camera_follows && world.tether().is_none())
         {
             self.camera.follow(world, object, self.look.lag, simulated);
+        }
+        let (view, fragments) = (self.camera.view(), &world.scene.fragments);
+        if (fragments.inside.delete_when_offscreen || fragments.outside.delete_when_offscreen) && simulated > 0.0 && world.view != Some(view) {
+            self.session.apply(Command::View { from: Point(view.min), to: Point(view.max) });
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The mouse tools. Each turns pointer events into commands.
 
 use super::session::Session;
+use super::smashing::Smashing;
 use crate::defs::{Aim, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape};
 use crate::draw::{ACCENT, Camera, Canvas, Layers, Look};
 use crate::sim::{Object, ObjectId, Pick, World};
@@ -23,20 +24,24 @@ pub(super) enum Tool {
     Pin,
     Spawn,
     Delete,
+    Shatter,
+    Blast,
 }
 
 impl Tool {
-    pub const ALL: [Self; 6] = [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete];
+    pub const ALL: [Self; 8] = [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete, Self::Shatter, Self::Blast];
 
     /// Its name, and how to use it.
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
             Self::Drag => ("Drag", "drag anything, and let go to throw it"),
-            Self::Cut => ("Cut", "swipe across beams to cut them"),
+            Self::Cut => ("Cut", "swipe across anything to cut it"),
             Self::Break => ("Break", "click a beam to break it"),
             Self::Pin => ("Pin", "click a node or a body to pin or free it"),
             Self::Spawn => ("Spawn", "click to place the chosen object"),
             Self::Delete => ("Delete", "click an object to remove it"),
+            Self::Shatter => ("Shatter", "click a sprite or a jelly to shatter it"),
+            Self::Blast => ("Blast", "click to set off a blast"),
         }
     }
 }
@@ -53,6 +58,7 @@ pub(super) enum Spawnable {
 pub(super) struct Tools {
     pub current: Tool,
     pub to_spawn: Spawnable,
+    pub smashing: Smashing,
     /// The structure that the inspector tunes; `None` is all of them.
     pub selected: Option<ObjectId>,
     /// Where the pointer last was in the world, while the button is down.
@@ -82,6 +88,8 @@ impl Tools {
                 Some(Command::Grab(aim))
             }
             Tool::Cut => None,
+            Tool::Shatter => Some(self.smashing.shatter(aim.point.0, camera.zoom)),
+            Tool::Blast => Some(self.smashing.blast(aim.point.0, camera.zoom)),
             Tool::Break => Some(Command::Break(aim)),
             Tool::Pin => Some(Command::Pin(aim)),
             Tool::Spawn => self.spawned(session, aim.point.0).map(|object| Command::Spawn(Arc::new(object))),
@@ -91,7 +99,21 @@ impl Tools {
     }
 
     pub fn moved(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+        /// Points. A shorter step of the mouse has no clear direction to cut in.
+        const SHORTEST_CUT: f64 = 8.0;
         let to = camera.to_world(pointer);
+        if self.current != Tool::Cut || self.held_at.is_some_and(|from| from.distance(to) * camera.zoom >= SHORTEST_CUT) {
+            self.move_to(session, to);
+        }
+    }
+
+    /// Ends a stroke at the pointer.
+    pub fn lift(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+        self.move_to(session, camera.to_world(pointer));
+        self.release(session);
+    }
+
+    fn move_to(&mut self, session: &mut Session, to: DVec2) {
         let Some(from) = self.held_at.as_mut().map(|held_at| std::mem::replace(held_at, to)).filter(|&from| from != to)
         else {
             return;
@@ -106,7 +128,7 @@ impl Tools {
         }
     }
 
-    pub fn release(&mut self, session: &mut Session) {
+    fn release(&mut self, session: &mut Session) {
         if self.held_at.take().is_some() && self.current == Tool::Drag {
             session.apply(Command::Release {});
         }
@@ -133,7 +155,7 @@ impl Tools {
     /// Whether beams and nodes go unmarked because a skin covers them, and no one is looking for them.
     pub fn hides_detail(&self, object: &Object, look: Look, inspecting: bool) -> bool {
         let covered =
-            look.layers == Layers::Skin && object.structure().is_some_and(|structure| !structure.def.skins.is_empty());
+            look.layers == Layers::Skin && (!object.shards().is_empty() || object.structure().is_some_and(|structure| !structure.def.skins.is_empty() || structure.tissue.is_some()));
         covered && !inspecting && matches!(self.current, Tool::Drag | Tool::Cut)
     }
 
@@ -152,8 +174,9 @@ impl Tools {
         let target = match self.current {
             Tool::Drag | Tool::Cut => world.pick_detail(point, reach),
             Tool::Break => world.nearest_beam(point, reach).map(|(index, beam)| (index, Pick::Beam(beam))),
-            Tool::Pin => world.pick_handle(point, reach),
-            Tool::Delete => world.pick_handle(point, reach).map(|(index, _)| (index, Pick::Body)),
+            Tool::Pin | Tool::Delete => world.pick_handle(point, reach),
+            Tool::Shatter => return self.smashing.preview_shatter(canvas, world, point),
+            Tool::Blast => return self.smashing.preview_blast(canvas, point),
             Tool::Spawn => return canvas.ring(point, 10.0, 2.0, ACCENT),
         };
         let Some((index, pick)) =
@@ -161,7 +184,7 @@ impl Tools {
         else {
             return;
         };
-        match (world.objects[index].structure(), pick) {
+        match (world.objects[index].structure().filter(|_| self.current != Tool::Delete), pick) {
             (Some(structure), Pick::Node(node)) => canvas.ring(structure.position[node], 9.0, 2.0, ACCENT),
             (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),
             _ if matches!(self.current, Tool::Pin | Tool::Delete) => {

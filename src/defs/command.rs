@@ -1,7 +1,7 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
 use super::{
-    Coordinate, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold,
+    Coordinate, Extent, Shattering, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold,
     TunableKey, default_reach,
 };
 use serde::Deserialize;
@@ -11,7 +11,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
-    /// Breaks every beam that crosses the segment.
+    /// Breaks every beam that crosses the segment, and slices sprites. One that starts where the last
+    /// ended carries on the same stroke.
     Cut {
         from: Point,
         to: Point,
@@ -58,6 +59,12 @@ pub(crate) enum Command {
         point: Point,
         falloff_radius: Option<NonNegative>,
     },
+    Blast(Blast),
+    /// Says what is on screen, for fragments that go when they leave it.
+    View {
+        from: Point,
+        to: Point,
+    },
     Tune(Tuning),
     Input(Input),
     /// Stands a vehicle back on its wheels.
@@ -68,6 +75,9 @@ pub(crate) enum Command {
     Repair {
         object: String,
     },
+    /// Read by the scene reader, because its settings are a layer.
+    #[serde(skip)]
+    Shatter(Arc<Shattering>),
     /// Read by the scene reader, because it names files.
     #[serde(skip)]
     Spawn(Arc<ObjectDef>),
@@ -93,6 +103,7 @@ impl Command {
             | Self::Repair { object }
             | Self::Input(Input { object, .. }) => Some(object),
             Self::Tune(tuning) => tuning.object.as_deref(),
+            Self::Shatter(order) => order.object.as_deref(),
             _ => None,
         }
     }
@@ -103,6 +114,25 @@ pub(crate) struct Aim {
     pub point: Point,
     #[serde(default = "default_reach")]
     pub reach: NonNegative,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Blast {
+    pub center: Point,
+    pub radius: Extent,
+    /// m/s that it adds at its centre.
+    #[serde(default = "Blast::default_speed")]
+    pub speed: Factor,
+}
+
+impl Blast {
+    /// Shares of the radius within which sprites and soft bodies shatter, and beams break.
+    pub const SHATTERS: f64 = 0.6;
+    pub const BREAKS: f64 = 0.2;
+
+    pub fn default_speed() -> Factor {
+        Factor(15.0)
+    }
 }
 
 /// N on every region, at an offset from its centre.

@@ -27,10 +27,14 @@ impl<T> Layer<T> {
 }
 
 impl<T: Default + Serialize + DeserializeOwned> Layer<T> {
+    /// The layer that gives every key.
+    pub fn defaults() -> Self {
+        Self::new(serde_json::to_value(T::default()).expect("settings are plain data"))
+    }
+
     /// With defaults for the rest.
     pub fn resolved(&self) -> T {
-        let defaults = Self::new(serde_json::to_value(T::default()).expect("settings are plain data"));
-        serde_json::from_value(self.over(&defaults).given.into()).expect("every layer was checked as it was read")
+        serde_json::from_value(self.over(&Self::defaults()).given.into()).expect("every layer was checked as it was read")
     }
 }
 

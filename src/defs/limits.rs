@@ -27,3 +27,6 @@ pub(crate) const REGIONS: usize = 20_000;
 pub(crate) const JOINTED_REGIONS: usize = 5_000;
 /// Hops of `joint_reach`.
 pub(crate) const REACH: u32 = 5;
+/// Of one shatter.
+pub(crate) const SEEDS: usize = 10_000;
+pub(crate) const MASK_CORNERS: usize = 1_000;

@@ -2,7 +2,11 @@
 
 mod beam;
 mod command;
+mod cutter;
 mod diagnostic;
+mod mask;
+mod sprite;
+mod tint;
 mod layered;
 pub(crate) mod limits;
 mod machinery;
@@ -19,6 +23,10 @@ mod tissue;
 
 pub(crate) use beam::*;
 pub(crate) use command::*;
+pub(crate) use cutter::*;
+pub(crate) use mask::*;
+pub(crate) use sprite::*;
+pub(crate) use tint::*;
 pub(crate) use diagnostic::*;
 pub(crate) use layered::*;
 pub(crate) use machinery::*;

@@ -38,6 +38,10 @@ checked_number!(Signed, (-limits::QUANTITY..=limits::QUANTITY), "between -1e15 a
 checked_number!(Coordinate, (-limits::COORDINATE..=limits::COORDINATE), "between -1e6 and 1e6");
 
 checked_number!(Share, (0.0..=1.0), "from 0 to 1");
+checked_number!(
+    /// A size in m.
+    Extent, (limits::SMALLEST..=limits::COORDINATE), "above zero (from 1e-6 to 1e6)"
+);
 checked_number!(Factor, (0.0..=1e4), "from 0 to 10,000");
 checked_number!(
     /// Degrees.

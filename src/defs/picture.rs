@@ -51,6 +51,12 @@ impl Picture {
         Self { crisp, fingerprint: picture.fingerprint ^ u64::from(crisp), ..picture }
     }
 
+    /// With left and right swapped.
+    pub fn mirrored(&self) -> Self {
+        let pixels = self.pixels.chunks(self.width as usize).flat_map(|row| row.iter().rev()).copied().collect();
+        Self::new(self.width, self.height, pixels, self.repeats)
+    }
+
     /// Small, with few colours and no soft edges.
     fn is_pixel_art(&self) -> bool {
         let visible = || self.pixels.iter().filter(|pixel| pixel[3] > 0);

@@ -1,6 +1,6 @@
 //! A whole world before it runs.
 
-use super::{Command, Friction, NonNegative, Point, Positive, Span, StructureDef};
+use super::{Cutter, FragmentManager, Layer, Mask, SpriteDef, Command, Friction, NonNegative, Point, Positive, Span, StructureDef};
 use crate::geom::Rect;
 use glam::DVec2;
 use serde::Deserialize;
@@ -14,6 +14,10 @@ pub(crate) struct Scene {
     pub objects: Vec<ObjectDef>,
     /// In order of time.
     pub script: Vec<ScriptEntry>,
+    /// For every sprite, under its own settings.
+    pub cutter: Layer<Cutter>,
+    pub masks: Vec<Mask>,
+    pub fragments: FragmentManager,
     pub labels: Vec<Label>,
     /// What the camera shows at first; `None` fits the objects.
     pub view: Option<Rect>,
@@ -87,11 +91,10 @@ impl ObjectDef {
         let place = |local| self.placement.to_world(local);
         match &self.shape {
             Shape::Structure(def) => match &def.tissue {
-                Some(tissue) => {
-                    Rect::around(tissue.silhouette.islands.iter().flat_map(|island| &island.0[0]).copied().map(place))
-                }
+                Some(tissue) => Rect::around(tissue.silhouette.corners().map(place)),
                 None => Rect::around(def.nodes.iter().map(|node| place(node.position.truncate()))),
             },
+            Shape::Sprite(def) => Rect::around(def.silhouette.corners().map(|corner| Placement { mirrored: false, ..self.placement }.to_world(corner))),
             Shape::Rigid(def) => match def.form {
                 RigidForm::Box { size } => {
                     Rect::around(Rect { min: -size / 2.0, max: size / 2.0 }.corners().map(place))
@@ -125,6 +128,8 @@ impl Placement {
 pub(crate) enum Shape {
     Structure(Arc<StructureDef>),
     Rigid(RigidDef),
+    /// Its picture is mirrored already if its placement is.
+    Sprite(Arc<SpriteDef>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -46,6 +46,16 @@ impl Silhouette {
         self.islands.iter().map(Polygon::bounds).fold(Rect::EMPTY, Rect::union)
     }
 
+    /// m across a pixel of the picture, in its narrower direction.
+    pub fn pixel(&self) -> f64 {
+        (self.size / self.picture.size().as_dvec2()).min_element()
+    }
+
+    /// The outer corners of its islands.
+    pub fn corners(&self) -> impl Iterator<Item = DVec2> {
+        self.islands.iter().flat_map(|island| &island.0[0]).copied()
+    }
+
     pub fn uv(&self, place: DVec2) -> Vec2 {
         (place * DVec2::new(1.0, -1.0) / self.size + 0.5).as_vec2()
     }

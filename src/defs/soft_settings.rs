@@ -1,6 +1,6 @@
 //! A soft body's settings, under SoftBody2D's names. `docs/soft-bodies.md` explains each.
 
-use super::{Coordinate, Factor, Layer, NonNegative, Point, Positive, Share, TextureFilter, Threshold, Twist};
+use super::{BodyPhysics, Coordinate, Factor, Layer, NonNegative, Point, Positive, Share, TextureFilter, Threshold, Twist};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -223,6 +223,19 @@ impl SoftSettings {
     /// Whether Rapier's bodies and joints carry it.
     pub fn is_jointed(&self) -> bool {
         self.joint_type != JointType::Beam
+    }
+
+    /// For fragments that take theirs from this body.
+    pub fn body_physics(&self) -> BodyPhysics {
+        BodyPhysics {
+            gravity_scale: self.gravity_scale,
+            collision_layer: self.collision_layer,
+            collision_mask: self.collision_mask,
+            linear_damp: self.linear_damp,
+            angular_damp: self.angular_damp,
+            physics_material: self.physics_material_override,
+            lock_rotation: false,
+        }
     }
 
     pub fn most_regions(&self) -> usize {

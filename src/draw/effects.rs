@@ -1,6 +1,6 @@
-//! Sparks and dust. They follow the world's events and its time, but are no part of it.
+//! Sparks, dust, chips and flashes. They follow the world's events and its time, but are no part of it.
 
-use super::Canvas;
+use super::{Canvas, Color};
 use super::backdrop::noise;
 use super::palette::{faded, mix, rgb};
 use crate::defs::TICK;
@@ -16,6 +16,10 @@ const ENERGY_PER_PUFF: f64 = 300.0;
 enum Kind {
     Spark,
     Dust,
+    /// Of something that has shattered.
+    Chip(Color),
+    /// A blast's wave, with its radius in m.
+    Flash(f64),
 }
 
 struct Particle {
@@ -44,7 +48,8 @@ impl Effects {
     pub fn follow(&mut self, world: &mut World) {
         for particle in &mut self.particles {
             let acceleration = match particle.kind {
-                Kind::Spark => world.scene.settings.gravity - particle.velocity * 1.5,
+                Kind::Flash(_) => DVec2::ZERO,
+                Kind::Spark | Kind::Chip(_) => world.scene.settings.gravity - particle.velocity * 1.5,
                 Kind::Dust => DVec2::Y * 0.8 - particle.velocity * 3.5,
             };
             particle.velocity += acceleration * TICK;
@@ -64,6 +69,15 @@ impl Effects {
         for event in world.take_events() {
             match event {
                 Event::BeamBroke { at, velocity } => self.emit(Kind::Spark, 4.0, at, velocity * 0.5, 4.0),
+                Event::Shattered { at, velocity, color } => {
+                    (0..3).for_each(|_| self.emit(Kind::Chip(color.0), 6.0, at, velocity * 0.5 + DVec2::Y, 4.0))
+                }
+                Event::Blasted { at, radius } => {
+                    self.emit(Kind::Flash(radius), 1.0, at, DVec2::ZERO, 0.0);
+                    for kind in [Kind::Spark, Kind::Spark, Kind::Dust].repeat(3) {
+                        self.emit(kind, 6.0, at, DVec2::ZERO, 5.0 * radius);
+                    }
+                }
                 Event::Hit(hit) => {
                     let force = (hit.energy.sqrt() * 0.15).clamp(1.5, 9.0);
                     let drift = hit.velocity * 0.4 + hit.normal * force * 0.4 + DVec2::Y * force * 0.4;
@@ -90,21 +104,30 @@ impl Effects {
         for _ in 0..count.min(MOST_PARTICLES - self.particles.len()) {
             let velocity = drift
                 + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());
-            let life = (0.4 + self.random()) * if kind == Kind::Spark { 0.35 } else { 0.7 };
+            let life = match kind {
+                Kind::Flash(_) => 0.25,
+                Kind::Spark => (0.4 + self.random()) * 0.35,
+                Kind::Dust | Kind::Chip(_) => (0.4 + self.random()) * 0.7,
+            };
             self.particles.push(Particle { kind, position, velocity, age: 0.0, life });
         }
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {
-        for kind in [Kind::Dust, Kind::Spark] {
-            for particle in self.particles.iter().filter(|particle| particle.kind == kind) {
-                let spent = (particle.age / particle.life) as f32;
-                if kind == Kind::Dust {
-                    let radius = canvas.points(0.05 + 0.3 * particle.age.sqrt());
-                    canvas.dot(particle.position, radius, faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent)));
-                } else {
+        let layer = |dust: bool| self.particles.iter().filter(move |particle| (particle.kind == Kind::Dust) == dust);
+        for particle in layer(true).chain(layer(false)) {
+            let (at, spent) = (particle.position, (particle.age / particle.life) as f32);
+            match particle.kind {
+                Kind::Dust => canvas.dot(at, canvas.points(0.05 + 0.3 * particle.age.sqrt()), faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent))),
+                Kind::Spark => {
                     let color = faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 1.0 - spent * spent);
-                    canvas.line([particle.position, particle.position - particle.velocity * 0.02], 1.6, color);
+                    canvas.line([at, at - particle.velocity * 0.02], 1.6, color);
+                }
+                Kind::Chip(color) => canvas.dot(at, 1.4, faded(color, 1.0 - spent * spent)),
+                Kind::Flash(radius) => {
+                    let reached = canvas.points(radius) * spent.sqrt();
+                    canvas.dot(at, reached * 0.7, faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 0.7 * (1.0 - spent)));
+                    canvas.ring(at, reached, 3.0, faded(rgb(0xFFF6C9), 1.0 - spent));
                 }
             }
         }

@@ -9,6 +9,7 @@ mod ground;
 mod palette;
 mod skeleton;
 mod skin;
+mod sprite;
 mod structure;
 mod tissue;
 
@@ -51,6 +52,7 @@ pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
     for object in visible() {
         match &object.body {
             Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
+            Body::Sprite(each) => sprite::draw(canvas, world, each, look.lag),
             Body::Structure(structure) => structure::draw_bare_parts(canvas, structure, look),
         }
     }

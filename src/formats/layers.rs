@@ -1,14 +1,14 @@
-//! Reads one layer of settings, and the files that hold them.
+//! Reads one layer of settings.
 
 use super::{Kind, Value, typed};
-use crate::defs::{Diagnostics, Layer};
+use crate::defs::{Diagnostic, Diagnostics, Layer};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// `also` lists the keys that the caller reads by itself.
 pub(super) fn read<T: Serialize + DeserializeOwned>(
     value: &Value,
-    also: &[&'static str],
+    also: &[&str],
     diagnostics: &mut Diagnostics,
 ) -> Option<Layer<T>> {
     let mut settings = serde_json::to_value(typed::read::<T>(value, also, diagnostics)?).ok()?;
@@ -20,4 +20,11 @@ fn keep_given(settings: &mut serde_json::Value, written: &Value) {
     if let (Some(settings), Kind::Object(_)) = (settings.as_object_mut(), &written.kind) {
         settings.retain(|key, value| written.get(key).inspect(|written| keep_given(value, written)).is_some());
     }
+}
+
+/// An error at one of `settings`' keys, unless something `holds`.
+pub(super) fn require(settings: &Value, holds: bool, key: &str, wanted: &str) -> Result<(), Diagnostic> {
+    let written = settings.get(key).unwrap_or(settings);
+    let problem = || Diagnostic::error("invalid", &written.span, format!("`{key}` must be {wanted}, but is {}", written.describe()));
+    if holds { Ok(()) } else { Err(problem()) }
 }

@@ -1,6 +1,8 @@
 //! Text to definitions. Nothing here touches the disk.
 
+mod cutter;
 mod dialect;
+pub(crate) mod sprite;
 mod encoding;
 mod expression;
 pub(crate) mod jbeam;

@@ -63,17 +63,7 @@ pub(super) fn read(
 }
 
 fn check(value: &Value, settings: &SoftSettings) -> Result<(), Diagnostic> {
-    let require = |holds: bool, key: &str, wanted: &str| {
-        let written = value.get(key).unwrap_or(value);
-        let problem = || {
-            Diagnostic::error(
-                "invalid",
-                &written.span,
-                format!("`{key}` must be {wanted}, but is {}", written.describe()),
-            )
-        };
-        if holds { Ok(()) } else { Err(problem()) }
-    };
+    let require = |holds: bool, key: &str, wanted: &str| layers::require(value, holds, key, wanted);
     let most = if settings.is_jointed() { limits::JOINTED_REGIONS } else { limits::REGIONS };
     require(
         (1..=most).contains(&settings.most_regions()),

@@ -9,7 +9,7 @@ use std::fmt;
 /// Reads `value`. `also` lists keys of it that the caller reads by itself.
 pub(super) fn read<T: DeserializeOwned>(
     value: &Value,
-    also: &[&'static str],
+    also: &[&str],
     diagnostics: &mut Diagnostics,
 ) -> Option<T> {
     let result = T::deserialize(Reader { value, also, diagnostics }).map_err(|error| {
@@ -67,7 +67,7 @@ impl de::Error for Error {
 
 struct Reader<'a> {
     value: &'a Value,
-    also: &'a [&'static str],
+    also: &'a [&'a str],
     diagnostics: &'a mut Diagnostics,
 }
 

@@ -43,6 +43,14 @@ pub(crate) fn fill<'a>(rings: impl IntoIterator<Item = &'a Ring>) -> Vec<Polygon
     polygons_of(contours(rings).overlay(&Vec::<Contour>::new(), OverlayRule::Subject, FillRule::NonZero))
 }
 
+pub(crate) fn intersect(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
+    polygons_of(contours_of(a).overlay(&contours_of(b), OverlayRule::Intersect, FillRule::NonZero))
+}
+
+pub(crate) fn subtract(from: &[Polygon], taken: &[Polygon]) -> Vec<Polygon> {
+    polygons_of(contours_of(from).overlay(&contours_of(taken), OverlayRule::Difference, FillRule::NonZero))
+}
+
 /// The faces into which segments divide polygons. A segment that ends inside a face does nothing.
 pub(crate) fn slice(polygons: &[Polygon], segments: impl IntoIterator<Item = [DVec2; 2]>) -> Vec<Polygon> {
     let lines: Vec<_> = segments.into_iter().map(|ends| ends.map(on_grid)).filter(|[a, b]| a != b).collect();

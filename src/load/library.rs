@@ -1,10 +1,10 @@
 //! The files of one load. Each is read once, however many objects use it.
 
 use super::files::{self, Fingerprints};
-use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Source, Span, StructureDef, did_you_mean};
+use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Source, Span, SpriteDef, StructureDef, did_you_mean};
 use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
-use crate::formats::{Entry, Value, decode_text, parse_document, soft};
+use crate::formats::{Entry, Value, decode_text, parse_document, soft, sprite};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -30,7 +30,8 @@ pub(super) struct Library {
     /// Those built with no overrides.
     structures: HashMap<PathBuf, Arc<StructureDef>>,
     /// By the text of their settings.
-    soft_bodies: HashMap<Vec<(String, PathBuf, String)>, Arc<StructureDef>>,
+    soft_bodies: HashMap<Wording, Arc<StructureDef>>,
+    sprites: HashMap<(Wording, bool), Arc<SpriteDef>>,
 }
 
 impl Library {
@@ -116,6 +117,14 @@ impl Library {
     }
 }
 
+/// Each key of some settings, the file that gives it, and its value.
+type Wording = Vec<(String, PathBuf, String)>;
+
+fn wording(settings: &Value) -> Wording {
+    let as_written = |entry: &Entry| (entry.key.clone(), entry.value.span.source.path.clone(), entry.value.to_string());
+    settings.entries().iter().map(as_written).collect()
+}
+
 /// The file that a text value names.
 pub(super) fn named_file(value: &Value) -> Result<PathBuf, Diagnostic> {
     let problem = || {
@@ -164,10 +173,17 @@ impl Assets for Library {
         Some(settings)
     }
 
+    fn sprite(&mut self, settings: &Value, mirrored: bool, diagnostics: &mut Diagnostics) -> Option<Arc<SpriteDef>> {
+        let key = (wording(settings), mirrored);
+        if !self.sprites.contains_key(&key) {
+            let def = Arc::new(sprite::read(settings, mirrored, self, diagnostics)?);
+            self.sprites.insert(key.clone(), def);
+        }
+        self.sprites.get(&key).cloned()
+    }
+
     fn soft_body(&mut self, settings: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<StructureDef>> {
-        let as_written =
-            |entry: &Entry| (entry.key.clone(), entry.value.span.source.path.clone(), entry.value.to_string());
-        let key: Vec<_> = settings.entries().iter().map(as_written).collect();
+        let key = wording(settings);
         if !self.soft_bodies.contains_key(&key) {
             let def = Arc::new(soft::bake(settings, self, diagnostics)?);
             self.soft_bodies.insert(key.clone(), def);

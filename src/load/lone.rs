@@ -12,7 +12,7 @@ const CLEARANCE: f64 = 0.02;
 /// m of ground on either side: more than a car covers in a minute.
 const GROUND_REACH: f64 = 5_000.0;
 
-pub(crate) const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
+const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
 
 pub(crate) fn is_picture(path: &Path) -> bool {
     path.extension().is_some_and(|found| PICTURE_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
@@ -38,8 +38,12 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
         }
         object.set(&["softbody", "texture"], name);
     } else {
-        let holds_settings =
-            library.document(path, None, diagnostics)?.get("texture").is_some_and(|path| path.text().is_some());
+        let document = library.document(path, None, diagnostics)?;
+        // A file may be one entry of a scene's `objects`, as the shipped jellies and sprites are.
+        if ["softbody", "sprite"].iter().any(|kind| document.get(kind).is_some()) && document.get("nodes").is_none() {
+            return Some(Value::clone(&document));
+        }
+        let holds_settings = document.get("texture").is_some_and(|path| path.text().is_some());
         object.set(&[if holds_settings { "softbody" } else { "jbeam" }], name);
     }
     Some(object)

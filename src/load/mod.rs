@@ -11,7 +11,7 @@ mod watch;
 
 pub(crate) use baking::bake_file;
 pub(crate) use library::PartSummary;
-pub(crate) use lone::{PICTURE_EXTENSIONS, is_picture};
+pub(crate) use lone::is_picture;
 pub(crate) use output::write_atomically;
 pub(crate) use watch::Watcher;
 
@@ -56,7 +56,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
     let mut library = Library::new(request.allow_empty);
     let scene = read_scene(request, &mut library, &mut diagnostics);
     let copy =
-        |(name, path): &(String, PathBuf)| read_copy(name, path, &request.overrides, &mut library, &mut diagnostics);
+        |(name, path): &(String, PathBuf)| read_copy(name, path, &mut library, &mut diagnostics);
     let copies: Vec<ObjectDef> = request.copies.iter().filter_map(copy).collect();
     if let Some(scene) = &scene {
         check_stability(scene, &copies, &mut diagnostics);
@@ -68,7 +68,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
 /// Reads a file as one object, with the files that this took.
 pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerprints), Diagnostics> {
     let (mut library, mut diagnostics) = (Library::new(false), Diagnostics::default());
-    let object = read_copy(name, path, &[], &mut library, &mut diagnostics);
+    let object = read_copy(name, path, &mut library, &mut diagnostics);
     check_stability(&Scene::default(), object.as_slice(), &mut diagnostics);
     object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.files)).ok_or(diagnostics)
 }
@@ -81,22 +81,8 @@ pub(crate) fn load_command(text: &str, beside: &Path) -> Result<Command, Diagnos
     command.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
 }
 
-/// Of `overrides`, it takes those that name it.
-fn read_copy(
-    name: &str,
-    path: &Path,
-    overrides: &[String],
-    library: &mut Library,
-    diagnostics: &mut Diagnostics,
-) -> Option<ObjectDef> {
-    let mut object = lone::object(path, library, diagnostics)?;
-    overrides.iter().filter_map(|text| assignment_for(name, text)).for_each(|own| scene::override_in(&mut object, own));
-    scene::read_object(&object, name, library, diagnostics)
-}
-
-/// The `KEY=VALUE` of an override, if it names this object.
-fn assignment_for<'a>(name: &str, text: &'a str) -> Option<&'a str> {
-    text.strip_prefix(name)?.strip_prefix('.')
+fn read_copy(name: &str, path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<ObjectDef> {
+    scene::read_object(&lone::object(path, library, diagnostics)?, name, library, diagnostics)
 }
 
 fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Scene> {
@@ -105,8 +91,7 @@ fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagno
     let written = document.filter(|document| scene::is_scene(document)).map(|document| Value::clone(&document));
     let is_scene = written.is_some();
     let mut root = written.or_else(|| lone::scene(&request.path, library, diagnostics))?;
-    let is_for_copy = |text: &str| request.copies.iter().any(|(name, _)| assignment_for(name, text).is_some());
-    for assignment in request.overrides.iter().filter(|text| !is_for_copy(text)) {
+    for assignment in &request.overrides {
         diagnostics.keep(scene::apply_override(&mut root, assignment));
     }
     let mut scene = scene::read(&root, library, diagnostics)?;

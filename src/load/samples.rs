@@ -15,6 +15,11 @@ struct Scenes;
 struct Structures;
 
 #[derive(Embed)]
+#[folder = "props"]
+#[prefix = "props/"]
+struct Props;
+
+#[derive(Embed)]
 #[folder = "assets"]
 #[prefix = "assets/"]
 struct Art;
@@ -48,6 +53,12 @@ pub(crate) fn structures() -> Vec<PathBuf> {
     Structures::iter().filter(|name| !name.contains("lessons/")).map(|name| root.join(&*name)).collect()
 }
 
+/// Soft bodies and sprites.
+pub(crate) fn props() -> Vec<PathBuf> {
+    let root = root();
+    Props::iter().map(|name| root.join(&*name)).collect()
+}
+
 pub(crate) fn is_embedded(path: &Path) -> bool {
     path.starts_with(EMBEDDED_ROOT)
 }
@@ -55,6 +66,6 @@ pub(crate) fn is_embedded(path: &Path) -> bool {
 /// `None` if the path is not that of an embedded file.
 pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
     let name = path.strip_prefix(EMBEDDED_ROOT).ok()?.to_string_lossy().replace('\\', "/");
-    let file = Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Art::get(&name));
+    let file = Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Props::get(&name)).or_else(|| Art::get(&name));
     Some(file.map(|file| file.data.into_owned()).ok_or_else(|| io::ErrorKind::NotFound.into()))
 }

@@ -11,6 +11,9 @@ impl World {
         let named = command.object().and_then(|name| self.index_named(name));
         match (command, named) {
             (Command::Cut { from, to }, _) => self.cut([from.0, to.0]),
+            (Command::Shatter(order), _) => self.shatter(order),
+            (Command::Blast(blast), _) => self.blast(blast),
+            (Command::View { from, to }, _) => self.view = Some(Rect::around([from.0, to.0])),
             (Command::Break(aim), _) => self.break_beam(*aim),
             (Command::Pin(aim), _) => self.toggle_pin(*aim),
             (Command::Grab(aim), _) => self.grab(*aim),
@@ -43,6 +46,7 @@ impl World {
     }
 
     fn cut(&mut self, stroke: [DVec2; 2]) {
+        self.slice_sprites(stroke);
         let area = Rect::around(stroke).grown(1e-3);
         for index in 0..self.objects.len() {
             if let Some(structure) =
@@ -81,7 +85,10 @@ impl World {
                 let changes: Vec<_> = twins.map(|twin| (twin, !structure.is_fixed(node))).collect();
                 structure.set_fixed(changes);
             }
-            (&mut Body::Rigid(body), _) => self.rigid.set_fixed(body, self.rigid.body(body).is_dynamic()),
+            (_, Pick::Body(body)) => {
+                self.release_shard(index, body);
+                self.rigid.set_fixed(body, self.rigid.body(body).is_dynamic());
+            }
             _ => {}
         }
         self.disturb(index);
@@ -89,9 +96,10 @@ impl World {
 
     fn push(&mut self, index: usize, velocity: DVec2, spin: f64) {
         self.disturb(index);
-        match &mut self.objects[index].body {
-            Body::Structure(structure) => structure.push(velocity, spin),
-            Body::Rigid(body) => self.rigid.push(*body, velocity, spin),
+        let center = self.bulk_of(&self.objects[index]).center;
+        self.objects[index].structure_mut().into_iter().for_each(|structure| structure.push(velocity, spin));
+        for body in self.objects[index].bodies() {
+            self.rigid.push(body, velocity + (self.rigid.bulk(body).center - center).perp() * spin, spin);
         }
     }
 

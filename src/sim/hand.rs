@@ -7,6 +7,7 @@ use super::beams::Bulk;
 use super::{Body, ObjectId, Pick, Structure, World};
 use crate::defs::{Aim, TICK};
 use glam::{DVec2, Vec2};
+use rapier2d::prelude::RigidBodyHandle;
 
 /// rad/s of the critically damped spring between the hand and what it holds.
 const EAGERNESS: f64 = 14.0;
@@ -29,7 +30,13 @@ enum Grip {
     /// `offset` is from the hand to the node when it was taken.
     Node { node: usize, offset: DVec2 },
     /// In the body's own frame.
-    Body { point: Vec2 },
+    Body { body: RigidBodyHandle, point: Vec2 },
+}
+
+impl Hand {
+    pub fn holds(&self, other: RigidBodyHandle) -> bool {
+        matches!(self.grip, Grip::Body { body, .. } if body == other)
+    }
 }
 
 /// The acceleration in m/s² that brings a point to its goal and holds it there.
@@ -94,13 +101,18 @@ impl World {
                 (Body::Structure(structure), Pick::Node(node)) => {
                     Grip::Node { node, offset: structure.position[node] - at }
                 }
-                (Body::Rigid(body), _) => {
-                    Grip::Body { point: self.rigid.body(*body).position().inverse_transform_point(at.as_vec2()) }
+                (_, Pick::Body(body)) => {
+                    Grip::Body { body, point: self.rigid.body(body).position().inverse_transform_point(at.as_vec2()) }
                 }
                 _ => return None,
             };
             Some(Hand { object: object.id, at, grip })
         });
+        if let Some(Hand { object, grip: Grip::Body { body, .. }, .. }) = self.hand
+            && let Some(index) = self.index_of(object)
+        {
+            self.release_shard(index, body);
+        }
     }
 
     /// The point that is held, and where the hand is.
@@ -108,7 +120,8 @@ impl World {
         let hand = self.hand.as_ref()?;
         let held = match (&self.object(hand.object)?.body, hand.grip) {
             (Body::Structure(structure), Grip::Node { node, .. }) => structure.position[node],
-            (Body::Rigid(body), Grip::Body { point }) => (*self.rigid.body(*body).position() * point).as_dvec2(),
+            // A shard that is broken or removed slips out of the hand.
+            (_, Grip::Body { body, point }) => (*self.rigid.physics.bodies.get(body)?.position() * point).as_dvec2(),
             _ => return None,
         };
         Some([held, hand.at])
@@ -123,7 +136,7 @@ impl World {
             (Body::Structure(structure), Grip::Node { node, offset }) => {
                 structure.pull = pull_structure(structure, node, hand.at + offset, gravity)
             }
-            (&mut Body::Rigid(body), _) => {
+            (_, Grip::Body { body, .. }) => {
                 let (linear, angular) = rigid_response(&self.rigid.bulk(body), held, hand.at, gravity);
                 self.rigid.push(body, linear * TICK, angular * TICK);
             }

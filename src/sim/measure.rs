@@ -1,7 +1,7 @@
 //! Figures about the world, for reports and panels.
 
 use super::beams::Bulk;
-use super::{Activity, Body, Object, Posed, Structure, World};
+use super::{Activity, Body, Object, Posed, Shard, Sprite, Structure, World};
 use crate::defs::{Diagnostic, Shape};
 use crate::geom::Rect;
 use glam::DVec2;
@@ -57,6 +57,10 @@ impl World {
         match &object.body {
             Body::Structure(structure) => structure.extent(),
             Body::Rigid(body) => self.rigid.bounds(*body),
+            Body::Sprite(sprite) => {
+                let bounds = sprite.shards.iter().map(|shard| self.rigid.bounds(shard.body)).reduce(Rect::union);
+                bounds.unwrap_or_else(|| Rect::around([object.def.placement.position]))
+            }
         }
     }
 
@@ -78,6 +82,8 @@ impl World {
         match &object.body {
             Body::Structure(structure) => structure.bulk(0..structure.position.len()),
             Body::Rigid(body) => self.rigid.bulk(*body),
+            Body::Sprite(sprite) if sprite.shards.is_empty() => Bulk { center: object.def.placement.position, ..Bulk::default() },
+            Body::Sprite(sprite) => Bulk::together(sprite.shards.iter().map(|shard| self.rigid.bulk(shard.body))),
         }
     }
 
@@ -92,10 +98,26 @@ impl World {
             area: 0.0,
             broken: 0,
             deformed: 0,
-            kinetic_energy: (bulk.mass * bulk.velocity.length_squared() + bulk.inertia * bulk.spin.powi(2)) / 2.0,
+            kinetic_energy: bulk.kinetic_energy(),
             asleep: false,
         };
         match &object.body {
+            Body::Sprite(Sprite { shards, .. }) => {
+                let corners = |shard: &Shard| {
+                    let frame = shard.frame(&self.rigid, 0.0);
+                    Rect::around(shard.form.islands.iter().flat_map(|island| &island.0[0]).map(|&corner| frame.transform_point2(corner)))
+                };
+                let is_still = |shard: &Shard| self.rigid.body(shard.body).is_sleeping() || !self.rigid.body(shard.body).is_dynamic();
+                Summary {
+                    mass: shards.iter().map(Shard::mass).sum::<f64>() + 0.0,
+                    bounds: shards.iter().map(corners).reduce(Rect::union).unwrap_or(whole.bounds),
+                    pieces: shards.iter().map(|shard| if shard.serial == 0 { shard.form.islands.len() } else { 1 }).sum(),
+                    area: shards.iter().map(|shard| shard.form.area).sum::<f64>() + 0.0,
+                    kinetic_energy: shards.iter().map(|shard| self.rigid.bulk(shard.body).kinetic_energy()).sum::<f64>() + 0.0,
+                    asleep: shards.iter().all(is_still),
+                    ..whole
+                }
+            }
             Body::Rigid(body) => Summary { asleep: self.rigid.body(*body).is_sleeping(), ..whole },
             Body::Structure(structure) => {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));

@@ -12,6 +12,7 @@ mod pick;
 mod recovery;
 mod reload;
 mod rigid;
+mod shatter;
 mod sleep;
 mod soft;
 mod step;
@@ -21,5 +22,6 @@ mod world;
 
 pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
 pub(crate) use pick::Pick;
+pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use soft::{Posed, Signal};
 pub(crate) use world::{Body, Event, Object, ObjectId, World};

@@ -3,12 +3,13 @@
 use super::{Body, Structure, World};
 use crate::geom::distance_to_segment;
 use glam::DVec2;
+use rapier2d::prelude::RigidBodyHandle;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pick {
     Node(usize),
     Beam(usize),
-    Body,
+    Body(RigidBodyHandle),
 }
 
 /// Of several at the same distance, the last, which is drawn on top.
@@ -47,7 +48,10 @@ impl World {
     /// The node or body by which the thing at a point can be held. Anywhere on or in it will do.
     pub fn pick_handle(&self, point: DVec2, reach: f64) -> Option<(usize, Pick)> {
         let in_object = |(index, object): (usize, &super::Object)| match &object.body {
-            Body::Rigid(body) => Some((self.rigid.distance_to(*body, point), (index, Pick::Body))),
+            Body::Rigid(_) | Body::Sprite(_) => {
+                let bodies = object.bodies().into_iter().filter(|&body| self.rigid.bounds(body).grown(reach).contains(point));
+                nearest(bodies.map(|body| (self.rigid.distance_to(body, point), (index, Pick::Body(body)))), reach)
+            }
             Body::Structure(structure) if structure.extent().grown(reach).contains(point) => {
                 let (to_node, node) = nearest_node(structure, point, f64::INFINITY)?;
                 let (distance, node) = match nearest_beam(structure, point, reach)
@@ -71,6 +75,6 @@ impl World {
     pub fn pick_detail(&self, point: DVec2, reach: f64) -> Option<(usize, Pick)> {
         let node = self.nearest_part(point, reach * 0.7, nearest_node).map(|(index, node)| (index, Pick::Node(node)));
         let beam = || self.nearest_beam(point, reach).map(|(index, beam)| (index, Pick::Beam(beam)));
-        node.or_else(beam).or_else(|| self.pick_handle(point, 0.0).filter(|(_, pick)| *pick == Pick::Body))
+        node.or_else(beam).or_else(|| self.pick_handle(point, 0.0).filter(|(_, pick)| matches!(pick, Pick::Body(_))))
     }
 }

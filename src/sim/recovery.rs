@@ -54,10 +54,13 @@ impl World {
         }
     }
 
-    /// Rebuilds it whole where its main piece is. An anchored one is rebuilt where it began.
+    /// Rebuilds it whole where its main piece is. An anchored one, or a sprite, is rebuilt where it began.
     pub(super) fn repair(&mut self, index: usize) {
         /// m.
         const FURTHEST_BACK: f64 = 1.5;
+        if matches!(self.objects[index].body, Body::Sprite(_)) {
+            return self.rebuild(index);
+        }
         let object = &self.objects[index];
         let Some(old) = object.structure() else { return };
         let mut new =

@@ -37,6 +37,7 @@ impl World {
             self.spawn(def, true);
         }
         self.list_exclusions();
+        self.cap_fragments();
     }
 
     fn redefine(&mut self, index: usize, def: &ObjectDef) {
@@ -63,10 +64,7 @@ impl World {
                     self.rigid.set_fixed(body, now.fixed);
                 }
             }
-            _ => {
-                self.dismantle(index);
-                self.objects[index].body = self.build(def, self.objects[index].id);
-            }
+            _ => self.rebuild(index),
         }
         self.disturb(index);
     }

@@ -50,6 +50,8 @@ pub(crate) struct RigidWorld {
     before: Vec<Option<BodyState>>,
     /// m. No point of any body can have moved further in the latest tick.
     pub longest_move: f64,
+    /// Inserted since the latest step.
+    newcomers: Vec<RigidBodyHandle>,
 }
 
 /// The pipelines hold only scratch space, so a copy starts with fresh ones.
@@ -73,6 +75,7 @@ impl Clone for RigidWorld {
             ground_colliders: self.ground_colliders.clone(),
             before: self.before.clone(),
             longest_move: self.longest_move,
+            newcomers: self.newcomers.clone(),
         }
     }
 }
@@ -100,7 +103,7 @@ impl RigidWorld {
             exclusions: Exclusions::default(),
             ground_colliders: Vec::new(),
             before: Vec::new(),
-            longest_move: 0.0,
+            longest_move: 0.0, newcomers: Vec::new(),
         }
     }
 
@@ -127,6 +130,7 @@ impl RigidWorld {
         const PREDICTION: f32 = 1.0;
         let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).user_data(habits.bits()));
         *self.physics.bodies[handle].activation_mut() = activation(settings.sleep && !habits.restless, false);
+        self.newcomers.push(handle);
         handle
     }
 
@@ -169,12 +173,15 @@ impl RigidWorld {
     }
 
     pub fn set_fixed(&mut self, handle: RigidBodyHandle, fixed: bool) {
-        self.physics.bodies[handle]
-            .set_body_type(if fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic }, true);
+        let body = &mut self.physics.bodies[handle];
+        if fixed {
+            body.set_vels(RigidBodyVelocity::zero(), false);
+        }
+        body.set_body_type(if fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic }, true);
     }
 
     pub fn step(&mut self) {
-        self.longest_move = 0.0;
+        self.newcomers.clear();
         for (handle, body) in self.physics.bodies.iter() {
             if self.before.len() <= index_of(handle) {
                 self.before.resize(index_of(handle) + 1, None);
@@ -228,6 +235,11 @@ impl RigidWorld {
 
     pub fn body(&self, handle: RigidBodyHandle) -> &RigidBody {
         &self.physics.bodies[handle]
+    }
+
+    /// False if it can touch nothing at all.
+    pub fn is_solid(&self, handle: RigidBodyHandle) -> bool {
+        self.may_touch(handle, Filter { layer: u32::MAX, ..Filter::GROUND })
     }
 
     pub fn may_touch(&self, handle: RigidBodyHandle, other: Filter) -> bool {
@@ -298,6 +310,12 @@ impl RigidWorld {
             .filter_map(|(_, collider)| collider.parent())
     }
 
+    /// Like `bodies_near`, but before a step: it has those too that Rapier has not seen yet.
+    pub fn bodies_around(&self, area: Rect) -> impl Iterator<Item = RigidBodyHandle> {
+        let is_near = move |&body: &RigidBodyHandle| self.physics.bodies.contains(body) && self.bounds(body).overlaps(&area);
+        self.bodies_near(area).chain(self.newcomers.iter().copied().filter(is_near))
+    }
+
     /// m from a point to the body; 0 inside it.
     pub fn distance_to(&self, handle: RigidBodyHandle, point: DVec2) -> f64 {
         let distance = |collider: &Collider| {
@@ -321,8 +339,10 @@ impl RigidWorld {
     /// Adds a velocity in m/s and a spin in rad/s.
     pub fn push(&mut self, handle: RigidBodyHandle, velocity: DVec2, spin: f64) {
         let body = &mut self.physics.bodies[handle];
-        body.set_linvel(body.linvel() + velocity.as_vec2(), true);
-        body.set_angvel(body.angvel() + spin as f32, true);
+        if body.is_dynamic() {
+            body.set_linvel(body.linvel() + velocity.as_vec2(), true);
+            body.set_angvel(body.angvel() + if body.is_rotation_locked() { 0.0 } else { spin as f32 }, true);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::contact::Group;
 use super::rigid::Habits;
 use super::{Activity, Body, Structure, World};
+use crate::geom::Rect;
 use glam::DVec2;
 use rapier2d::prelude::RigidBodyHandle;
 
@@ -77,18 +78,23 @@ impl World {
 
     /// Wakes an object that has changed, and whatever may be resting on it.
     pub(super) fn disturb(&mut self, index: usize) {
+        let object = &self.objects[index];
+        for body in object.bodies().into_iter().chain(object.rig.iter().flat_map(|rig| rig.bodies.iter().copied())) {
+            self.rigid.physics.wake_up(body, true);
+        }
+        self.disturb_area(self.bounds_of(&self.objects[index]));
+    }
+
+    pub(super) fn disturb_area(&mut self, area: Rect) {
         /// m.
         const TOUCHING: f64 = 0.05;
-        let area = self.bounds_of(&self.objects[index]).grown(TOUCHING);
+        let area = area.grown(TOUCHING);
         for object in &mut self.objects {
             if let Some(structure) = object.structure_mut().filter(|structure| structure.bounds.overlaps(&area)) {
                 structure.wake();
                 object.calm.ticks = 0;
             }
         }
-        let mut bodies: Vec<_> = self.rigid.bodies_near(area).collect();
-        bodies.extend(self.objects[index].bodies());
-        bodies.extend(self.objects[index].rig.iter().flat_map(|rig| &rig.bodies));
-        bodies.into_iter().for_each(|body| self.rigid.physics.wake_up(body, true));
+        self.rigid.bodies_near(area).collect::<Vec<_>>().into_iter().for_each(|body| self.rigid.physics.wake_up(body, true));
     }
 }

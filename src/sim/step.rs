@@ -14,6 +14,7 @@ impl World {
         self.run_script();
         self.pull_with_hand();
         self.load_tissues();
+        self.shatter_on_impact();
         self.rigid.unbury(&self.grounds);
         self.rigid.step();
         let groups = self.find_islands();
@@ -22,6 +23,7 @@ impl World {
         self.announce_breaks();
         self.send_to_sleep(&groups);
         self.tick += 1;
+        self.manage_fragments();
     }
 
     fn run_script(&mut self) {

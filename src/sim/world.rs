@@ -5,10 +5,12 @@ use super::contact::{Hit, Memories};
 use super::filter::Exclusions;
 use super::hand::Hand;
 use super::rigid::RigidWorld;
+use super::shatter::{Shard, Sprite};
 use super::sleep::Calm;
 use super::soft::Rig;
 use super::terrain::Ground;
-use crate::defs::{ObjectDef, Scene, Shape, TICK};
+use crate::defs::{ObjectDef, Scene, Shape, TICK, Tint};
+use crate::geom::Rect;
 use glam::DVec2;
 use rapier2d::prelude::RigidBodyHandle;
 use std::sync::Arc;
@@ -36,6 +38,7 @@ pub(crate) struct Object {
 pub(crate) enum Body {
     Structure(Box<Structure>),
     Rigid(RigidBodyHandle),
+    Sprite(Sprite),
 }
 
 impl Object {
@@ -48,7 +51,13 @@ impl Object {
         match &self.body {
             Body::Structure(_) => Vec::new(),
             Body::Rigid(body) => vec![*body],
+            Body::Sprite(sprite) => sprite.shards.iter().map(|shard| shard.body).collect(),
         }
+    }
+
+    /// Empty unless it is a sprite.
+    pub fn shards(&self) -> &[Shard] {
+        if let Body::Sprite(sprite) = &self.body { &sprite.shards } else { &[] }
     }
 
     pub fn is_controllable(&self) -> bool {
@@ -65,6 +74,8 @@ impl Object {
 pub(crate) enum Event {
     BeamBroke { at: DVec2, velocity: DVec2 },
     Hit(Hit),
+    Shattered { at: DVec2, velocity: DVec2, color: Tint },
+    Blasted { at: DVec2, radius: f64 },
 }
 
 #[derive(Clone)]
@@ -79,6 +90,10 @@ pub(crate) struct World {
     /// Whether islands may run on rayon's threads. It never changes the result.
     pub threaded: bool,
     pub(super) hand: Option<Hand>,
+    /// Where the latest cut ended.
+    pub(super) blade_tip: Option<DVec2>,
+    /// What is on screen, if a command has said.
+    pub view: Option<Rect>,
     pub(super) memories: Memories,
     pub(super) events: Vec<Event>,
     next_id: u32,
@@ -95,6 +110,8 @@ impl World {
             kernel: Kernel::vector(),
             threaded: true,
             hand: None,
+            blade_tip: None,
+            view: None,
             memories: Memories::default(),
             events: Vec::new(),
             next_id: 0,
@@ -158,6 +175,7 @@ impl World {
     pub(super) fn build(&mut self, def: &ObjectDef, id: ObjectId) -> Body {
         match &def.shape {
             Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
+            Shape::Sprite(sprite) => Body::Sprite(Sprite::new(sprite.clone(), def.placement, id, &mut self.rigid, &self.scene.settings)),
             Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(rigid, def.placement, id, &self.scene.settings)),
         }
     }
@@ -188,6 +206,14 @@ impl World {
         object.rig.take().into_iter().for_each(|rig| rig.remove(&mut self.rigid));
     }
 
+    /// As its definition has it.
+    pub(super) fn rebuild(&mut self, index: usize) {
+        self.dismantle(index);
+        let (def, id) = (self.objects[index].def.clone(), self.objects[index].id);
+        self.objects[index].body = self.build(&def, id);
+        self.disturb(index);
+    }
+
     /// Finds the objects that soft bodies name in their `exclude_array`.
     pub(super) fn list_exclusions(&mut self) {
         self.rigid.exclusions = Exclusions::default();
@@ -201,6 +227,13 @@ impl World {
             {
                 self.rigid.exclusions.insert(object.id, other.id);
             }
+        }
+    }
+
+    /// Frees a body of an object if it is a fragment that waits or has settled.
+    pub(super) fn release_shard(&mut self, index: usize, body: RigidBodyHandle) {
+        if let Body::Sprite(sprite) = &mut self.objects[index].body {
+            sprite.shards.iter_mut().filter(|shard| shard.body == body).for_each(|shard| shard.release(&mut self.rigid));
         }
     }
 

@@ -2,9 +2,10 @@
 
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
+use crate::app::smashing::Smashing;
 use crate::app::tools::{Spawnable, Tool};
 use crate::load::{Request, load, samples};
-use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
+use egui_macroquad::egui::{self, Align2, Button, RichText, Slider, Ui};
 use std::path::{Path, PathBuf};
 
 pub(super) struct TopBar {
@@ -118,24 +119,51 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
             }
         });
     });
-    app.tools.current == Tool::Spawn
-        && card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], |ui| {
-            ui.horizontal(|ui| palette(ui, &mut app.tools.to_spawn)).inner
-        })
+    let options = |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], contents);
+    let mut wants_file = false;
+    match app.tools.current {
+        Tool::Spawn => options(&mut |ui| wants_file = palette(ui, &mut app.tools.to_spawn)),
+        tool @ (Tool::Shatter | Tool::Blast) => options(&mut |ui| smashing(ui, &mut app.tools.smashing, tool)),
+        _ => {}
+    }
+    wants_file
+}
+
+fn smashing(ui: &mut Ui, smashing: &mut Smashing, tool: Tool) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().slider_width = 80.0;
+        ui.label("Size");
+        ui.add(Slider::new(&mut smashing.size, 15.0..=250.0).logarithmic(true).show_value(false));
+        ui.label("Force");
+        ui.add(Slider::new(&mut smashing.speed, 0.0..=10.0).show_value(false));
+        if tool == Tool::Shatter {
+            ui.label("Pieces");
+            ui.add(Slider::new(&mut smashing.seeds, 1..=200).logarithmic(true));
+            ui.checkbox(&mut smashing.square, "Square");
+            smashing.roll += u64::from(ui.button("N  New cracks").clicked());
+        }
+    });
 }
 
 fn palette(ui: &mut Ui, choice: &mut Spawnable) -> bool {
-    ui.selectable_value(choice, Spawnable::Crate, "Crate");
-    ui.selectable_value(choice, Spawnable::Ball, "Ball");
-    let mut files = samples::structures();
-    if let Spawnable::File(own) = &*choice
-        && !files.contains(own)
-    {
-        files.push(own.clone());
-    }
-    for path in files {
-        let name = friendly_name(&path);
-        ui.selectable_value(choice, Spawnable::File(path), name);
-    }
-    ui.button("File…").clicked()
+    let offer = |ui: &mut Ui, choice: &mut Spawnable, path: &PathBuf| {
+        ui.selectable_value(choice, Spawnable::File(path.clone()), friendly_name(path));
+    };
+    let (structures, props) = (samples::structures(), samples::props());
+    ui.horizontal(|ui| {
+        ui.selectable_value(choice, Spawnable::Crate, "Crate");
+        ui.selectable_value(choice, Spawnable::Ball, "Ball");
+        structures.iter().for_each(|path| offer(ui, choice, path));
+    });
+    ui.horizontal(|ui| {
+        props.iter().for_each(|path| offer(ui, choice, path));
+        if let Spawnable::File(own) = choice.clone()
+            && !structures.contains(&own)
+            && !props.contains(&own)
+        {
+            offer(ui, choice, &own);
+        }
+        ui.button("File…").clicked()
+    })
+    .inner
 }

@@ -27,6 +27,8 @@ const TOPICS: &[Topic] = &[
             ("4", "Pin or free"),
             ("5", "Spawn"),
             ("6", "Delete"),
+            ("7", "Shatter"),
+            ("8", "Blast"),
         ],
     ),
     (

@@ -10,10 +10,12 @@ mod theme;
 
 use super::App;
 use super::tools::{Spawnable, Tool};
-use crate::load::Request;
+use crate::load::{Request, is_picture};
 use egui_file_dialog::FileDialog;
 use egui_macroquad::egui;
 use glam::Vec2;
+use std::path::Path;
+use std::sync::Arc;
 
 pub(super) struct Panels {
     top_bar: bars::TopBar,
@@ -25,9 +27,11 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new() -> Self {
         egui_macroquad::cfg(theme::install);
+        const OPENABLE: &str = "Scenes, structures and pictures";
+        let is_text = |path: &Path| path.extension().is_some_and(|found| ["json", "jbeam"].iter().any(|known| found.eq_ignore_ascii_case(known)));
         let file_dialog = FileDialog::new()
-            .add_file_filter_extensions("Scenes and structures", vec!["json", "jbeam", "JSON", "JBEAM"])
-            .default_file_filter("Scenes and structures")
+            .add_file_filter(OPENABLE, Arc::new(move |path| is_text(path) || is_picture(path)))
+            .default_file_filter(OPENABLE)
             .default_size([680.0, 400.0])
             .anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO);
         Self { top_bar: bars::TopBar::new(), file_dialog, picking_spawn: false }

@@ -1,5 +1,6 @@
 //! Scene files.
 
+mod names;
 mod object;
 mod overrides;
 mod terrain;
@@ -8,11 +9,8 @@ pub(crate) use object::{read_object, settings_of};
 pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override, override_in};
 
 use super::jbeam::Choices;
-use super::{Kind, Value, typed};
-use crate::defs::{
-    Command, Diagnostic, Diagnostics, Input, Label, NonNegative, ObjectDef, Point, Scene, ScriptEntry, Settings, Shape,
-    Span, StructureDef, TICK_RATE, did_you_mean, limits, ticks_in,
-};
+use super::{Kind, Value, cutter, typed};
+use crate::defs::{Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef, StructureDef, TICK_RATE, limits, ticks_in};
 use crate::geom::Rect;
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -33,6 +31,8 @@ pub(crate) trait Assets {
 
     /// The settings in the file that `path` names. A picture stands for settings with that `texture`.
     fn settings(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Value>;
+
+    fn sprite(&mut self, settings: &Value, mirrored: bool, diagnostics: &mut Diagnostics) -> Option<Arc<SpriteDef>>;
 
     fn soft_body(&mut self, settings: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<StructureDef>>;
 }
@@ -60,7 +60,7 @@ pub(crate) fn is_scene(root: &Value) -> bool {
 }
 
 pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {
-    let header: Header = typed::read(root, &["objects", "terrain", "script", "beam_rate", "$schema"], diagnostics)?;
+    let header: Header = typed::read(root, &["objects", "terrain", "script", "beam_rate", "cutter", "masks", "fragments", "$schema"], diagnostics)?;
     if let Some(version) = header.version.filter(|version| !(1..=VERSION).contains(version)) {
         let message = format!("this scene is of version {version}, but this Crumple reads up to version {VERSION}");
         diagnostics.push(Diagnostic::error("invalid", &root.get("version")?.span, message));
@@ -78,6 +78,9 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             fixed_substeps: root.get("beam_rate").and_then(|rate| read_beam_rate(rate, diagnostics)),
             sleep: header.sleep.unwrap_or(defaults.sleep),
         },
+        cutter: root.get("cutter").and_then(|value| cutter::read_for_any_sprite(value, &[], diagnostics)).unwrap_or_default(),
+        fragments: root.get("fragments").and_then(|value| cutter::read_manager(value, diagnostics)).unwrap_or_default(),
+        masks: list(root, "masks", diagnostics).iter().filter_map(|item| cutter::read_mask(item, diagnostics)).collect(),
         labels: header.labels,
         follow: header.follow,
         view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
@@ -98,7 +101,7 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
         list(root, "script", diagnostics).iter().filter_map(|item| read_entry(item, assets, diagnostics)).collect();
     scene.script.sort_by_key(|entry| entry.tick);
     if !diagnostics.has_errors() {
-        check_names(&scene, root, diagnostics);
+        names::check(&scene, root, diagnostics);
     }
     Some(scene)
 }
@@ -148,9 +151,11 @@ fn read_entry(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnosti
 
 /// Reads the action of a script entry.
 pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Command> {
-    if let (Some(object), true) =
-        (item.get("spawn"), item.entries().iter().all(|entry| ["at", "spawn"].contains(&entry.key.as_str())))
-    {
+    let action = |name: &str| item.get(name).filter(|_| item.entries().iter().all(|entry| ["at", name].contains(&entry.key.as_str())));
+    if let Some(order) = action("shatter") {
+        return cutter::read_shattering(order, diagnostics).map(|order| Command::Shatter(Arc::new(order)));
+    }
+    if let Some(object) = action("spawn") {
         return read_object(object, "spawned", assets, diagnostics).map(|object| Command::Spawn(Arc::new(object)));
     }
     let command = typed::read(item, &["at"], diagnostics)?;
@@ -161,54 +166,4 @@ pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &
         return None;
     }
     Some(command)
-}
-
-fn check_names(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) {
-    let names: HashSet<&str> = scene.all_objects().map(|object| object.name.as_str()).collect();
-    let scripted = scene.script.iter().filter_map(|entry| Some((entry.command.object()?, &entry.origin)));
-    let followed = scene.follow.as_deref().zip(root.get("follow").map(|value| &value.span));
-    for (name, span) in scripted.chain(followed).filter(|(name, _)| !names.contains(name)) {
-        let message = format!("there is no object `{name}`{}", did_you_mean(name, names.iter().copied()));
-        diagnostics.push(Diagnostic::error("invalid", span, message));
-    }
-    for entry in &scene.script {
-        match &entry.command {
-            Command::Input(input) => check_channels(scene, input, &entry.origin, diagnostics),
-            Command::RemoveJoint { object, between } => {
-                let named = scene.all_objects().filter(|other| other.name == *object);
-                if !named.filter_map(ObjectDef::structure).any(|def| def.beams_between(between).next().is_some()) {
-                    let message = format!("`{object}` has no joint between `{}` and `{}`", between[0], between[1]);
-                    diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
-                }
-            }
-            _ => {}
-        }
-    }
-    for def in scene.all_objects().filter_map(ObjectDef::structure) {
-        for name in def
-            .tissue
-            .iter()
-            .flat_map(|tissue| &tissue.settings.exclude_array)
-            .filter(|name| !names.contains(name.as_str()))
-        {
-            let message =
-                format!("`exclude_array` names no object `{name}`{}", did_you_mean(name, names.iter().copied()));
-            diagnostics.push(Diagnostic::warning("invalid", &def.nodes[0].origin.0, message));
-        }
-    }
-}
-
-fn check_channels(scene: &Scene, input: &Input, origin: &Span, diagnostics: &mut Diagnostics) {
-    let mut known = Vec::new();
-    for object in scene.all_objects().filter(|object| object.name == input.object) {
-        if let Shape::Structure(def) = &object.shape {
-            known.extend(def.machinery.hydro_channels());
-            known.extend(def.machinery.thrusters.iter().map(|thruster| thruster.channel.as_str()));
-        }
-    }
-    for name in input.channels.keys().filter(|name| !known.contains(&name.as_str())) {
-        let hint = did_you_mean(name, known.iter().copied());
-        let message = format!("no hydro or thruster of `{}` follows the channel `{name}`{hint}", input.object);
-        diagnostics.push(Diagnostic::warning("unknown-key", origin, message));
-    }
 }

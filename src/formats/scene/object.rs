@@ -11,7 +11,9 @@ use glam::DVec2;
 use serde::Deserialize;
 
 /// The keys that say what an object is. It has exactly one.
-pub(super) const KINDS: [&str; 4] = ["jbeam", "softbody", "box", "circle"];
+pub(super) const KINDS: [&str; 5] = ["jbeam", "softbody", "sprite", "box", "circle"];
+/// The kinds that take a `set`.
+pub(super) const FROM_FILES: [&str; 3] = ["jbeam", "softbody", "sprite"];
 pub(super) const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "velocity", "spin", "mirror"];
 
 #[derive(Deserialize)]
@@ -41,7 +43,7 @@ pub(crate) fn read_object(
     assets: &mut dyn Assets,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let own_keys: Vec<_> = KINDS.into_iter().chain(item.get("jbeam").or(item.get("softbody")).map(|_| "set")).collect();
+    let own_keys: Vec<_> = KINDS.into_iter().chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set")).collect();
     let common: Common = typed::read(item, &own_keys, diagnostics)?;
     let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
     let (Some(kind), None) = (kinds.next(), kinds.next()) else {
@@ -54,6 +56,10 @@ pub(crate) fn read_object(
         "softbody" => {
             let settings = settings_of(item, "softbody", assets, diagnostics)?;
             Shape::Structure(assets.soft_body(&settings, diagnostics)?)
+        }
+        "sprite" => {
+            let settings = settings_of(item, "sprite", assets, diagnostics)?;
+            Shape::Sprite(assets.sprite(&settings, common.mirror, diagnostics)?)
         }
         "box" => {
             let [Size(width), Size(height)] = read_dimension(&kind.value, "size", diagnostics)?;
@@ -72,7 +78,8 @@ pub(crate) fn read_object(
         spin: radians(common.spin),
         mirrored: common.mirror,
     };
-    if matches!(shape, Shape::Rigid(RigidDef { fixed: true, .. }))
+    let is_fixed = matches!(&shape, Shape::Rigid(def) if def.fixed) || matches!(&shape, Shape::Sprite(def) if def.settings.fixed);
+    if is_fixed
         && (placement.velocity != DVec2::ZERO || placement.spin != 0.0)
     {
         diagnostics.push(Diagnostic::warning(
@@ -93,6 +100,9 @@ pub(crate) fn settings_of(
 ) -> Option<Value> {
     let written = item.get(kind)?;
     let mut settings = if written.text().is_some() { assets.settings(written, diagnostics)? } else { written.clone() };
+    if let Some(inner) = settings.get(kind).filter(|inner| inner.is_object()) {
+        settings = inner.clone();
+    }
     for entry in read_choices(item, diagnostics)
         .overrides
         .into_iter()

@@ -1,13 +1,13 @@
 //! `--set OBJECT.KEY=VALUE`, applied to a scene's text form so that it is checked like the rest.
 
-use super::object::{KINDS, PLACEMENT_KEYS};
+use super::object::{FROM_FILES, KINDS, PLACEMENT_KEYS};
 use crate::defs::{Diagnostic, Source, did_you_mean, quoted_list};
 use crate::formats::{Kind, Value, parse_value};
 
 /// Stands for the file in diagnostics about an override.
 pub(crate) const OVERRIDE_SOURCE: &str = "--set";
 
-const SCENE_KEYS: [&str; 4] = ["gravity", "seed", "beam_rate", "sleep"];
+const SCENE_KEYS: [&str; 6] = ["gravity", "seed", "beam_rate", "sleep", "cutter", "fragments"];
 
 /// What stands before the `=`, and the value after it.
 fn parse(assignment: &str) -> (&str, Value) {
@@ -41,8 +41,9 @@ pub(crate) fn apply_override(root: &mut Value, assignment: &str) -> Result<(), D
         .filter_map(|(index, name)| Some((index, target.strip_prefix(name.as_str())?.strip_prefix('.')?)));
     let Some((index, key)) = keys.min_by_key(|(_, key)| key.len()) else {
         let (name, key) = target.split_once('.').unwrap_or((target, ""));
-        if name == "scene" && SCENE_KEYS.contains(&key) {
-            root.set(&[key], value);
+        let path: Vec<&str> = key.split('.').collect();
+        if name == "scene" && SCENE_KEYS.contains(&path[0]) {
+            root.set(&path, value);
             return Ok(());
         }
         let names = || names.iter().map(String::as_str);
@@ -67,7 +68,7 @@ fn path_in<'k>(object: &Value, key: &'k str) -> Vec<&'k str> {
     let kind = KINDS.into_iter().find(|kind| object.get(kind).is_some());
     match kind {
         _ if PLACEMENT_KEYS.contains(&steps[0]) || KINDS.contains(&steps[0]) => steps,
-        Some("jbeam" | "softbody") | None => vec!["set", key],
-        Some(kind) => std::iter::once(kind).chain(steps).collect(),
+        Some(kind) if !FROM_FILES.contains(&kind) => std::iter::once(kind).chain(steps).collect(),
+        _ => vec!["set", key],
     }
 }

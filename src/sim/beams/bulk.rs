@@ -17,6 +17,21 @@ pub(crate) struct Bulk {
 }
 
 impl Bulk {
+    /// Several as one. There must be some mass.
+    pub fn together(parts: impl Iterator<Item = Self> + Clone) -> Self {
+        let mass: f64 = parts.clone().map(|part| part.mass).sum();
+        let center = parts.clone().map(|part| part.center * part.mass).sum::<DVec2>() / mass;
+        let velocity = parts.clone().map(|part| part.velocity * part.mass).sum::<DVec2>() / mass;
+        let inertia: f64 = parts.clone().map(|part| part.inertia + part.mass * part.center.distance_squared(center)).sum();
+        let momentum = parts.map(|part| part.inertia * part.spin + part.mass * (part.center - center).perp_dot(part.velocity - velocity));
+        Self { mass, center, velocity, inertia, spin: momentum.sum::<f64>() / inertia.max(1e-12) }
+    }
+
+    /// J.
+    pub fn kinetic_energy(&self) -> f64 {
+        (self.mass * self.velocity.length_squared() + self.inertia * self.spin.powi(2)) / 2.0
+    }
+
     pub fn velocity_at(&self, point: DVec2) -> DVec2 {
         self.velocity + (point - self.center).perp() * self.spin
     }

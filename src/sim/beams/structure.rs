@@ -248,11 +248,16 @@ impl Structure {
     /// Adds a velocity in m/s, and a spin in rad/s about the centre of mass.
     pub fn push(&mut self, velocity: DVec2, spin: f64) {
         let center = self.bulk(0..self.position.len()).center;
+        self.add_velocities(|_, place| velocity + (place - center).perp() * spin);
+        self.tissue.iter_mut().flat_map(|tissue| &mut tissue.spin).for_each(|own| *own += spin as f32);
+    }
+
+    /// `gain` gives m/s for a node and its place. Those that cannot move gain nothing.
+    pub fn add_velocities(&mut self, gain: impl Fn(usize, DVec2) -> DVec2) {
         for node in 0..self.position.len() {
             if !self.is_fixed(node) && !self.is_frozen() {
-                self.velocity[node] += (velocity + (self.position[node] - center).perp() * spin).as_vec2();
+                self.velocity[node] += gain(node, self.position[node]).as_vec2();
                 self.top_speed = self.top_speed.max(self.velocity[node].length());
-                self.tissue.iter_mut().for_each(|tissue| tissue.spin[node] += spin as f32);
             }
         }
     }

@@ -35,7 +35,7 @@ pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Ve
         let swept_into = move |&body: &RigidBodyHandle| {
             rigid.bounds_at(body, &rigid.state_before(body).pose).grown(rigid.top_speed(body) * TICK).overlaps(&area)
         };
-        rigid.bodies_near(area.grown(rigid.longest_move)).filter(swept_into)
+        rigid.bodies_near(area.grown(rigid.longest_move)).filter(|&body| rigid.is_solid(body)).filter(swept_into)
     };
     let is_moving = |body: RigidBodyHandle| rigid.body(body).is_dynamic() && !rigid.body(body).is_sleeping();
     let any_moving = rigid.physics.active_bodies().any(|(body, _)| is_moving(body));

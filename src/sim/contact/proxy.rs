@@ -119,6 +119,12 @@ impl Proxies {
                     .map(|corner| (pose * corner.as_vec2()).as_dvec2()),
             );
             self.parts.push(Part::Polygon(first..self.corners.len()));
+        } else if let Some(polygon) = shape.as_convex_polygon() {
+            let first = self.corners.len();
+            self.corners.extend(polygon.points().iter().rev().map(|&corner| (pose * corner).as_dvec2()));
+            self.parts.push(Part::Polygon(first..self.corners.len()));
+        } else if let Some(compound) = shape.as_compound() {
+            compound.shapes().iter().for_each(|(offset, part)| self.add_parts(&**part, pose * *offset));
         }
     }
 

@@ -26,10 +26,10 @@ fn split(corners: &[DVec2], heights: &[f64]) -> [Ring; 2] {
 }
 
 impl Structure {
-    /// Cuts the beams for which `cutter` gives a stroke that crosses them.
-    pub fn cut_along(&mut self, cutter: impl Fn([DVec2; 2]) -> Option<[DVec2; 2]>) {
+    /// Cuts the beams for whose nodes and segment `cutter` gives a stroke that crosses them.
+    pub fn cut_along(&mut self, cutter: impl Fn([usize; 2], [DVec2; 2]) -> Option<[DVec2; 2]>) {
         let crossed: Vec<(usize, [DVec2; 2])> =
-            self.whole_beams().filter_map(|beam| Some((beam, cutter(self.segment(beam))?))).collect();
+            self.whole_beams().filter_map(|beam| Some((beam, cutter(self.def.beams[beam].ends(), self.segment(beam))?))).collect();
         let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
         for &(beam, stroke) in &crossed {
             by_stroke.entry(stroke.map(|end| end.to_array().map(f64::to_bits))).or_default().push(beam);
@@ -41,7 +41,7 @@ impl Structure {
     }
 
     pub fn cut(&mut self, stroke: [DVec2; 2]) {
-        self.cut_along(|beam| segments_cross(stroke, beam).map(|_| stroke));
+        self.cut_along(|_, beam| segments_cross(stroke, beam).map(|_| stroke));
     }
 
     fn trade_art(&mut self, [from, to]: [DVec2; 2], beams: &[usize]) {

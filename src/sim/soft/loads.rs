@@ -20,10 +20,7 @@ impl Structure {
         let mut tissue = self.tissue.take();
         let (impulses, twists): (Vec<DVec2>, Vec<f64>) = self.position.iter().map(|&place| share(place)).unzip();
         let changes = self.velocity_changes(&impulses, &twists, tissue.as_deref_mut());
-        for (velocity, change) in self.velocity.iter_mut().zip(changes) {
-            *velocity += change;
-            self.top_speed = self.top_speed.max(velocity.length());
-        }
+        self.add_velocities(|node, _| changes[node].as_dvec2());
         self.tissue = tissue;
     }
 

@@ -1,0 +1,224 @@
+//! Godot's `call_cut`: finds what the masks cover, and replaces it with fragments.
+
+use super::cracks::{Piece, bounds_of, crack, scatter_seeds};
+use super::launch::{Flier, launch};
+use super::shard::{Form, Motion, Shard, ShardState, Traits};
+use super::Sprite;
+use crate::defs::{
+    BodyPhysics, Cutter, Factor, ManagerMode, Mask, PhysicsMaterial, PhysicsMode, SeedDensity, Shape, Shattering, Side, Spot, Tint, ticks_in,
+};
+use crate::geom::{Faces, Polygon, Rect, Ring, clip};
+use crate::sim::{Body, Event, Object, World};
+use glam::{DAffine2, DVec2};
+
+/// One use of the cutter on one object, with its settings resolved.
+pub(super) struct Job<'a> {
+    pub cutter: Cutter,
+    pub masks: Vec<&'a Mask>,
+    /// Around the masks.
+    pub area: Rect,
+}
+
+impl Job<'_> {
+    /// What the masks cover together, taken out of the world by `into`.
+    pub fn cover(&self, into: DAffine2) -> Vec<Polygon> {
+        let ring = |mask: &&Mask| mask.ring(self.cutter.circle_approx_segments).into_iter().map(|point| into.transform_point2(point)).collect::<Ring>();
+        // Each is filled by itself first, so that opposite windings do not cancel.
+        let each: Vec<Polygon> = self.masks.iter().flat_map(|mask| clip::fill([&ring(mask)])).collect();
+        clip::fill(each.iter().flat_map(|polygon| &polygon.0))
+    }
+
+    /// The mask that is nearest to a point.
+    pub fn mask_near(&self, point: DVec2) -> &Mask {
+        let distance = |mask: &&&Mask| mask.bounds().center().distance(point);
+        self.masks.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("a job has masks")
+    }
+}
+
+impl World {
+    /// `None` if it has no mask, or is not meant for this object.
+    pub(super) fn job_for<'a>(&self, object: &Object, order: &'a Shattering, scene_masks: &'a [Mask]) -> Option<Job<'a>> {
+        let base = match &object.body {
+            _ if order.object.as_ref().is_some_and(|name| *name != object.name) => return None,
+            Body::Sprite(sprite) => sprite.def.cutter_in(&self.scene.cutter),
+            Body::Structure(structure) if structure.tissue.is_some() => self.scene.cutter.clone(),
+            _ => return None,
+        };
+        let bounds = self.bounds_of(object);
+        let candidates = if order.masks.is_empty() { scene_masks } else { &order.masks };
+        let mut masks: Vec<&Mask> = candidates.iter().filter(|mask| mask.bounds().overlaps(&bounds)).collect();
+        let cutter = (!masks.is_empty()).then(|| order.cutter.over(&base).resolved())?;
+        masks.retain(|mask| !order.masks.is_empty() || mask.group == cutter.shape_node_group);
+        let area = masks.iter().map(|mask| mask.bounds()).fold(Rect::EMPTY, Rect::union);
+        (!masks.is_empty()).then_some(Job { cutter, masks, area })
+    }
+
+    pub(super) fn locate(&self, spot: &Option<Spot>) -> Option<DVec2> {
+        match spot.as_ref()? {
+            Spot::Point(point) => Some(point.0),
+            Spot::Object(name) => Some(self.bulk_of(&self.objects[self.index_named(name)?]).center),
+        }
+    }
+
+    /// The same for as long as a shard lasts, so that a preview shows the cracks that will come.
+    pub(super) fn random_for(&self, object: &Object, serial: u64, cutter: &Cutter) -> fastrand::Rng {
+        let mix = |state: u64, part: u64| fastrand::Rng::with_seed(state ^ part).u64(..);
+        fastrand::Rng::with_seed([cutter.seed, object.id.0.into(), serial].into_iter().fold(mix(1, self.scene.settings.seed), mix))
+    }
+
+    /// Where seeds crowd, for something whose own centre is `middle`.
+    pub(super) fn focus(&self, job: &Job, middle: DVec2) -> DVec2 {
+        let of_mask = job.mask_near(middle).bounds().center();
+        match job.cutter.voronoi_seed_density_mode {
+            SeedDensity::TowardSpriteCenter => middle,
+            SeedDensity::TowardNodeCenter => self.locate(&job.cutter.voronoi_seed_center_node).unwrap_or(of_mask),
+            SeedDensity::TowardMaskCenter | SeedDensity::Uniform => of_mask,
+        }
+    }
+
+    fn is_target(&self, sprite: &Sprite, shard: &Shard, job: &Job, named: bool) -> bool {
+        let (group, side) = (&job.cutter.target_sprite_group, shard.traits.side);
+        let in_group = sprite.def.settings.groups.contains(group) || side.is_some_and(|side| self.scene.fragments.group(side) == group);
+        (named || in_group)
+            && side.is_none_or(|side| job.cutter.side(side).allow_recutted_fragments)
+            && self.rigid.bounds(shard.body).overlaps(&job.area)
+    }
+
+    /// The pieces that a shard would break into.
+    pub(super) fn pieces_of(&self, object: &Object, sprite: &Sprite, shard: &Shard, job: &Job) -> Vec<(Side, Piece)> {
+        let frame = shard.frame(&self.rigid, 0.0);
+        let into = frame.inverse();
+        crack(&shard.form.islands, &job.cover(into), &sprite.def.silhouette, |inside: &Faces| match &job.cutter.voronoi_seeds {
+            Some(given) => given.iter().map(|seed| into.transform_point2(seed.0)).collect(),
+            None => {
+                let middle = frame.transform_point2(bounds_of(&shard.form.islands).center());
+                let focus = into.transform_point2(self.focus(job, middle));
+                let mut random = self.random_for(object, shard.serial, &job.cutter);
+                scatter_seeds(&job.cutter, bounds_of(&inside.list), |seed| inside.at(seed).is_some(), focus, &mut random)
+            }
+        })
+    }
+
+    /// The cracks that an order would make, in the world.
+    pub fn preview_cracks(&self, order: &Shattering) -> Vec<[DVec2; 2]> {
+        let mut cracks = Vec::new();
+        for object in &self.objects {
+            let Some(job) = self.job_for(object, order, &self.scene.masks) else { continue };
+            let Body::Sprite(sprite) = &object.body else {
+                cracks.extend(self.soft_cracks(object, &job));
+                continue;
+            };
+            for shard in sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some())) {
+                let (frame, pieces) = (shard.frame(&self.rigid, 0.0), self.pieces_of(object, sprite, shard, &job));
+                let edges = pieces.iter().filter(|(side, _)| *side == Side::Inside).flat_map(|(_, piece)| piece).flat_map(Polygon::edges);
+                cracks.extend(edges.map(|edge| edge.map(|end| frame.transform_point2(end))));
+            }
+        }
+        cracks
+    }
+
+    pub fn shatter(&mut self, order: &Shattering) {
+        let scene = self.scene.clone();
+        for index in 0..self.objects.len() {
+            let object = &self.objects[index];
+            let Some(job) = self.job_for(object, order, &scene.masks) else { continue };
+            let Body::Sprite(sprite) = &object.body else {
+                if order.object.is_some() || job.cutter.target_sprite_group == Cutter::SPRITES {
+                    self.shatter_soft(index, &job);
+                }
+                continue;
+            };
+            let targets = sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some()));
+            for serial in targets.map(|shard| shard.serial).collect::<Vec<_>>() {
+                self.shatter_shard(index, serial, &job);
+            }
+        }
+        self.cap_fragments();
+    }
+
+    pub(super) fn shatter_shard(&mut self, index: usize, serial: u64, job: &Job) {
+        let object = &self.objects[index];
+        let Body::Sprite(sprite) = &object.body else { return };
+        let Some(shard) = sprite.shards.iter().find(|shard| shard.serial == serial) else { return };
+        let center = self.rigid.bulk(shard.body).center;
+        let (mut made, mut fliers) = (Vec::new(), Vec::new());
+        for (side, piece) in self.pieces_of(object, sprite, shard, job) {
+            let form = Form::new(piece, &sprite.def.silhouette);
+            let motion = shard.motion_of(&form, &self.rigid);
+            let traits = self.traits_for(side, sprite, shard, job, motion.center);
+            let (mass, inertia) = (form.area * traits.density, form.second_moment() * traits.density);
+            fliers.push(Flier { side, center: motion.center, area: form.area, mass, inertia });
+            made.push((form, traits, motion));
+        }
+        if made.is_empty() {
+            return;
+        }
+        let mut random = self.random_for(object, !serial, &job.cutter);
+        for ((.., motion), (velocity, spin)) in made.iter_mut().zip(launch(&fliers, &job.cutter, |side| self.origin(job, side, center), &mut random)) {
+            (motion.velocity, motion.spin) = (motion.velocity + velocity, motion.spin + spin);
+        }
+        let (_, traits, motion) = &made[0];
+        self.events.push(Event::Shattered { at: motion.center, velocity: motion.velocity, color: traits.edge.map_or(Tint::WHITE, |edge| edge.0) });
+        self.replace_shard(index, serial, made, ticks_in(job.cutter.unfreeze_delay.0));
+    }
+
+    /// Where a side explodes from, for something whose own centre is `middle`.
+    pub(super) fn origin(&self, job: &Job, side: Side, middle: DVec2) -> DVec2 {
+        self.locate(&job.cutter.side(side).explosion_center_node).unwrap_or_else(|| job.mask_near(middle).bounds().center())
+    }
+
+    fn traits_for(&self, side: Side, sprite: &Sprite, parent: &Shard, job: &Job, center: DVec2) -> Traits {
+        let (cutter, settings) = (&job.cutter, job.cutter.side(side));
+        let inherited = if cutter.fragment_inherit_material && settings.fragment_inherit_material { sprite.def.settings.tint } else { Tint::WHITE };
+        let physics = match settings.fragment_physics_mode {
+            PhysicsMode::Manual => Some(settings.manual_physics()),
+            PhysicsMode::FromSprite => None,
+            PhysicsMode::FromShape => Some(job.mask_near(center).physics),
+            PhysicsMode::FromSpecified => settings.fragment_physics_reference_node.as_ref().and_then(|name| self.physics_of(name)),
+        };
+        Traits {
+            side: Some(side),
+            born: self.tick,
+            managed: cutter.manager_mode != ManagerMode::None,
+            density: cutter.density.map_or(parent.traits.density, |density| density.0),
+            physics: physics.unwrap_or(parent.traits.physics),
+            tint: settings.tint.or(cutter.fragment_tint).map_or(inherited, |tint| tint.times(inherited)),
+            edge: edge_of(cutter, side, sprite),
+        }
+    }
+
+    fn physics_of(&self, name: &str) -> Option<BodyPhysics> {
+        let with_friction = |friction: f32| {
+            let physics_material = PhysicsMaterial { friction: Factor(friction.into()), ..PhysicsMaterial::default() };
+            BodyPhysics { physics_material, ..BodyPhysics::default() }
+        };
+        Some(match &self.objects[self.index_named(name)?].def.shape {
+            Shape::Sprite(def) => def.physics,
+            Shape::Rigid(def) => with_friction(def.friction),
+            Shape::Structure(def) => match &def.tissue {
+                Some(tissue) => tissue.settings.body_physics(),
+                None => with_friction(def.nodes.first()?.friction.sliding),
+            },
+        })
+    }
+
+    /// The new shards wait for `delay` ticks before they move.
+    pub(super) fn replace_shard(&mut self, index: usize, serial: u64, made: Vec<(Form, Traits, Motion)>, delay: u64) {
+        self.remove_shards(index, |shard| shard.serial == serial);
+        let Object { id, body: Body::Sprite(sprite), .. } = &mut self.objects[index] else { return };
+        for (form, traits, motion) in made {
+            let mut shard = Shard::new(sprite.made, form, traits, motion, *id, &mut self.rigid, &self.scene.settings);
+            if delay > 0 {
+                shard.state = ShardState::Waiting { until: self.tick + delay, velocity: motion.velocity, spin: motion.spin };
+                self.rigid.set_fixed(shard.body, true);
+            }
+            sprite.shards.push(shard);
+            sprite.made += 1;
+        }
+    }
+}
+
+pub(super) fn edge_of(cutter: &Cutter, side: Side, sprite: &Sprite) -> Option<(Tint, f64)> {
+    let width = cutter.edge_line_width.0 / sprite.def.settings.pixels_per_meter.0;
+    cutter.draw_edge_line.then_some((cutter.side(side).edge_line_color, width))
+}

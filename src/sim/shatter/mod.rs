@@ -1,0 +1,45 @@
+//! Sprites: rigid pictures that shatter and slice. However it is broken, a sprite stays one object,
+//! made of shards.
+
+mod blast;
+mod cracks;
+mod cutter;
+mod impact;
+mod launch;
+mod manager;
+mod shard;
+mod slicing;
+mod soft;
+
+pub(crate) use shard::{Shard, ShardState};
+
+use super::ObjectId;
+use super::rigid::RigidWorld;
+use crate::defs::{Placement, Settings, SpriteDef};
+use shard::{Form, Motion, Traits};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(crate) struct Sprite {
+    pub def: Arc<SpriteDef>,
+    /// Oldest first.
+    pub shards: Vec<Shard>,
+    /// How many it has had.
+    made: u64,
+}
+
+impl Sprite {
+    pub fn new(def: Arc<SpriteDef>, placement: Placement, object: ObjectId, rigid: &mut RigidWorld, settings: &Settings) -> Self {
+        let form = Form::new(def.silhouette.islands.clone(), &def.silhouette);
+        let motion = Motion {
+            center: placement.position + glam::DVec2::from_angle(placement.rotation).rotate(form.center),
+            angle: placement.rotation,
+            velocity: placement.velocity,
+            spin: placement.spin,
+        };
+        let traits = Traits { side: None, born: 0, managed: false, density: def.density(), physics: def.physics, tint: def.settings.tint, edge: None };
+        let shard = Shard::new(0, form, traits, motion, object, rigid, settings);
+        rigid.set_fixed(shard.body, def.settings.fixed);
+        Self { def, shards: vec![shard], made: 1 }
+    }
+}

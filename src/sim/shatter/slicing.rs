@@ -1,0 +1,75 @@
+//! Slicing shards along a stroke. The tool sends a stroke as many short cuts, so each shard keeps
+//! the path that the blade has taken through it, and parts when the blade comes out.
+
+use super::cracks::without_slivers;
+use super::cutter::edge_of;
+use super::shard::{Form, Traits};
+use crate::defs::Side;
+use crate::geom::{Rect, clip};
+use crate::sim::{Body, World};
+use glam::DVec2;
+
+/// Points of a blade's path that a shard remembers.
+const LONGEST_PATH: usize = 1_000;
+
+impl World {
+    pub fn slice_sprites(&mut self, stroke: [DVec2; 2]) {
+        let continues = self.blade_tip.replace(stroke[1]) == Some(stroke[0]);
+        for index in 0..self.objects.len() {
+            let Body::Sprite(sprite) = &mut self.objects[index].body else { continue };
+            let mut touched = Vec::new();
+            for shard in &mut sprite.shards {
+                let is_near = self.rigid.bounds(shard.body).overlaps(&Rect::around(stroke));
+                if !continues || shard.blade.len() > LONGEST_PATH || !is_near && shard.blade.is_empty() {
+                    shard.blade.clear();
+                }
+                if is_near || !shard.blade.is_empty() {
+                    let [from, to] = stroke.map(|end| shard.frame(&self.rigid, 0.0).inverse().transform_point2(end));
+                    let start = shard.blade.is_empty().then_some(from);
+                    shard.blade.extend(start.into_iter().chain([to]));
+                    touched.push((shard.serial, is_near));
+                }
+            }
+            touched.into_iter().for_each(|(serial, is_near)| self.slice_shard(index, serial, is_near));
+        }
+        self.cap_fragments();
+    }
+
+    /// The path is kept only while the blade `is_near`.
+    fn slice_shard(&mut self, index: usize, serial: u64, is_near: bool) {
+        let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
+        let Some(at) = sprite.shards.iter().position(|shard| shard.serial == serial) else { return };
+        let blade = if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
+        let (shard, silhouette) = (&sprite.shards[at], &sprite.def.silhouette);
+        let faces = clip::slice(&shard.form.islands, blade.windows(2).map(|ends| [ends[0], ends[1]]));
+        if faces.len() <= shard.form.islands.len() {
+            return;
+        }
+        let pieces = without_slivers(faces, silhouette);
+        if pieces.len() <= without_slivers(shard.form.islands.clone(), silhouette).len().max(1) {
+            return;
+        }
+        let edge = match shard.traits.side {
+            Some(_) => shard.traits.edge,
+            None => edge_of(&sprite.def.cutter_in(&self.scene.cutter).resolved(), Side::Outside, sprite),
+        };
+        let piece = |(_, islands)| {
+            let form = Form::new(islands, silhouette);
+            let motion = shard.motion_of(&form, &self.rigid);
+            (form, Traits { edge, ..shard.traits }, motion)
+        };
+        let made: Vec<_> = pieces.into_iter().map(piece).collect();
+        let is_anchored = matches!(shard.state, super::ShardState::Free) && !self.rigid.body(shard.body).is_dynamic();
+        let largest = (0..made.len()).max_by(|&a, &b| made[a].0.area.total_cmp(&made[b].0.area));
+        let count = made.len();
+        self.replace_shard(index, serial, made, 0);
+        let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
+        let first = sprite.shards.len() - count;
+        for (order, shard) in sprite.shards[first..].iter_mut().enumerate() {
+            shard.blade = if is_near { blade.clone() } else { Vec::new() };
+            if is_anchored && Some(order) == largest {
+                self.rigid.set_fixed(shard.body, true);
+            }
+        }
+    }
+}
