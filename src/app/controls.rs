@@ -49,7 +49,9 @@ impl Controls {
                 Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
                 Event::Press(MouseButton::Left, at) => app.tools.press(&mut app.session, &app.camera, at),
                 Event::Press(..) => self.panning = true,
-                Event::Release(MouseButton::Left) => app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default()),
+                Event::Release(MouseButton::Left) => {
+                    app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default())
+                }
                 Event::Release(_) => self.panning = false,
                 Event::Wheel(notches) => {
                     if let Some(at) = self.pointer_in_world(context) {
@@ -64,8 +66,16 @@ impl Controls {
 }
 
 fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
-    const TOOL_KEYS: [KeyCode; 8] =
-        [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3, KeyCode::Key4, KeyCode::Key5, KeyCode::Key6, KeyCode::Key7, KeyCode::Key8];
+    const TOOL_KEYS: [KeyCode; 8] = [
+        KeyCode::Key1,
+        KeyCode::Key2,
+        KeyCode::Key3,
+        KeyCode::Key4,
+        KeyCode::Key5,
+        KeyCode::Key6,
+        KeyCode::Key7,
+        KeyCode::Key8,
+    ];
     let clock = &mut app.session.clock;
     match key {
         KeyCode::Period => app.session.step_once(),

@@ -78,7 +78,10 @@ impl App {
             self.camera.follow(world, object, self.look.lag, simulated);
         }
         let (view, fragments) = (self.camera.view(), &world.scene.fragments);
-        if (fragments.inside.delete_when_offscreen || fragments.outside.delete_when_offscreen) && simulated > 0.0 && world.view != Some(view) {
+        if (fragments.inside.delete_when_offscreen || fragments.outside.delete_when_offscreen)
+            && simulated > 0.0
+            && world.view != Some(view)
+        {
             self.session.apply(Command::View { from: Point(view.min), to: Point(view.max) });
         }
     }

@@ -32,7 +32,8 @@ impl Smashing {
     fn order(&self, at: DVec2, zoom: f64) -> Shattering {
         let radius = self.size / zoom;
         let square = MaskShape::Rectangle { center: Point(at), size: [Extent(2.0 * radius); 2], rotation: None };
-        let side = |speed: f64| json!({ "force_base_strength": 0, "scatter_speed": speed, "allow_recutted_fragments": true });
+        let side =
+            |speed: f64| json!({ "force_base_strength": 0, "scatter_speed": speed, "allow_recutted_fragments": true });
         let cutter = json!({
             "seed": self.roll, "voronoi_seed_count": self.seeds, "voronoi_seed_density_mode": "toward_mask_center",
             "inside": side(self.speed), "outside": side(self.speed / 6.0),
@@ -46,7 +47,8 @@ impl Smashing {
     }
 
     pub fn blast(&self, at: DVec2, zoom: f64) -> Command {
-        let (radius, speed) = (Extent(Self::BLAST.0 * self.size / zoom), crate::defs::Factor(Self::BLAST.1 * self.speed));
+        let (radius, speed) =
+            (Extent(Self::BLAST.0 * self.size / zoom), crate::defs::Factor(Self::BLAST.1 * self.speed));
         Command::Blast(Blast { center: Point(at), radius, speed })
     }
 

@@ -29,7 +29,8 @@ pub(super) enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Self; 8] = [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete, Self::Shatter, Self::Blast];
+    pub const ALL: [Self; 8] =
+        [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete, Self::Shatter, Self::Blast];
 
     /// Its name, and how to use it.
     pub fn describe(self) -> (&'static str, &'static str) {
@@ -102,7 +103,8 @@ impl Tools {
         /// Points. A shorter step of the mouse has no clear direction to cut in.
         const SHORTEST_CUT: f64 = 8.0;
         let to = camera.to_world(pointer);
-        if self.current != Tool::Cut || self.held_at.is_some_and(|from| from.distance(to) * camera.zoom >= SHORTEST_CUT) {
+        if self.current != Tool::Cut || self.held_at.is_some_and(|from| from.distance(to) * camera.zoom >= SHORTEST_CUT)
+        {
             self.move_to(session, to);
         }
     }
@@ -154,8 +156,11 @@ impl Tools {
 
     /// Whether beams and nodes go unmarked because a skin covers them, and no one is looking for them.
     pub fn hides_detail(&self, object: &Object, look: Look, inspecting: bool) -> bool {
-        let covered =
-            look.layers == Layers::Skin && (!object.shards().is_empty() || object.structure().is_some_and(|structure| !structure.def.skins.is_empty() || structure.tissue.is_some()));
+        let covered = look.layers == Layers::Skin
+            && (!object.shards().is_empty()
+                || object
+                    .structure()
+                    .is_some_and(|structure| !structure.def.skins.is_empty() || structure.tissue.is_some()));
         covered && !inspecting && matches!(self.current, Tool::Drag | Tool::Cut)
     }
 

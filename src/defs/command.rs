@@ -1,8 +1,8 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
 use super::{
-    Coordinate, Extent, Shattering, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Signed, SignedShare, Threshold,
-    TunableKey, default_reach,
+    Coordinate, Extent, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Shattering, Signed, SignedShare,
+    Threshold, TunableKey, default_reach,
 };
 use serde::Deserialize;
 use std::collections::BTreeMap;

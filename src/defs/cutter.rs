@@ -185,7 +185,11 @@ impl Default for Cutter {
             edge_line_width: Factor(2.0),
             manager_mode: ManagerMode::Autoload,
             inside: SideSettings::default(),
-            outside: SideSettings { force_base_strength: NonNegative(6.0), force_fixed_vector: Point(DVec2::Y), ..SideSettings::default() },
+            outside: SideSettings {
+                force_base_strength: NonNegative(6.0),
+                force_fixed_vector: Point(DVec2::Y),
+                ..SideSettings::default()
+            },
         }
     }
 }
@@ -201,9 +205,12 @@ impl Cutter {
 
     /// The objects that its settings name.
     pub fn named_objects(&self) -> impl Iterator<Item = &str> {
-        let spots = [&self.voronoi_seed_center_node, &self.inside.explosion_center_node, &self.outside.explosion_center_node];
-        let names = spots.into_iter().filter_map(|spot| if let Some(Spot::Object(name)) = spot { Some(name) } else { None });
-        let references = [&self.inside, &self.outside].into_iter().flat_map(|side| &side.fragment_physics_reference_node);
+        let spots =
+            [&self.voronoi_seed_center_node, &self.inside.explosion_center_node, &self.outside.explosion_center_node];
+        let names =
+            spots.into_iter().filter_map(|spot| if let Some(Spot::Object(name)) = spot { Some(name) } else { None });
+        let references =
+            [&self.inside, &self.outside].into_iter().flat_map(|side| &side.fragment_physics_reference_node);
         names.chain(references).map(String::as_str)
     }
 }

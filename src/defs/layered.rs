@@ -34,7 +34,8 @@ impl<T: Default + Serialize + DeserializeOwned> Layer<T> {
 
     /// With defaults for the rest.
     pub fn resolved(&self) -> T {
-        serde_json::from_value(self.over(&Self::defaults()).given.into()).expect("every layer was checked as it was read")
+        serde_json::from_value(self.over(&Self::defaults()).given.into())
+            .expect("every layer was checked as it was read")
     }
 }
 

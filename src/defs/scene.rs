@@ -1,6 +1,9 @@
 //! A whole world before it runs.
 
-use super::{Cutter, FragmentManager, Layer, Mask, SpriteDef, Command, Friction, NonNegative, Point, Positive, Span, StructureDef};
+use super::{
+    Command, Cutter, FragmentManager, Friction, Layer, Mask, NonNegative, Point, Positive, Span, SpriteDef,
+    StructureDef,
+};
 use crate::geom::Rect;
 use glam::DVec2;
 use serde::Deserialize;
@@ -94,7 +97,9 @@ impl ObjectDef {
                 Some(tissue) => Rect::around(tissue.silhouette.corners().map(place)),
                 None => Rect::around(def.nodes.iter().map(|node| place(node.position.truncate()))),
             },
-            Shape::Sprite(def) => Rect::around(def.silhouette.corners().map(|corner| Placement { mirrored: false, ..self.placement }.to_world(corner))),
+            Shape::Sprite(def) => Rect::around(
+                def.silhouette.corners().map(|corner| Placement { mirrored: false, ..self.placement }.to_world(corner)),
+            ),
             Shape::Rigid(def) => match def.form {
                 RigidForm::Box { size } => {
                     Rect::around(Rect { min: -size / 2.0, max: size / 2.0 }.corners().map(place))

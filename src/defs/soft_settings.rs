@@ -1,6 +1,8 @@
 //! A soft body's settings, under SoftBody2D's names. `docs/soft-bodies.md` explains each.
 
-use super::{BodyPhysics, Coordinate, Factor, Layer, NonNegative, Point, Positive, Share, TextureFilter, Threshold, Twist};
+use super::{
+    BodyPhysics, Coordinate, Factor, Layer, NonNegative, Point, Positive, Share, TextureFilter, Threshold, Twist,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -1,6 +1,9 @@
 //! A rigid picture that can shatter, and the rules for its fragments.
 
-use super::{Coordinate, Cutter, Factor, Layer, NonNegative, PhysicsMaterial, Positive, Share, Side, Silhouette, TextureFilter, Tint};
+use super::{
+    Coordinate, Cutter, Factor, Layer, NonNegative, PhysicsMaterial, Positive, Share, Side, Silhouette, TextureFilter,
+    Tint,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::sync::Arc;

@@ -26,7 +26,8 @@ impl Camera {
     pub fn fitting(world: &World, size: Vec2) -> Self {
         let content = world.bounds().union(Rect::around(world.scene.labels.iter().map(|label| label.position.0)));
         let content = if content.is_empty() { Rect::around([DVec2::ZERO]).grown(5.0) } else { content };
-        let margin = (content.size() * DVec2::new(0.1, 0.25)).max(DVec2::splat(content.size().max_element().clamp(0.1, 1.0)));
+        let margin =
+            (content.size() * DVec2::new(0.1, 0.25)).max(DVec2::splat(content.size().max_element().clamp(0.1, 1.0)));
         Self::showing(Rect { min: content.min - margin, max: content.max + margin }, size)
     }
 

@@ -1,8 +1,8 @@
 //! Sparks, dust, chips and flashes. They follow the world's events and its time, but are no part of it.
 
-use super::{Canvas, Color};
 use super::backdrop::noise;
 use super::palette::{faded, mix, rgb};
+use super::{Canvas, Color};
 use crate::defs::TICK;
 use crate::sim::{Event, World};
 use glam::DVec2;
@@ -118,7 +118,11 @@ impl Effects {
         for particle in layer(true).chain(layer(false)) {
             let (at, spent) = (particle.position, (particle.age / particle.life) as f32);
             match particle.kind {
-                Kind::Dust => canvas.dot(at, canvas.points(0.05 + 0.3 * particle.age.sqrt()), faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent))),
+                Kind::Dust => canvas.dot(
+                    at,
+                    canvas.points(0.05 + 0.3 * particle.age.sqrt()),
+                    faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent)),
+                ),
                 Kind::Spark => {
                     let color = faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 1.0 - spent * spent);
                     canvas.line([at, at - particle.velocity * 0.02], 1.6, color);

@@ -13,7 +13,11 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, sprite: &Sprite, lag: f32
     for shard in visible() {
         let (frame, color) = (shard.frame(&world.rigid, lag), faded(shard.traits.tint.0, world.opacity_of(shard)));
         for ring in shard.form.parts.iter().chain(&shard.form.fringe) {
-            let vertex = |&place| Vertex { position: camera.to_screen(frame.transform_point2(place)), uv: silhouette.uv(place), color };
+            let vertex = |&place| Vertex {
+                position: camera.to_screen(frame.transform_point2(place)),
+                uv: silhouette.uv(place),
+                color,
+            };
             vertices.clear();
             vertices.extend(ring.iter().map(vertex));
             canvas.fan(Some(&silhouette.picture), &vertices);

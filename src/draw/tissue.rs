@@ -35,6 +35,11 @@ pub(super) fn draw_art(canvas: &mut Canvas, posed: &Posed, structure: &Structure
             canvas.fan(Some(&silhouette.picture), &vertices);
         }
     }
+    // Without a line, a cut that has not yet opened would not show.
+    let width = canvas.points(silhouette.size.max_element() / 120.0).clamp(1.0, 3.0);
+    for node in posed.regions_near(camera.view()).take_while(|_| !posed.tissue.signals.is_empty()) {
+        posed.wounds(node).into_iter().for_each(|edge| canvas.line(edge, width, faded(INK, 0.7)));
+    }
 }
 
 pub(super) fn draw_overlays(canvas: &mut Canvas, posed: &Posed, structure: &Structure, look: Look) {

@@ -2,7 +2,8 @@
 
 use super::{Entry, Kind, Value, layers, typed};
 use crate::defs::{
-    BodyPhysics, Cutter, Diagnostic, Diagnostics, Direction, FragmentManager, Layer, Mask, MaskShape, PhysicsMode, Shattering, limits, readable,
+    BodyPhysics, Cutter, Diagnostic, Diagnostics, Direction, FragmentManager, Layer, Mask, MaskShape, PhysicsMode,
+    Shattering, limits, readable,
 };
 
 /// The keys of `call_cut`'s `force_config`, and the settings that they stand for.
@@ -16,8 +17,14 @@ const SHORT_NAMES: [(&str, &str); 5] = [
 
 /// Keys with no meaning outside Godot, and why.
 const GODOT_ONLY: [(&[&str], &str); 4] = [
-    (&["fragment_use_custom_material", "fragment_custom_material"], "there are no shaders here; use `fragment_tint`, or a side's `tint`"),
-    (&["fragment_parent_mode", "fragment_parent_node", "manager_autoload_name", "manager_node"], "there is no tree of nodes here"),
+    (
+        &["fragment_use_custom_material", "fragment_custom_material"],
+        "there are no shaders here; use `fragment_tint`, or a side's `tint`",
+    ),
+    (
+        &["fragment_parent_mode", "fragment_parent_node", "manager_autoload_name", "manager_node"],
+        "there is no tree of nodes here",
+    ),
     (&["disable_related_collisions_on_cut"], "a sprite's collider always goes when it shatters"),
     (&["debug_log"], "`run --json --detail` lists every fragment instead"),
 ];
@@ -41,9 +48,11 @@ pub(super) fn normalised(value: &Value, diagnostics: &mut Diagnostics) -> Value 
     let mut put = |side: Option<&str>, key: &str, entry: &Entry| {
         let key = SHORT_NAMES.iter().find(|&&(short, _)| side.is_some() && short == key).map_or(key, |&(_, full)| full);
         match GODOT_ONLY.iter().find(|(keys, _)| keys.contains(&key)) {
-            Some((_, reason)) => {
-                diagnostics.push(Diagnostic::warning("unsupported", &entry.key_span, format!("`{key}` is ignored: {reason}")))
-            }
+            Some((_, reason)) => diagnostics.push(Diagnostic::warning(
+                "unsupported",
+                &entry.key_span,
+                format!("`{key}` is ignored: {reason}"),
+            )),
             None => result.set(&side.into_iter().chain([key]).collect::<Vec<_>>(), entry.value.clone()),
         }
     };
@@ -70,28 +79,53 @@ fn check(value: &Value, cutter: &Cutter) -> Result<(), Diagnostic> {
     let require = |holds: bool, key: &str, wanted: &str| layers::require(value, holds, key, wanted);
     let most = format!("at most {}", readable(limits::SEEDS as f64));
     require(cutter.voronoi_seed_count as usize <= limits::SEEDS, "voronoi_seed_count", &most)?;
-    require(cutter.voronoi_seeds.as_ref().is_none_or(|seeds| seeds.len() <= limits::SEEDS), "voronoi_seeds", &format!("{most} points"))?;
+    require(
+        cutter.voronoi_seeds.as_ref().is_none_or(|seeds| seeds.len() <= limits::SEEDS),
+        "voronoi_seeds",
+        &format!("{most} points"),
+    )?;
     require((3..=1024).contains(&cutter.circle_approx_segments), "circle_approx_segments", "from 3 to 1,024")?;
-    require((0.1..=10.0).contains(&cutter.voronoi_seed_density_power.0), "voronoi_seed_density_power", "from 0.1 to 10")?;
+    require(
+        (0.1..=10.0).contains(&cutter.voronoi_seed_density_power.0),
+        "voronoi_seed_density_power",
+        "from 0.1 to 10",
+    )?;
     require(cutter.impulse_area_exponent.0 <= 10.0, "impulse_area_exponent", "at most 10")?;
     require(cutter.torque_area_exponent.0 <= 10.0, "torque_area_exponent", "at most 10")?;
     let clamp = if value.get("area_ratio_min").is_some() { "area_ratio_min" } else { "area_ratio_max" };
     require(cutter.area_ratio_min.0 <= cutter.area_ratio_max.0, clamp, "in order with the other limit")?;
     for (name, side) in [("inside", &cutter.inside), ("outside", &cutter.outside)] {
         let Some(written) = value.get(name) else { continue };
-        let has_reference = side.fragment_physics_mode != PhysicsMode::FromSpecified || side.fragment_physics_reference_node.is_some();
-        layers::require(written, has_reference, "fragment_physics_mode", "given with a `fragment_physics_reference_node`")?;
-        let has_direction = side.force_direction_mode != Direction::FixedVector || side.force_fixed_vector.0 != glam::DVec2::ZERO;
-        layers::require(written, has_direction || side.force_base_strength.0 == 0.0, "force_fixed_vector", "a direction, not zero")?;
+        let has_reference =
+            side.fragment_physics_mode != PhysicsMode::FromSpecified || side.fragment_physics_reference_node.is_some();
+        layers::require(
+            written,
+            has_reference,
+            "fragment_physics_mode",
+            "given with a `fragment_physics_reference_node`",
+        )?;
+        let has_direction =
+            side.force_direction_mode != Direction::FixedVector || side.force_fixed_vector.0 != glam::DVec2::ZERO;
+        layers::require(
+            written,
+            has_direction || side.force_base_strength.0 == 0.0,
+            "force_fixed_vector",
+            "a direction, not zero",
+        )?;
     }
     Ok(())
 }
 
 /// For a scene's `cutter`, or an action. Neither can change an outline that is already traced.
-pub(super) fn read_for_any_sprite(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<Layer<Cutter>> {
+pub(super) fn read_for_any_sprite(
+    value: &Value,
+    also: &[&str],
+    diagnostics: &mut Diagnostics,
+) -> Option<Layer<Cutter>> {
     const OF_SPRITE: [&str; 2] = ["alpha_threshold", "simplify_tolerance"];
     for entry in value.entries().iter().filter(|entry| OF_SPRITE.contains(&entry.key.as_str())) {
-        let message = format!("`{}` is ignored here: it shapes a sprite's collider, so set it on the sprite", entry.key);
+        let message =
+            format!("`{}` is ignored here: it shapes a sprite's collider, so set it on the sprite", entry.key);
         diagnostics.push(Diagnostic::warning("unsupported", &entry.key_span, message));
     }
     read_layer(&normalised(value, diagnostics), &[also, &OF_SPRITE].concat(), diagnostics)

@@ -25,6 +25,8 @@ fn keep_given(settings: &mut serde_json::Value, written: &Value) {
 /// An error at one of `settings`' keys, unless something `holds`.
 pub(super) fn require(settings: &Value, holds: bool, key: &str, wanted: &str) -> Result<(), Diagnostic> {
     let written = settings.get(key).unwrap_or(settings);
-    let problem = || Diagnostic::error("invalid", &written.span, format!("`{key}` must be {wanted}, but is {}", written.describe()));
+    let problem = || {
+        Diagnostic::error("invalid", &written.span, format!("`{key}` must be {wanted}, but is {}", written.describe()))
+    };
     if holds { Ok(()) } else { Err(problem()) }
 }

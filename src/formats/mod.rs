@@ -2,13 +2,13 @@
 
 mod cutter;
 mod dialect;
-pub(crate) mod sprite;
 mod encoding;
 mod expression;
 pub(crate) mod jbeam;
 mod layers;
 pub(crate) mod scene;
 pub(crate) mod soft;
+pub(crate) mod sprite;
 mod typed;
 mod value;
 

@@ -70,7 +70,11 @@ fn check(value: &Value, settings: &SoftSettings) -> Result<(), Diagnostic> {
         "max_regions",
         &format!("from 1 to {}", readable(most as f64)),
     )?;
-    require((1..=limits::REACH).contains(&settings.joint_reach), "joint_reach", &format!("from 1 to {}", limits::REACH))?;
+    require(
+        (1..=limits::REACH).contains(&settings.joint_reach),
+        "joint_reach",
+        &format!("from 1 to {}", limits::REACH),
+    )?;
     let ratio = settings.break_distance_ratio.0;
     require(ratio == 0.0 || ratio > 1.0, "break_distance_ratio", "0 for never, or above 1")?;
     require(settings.break_smoothing.0 < 1.0, "break_smoothing", "under 1")?;

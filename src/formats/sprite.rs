@@ -7,13 +7,23 @@ use crate::defs::{BodyPhysics, Cutter, Diagnostic, Diagnostics, Layer, SpriteDef
 use glam::DVec2;
 use std::sync::Arc;
 
-pub(crate) fn read(value: &Value, mirrored: bool, pictures: &mut dyn Pictures, diagnostics: &mut Diagnostics) -> Option<SpriteDef> {
+pub(crate) fn read(
+    value: &Value,
+    mirrored: bool,
+    pictures: &mut dyn Pictures,
+    diagnostics: &mut Diagnostics,
+) -> Option<SpriteDef> {
     let mut value = cutter::normalised(value, diagnostics);
     if let Some(both) = value.get("scale").filter(|scale| scale.number().is_some()).cloned() {
         value.set(&["scale"], Value { span: both.span.clone(), kind: super::Kind::List(vec![both; 2]) });
     }
-    let keys = [Layer::<SpriteSettings>::defaults().given, Layer::<BodyPhysics>::defaults().given, Layer::<Cutter>::defaults().given];
-    let all: Vec<&str> = keys.iter().flat_map(|keys| keys.keys()).map(String::as_str).chain(["texture", "$schema"]).collect();
+    let keys = [
+        Layer::<SpriteSettings>::defaults().given,
+        Layer::<BodyPhysics>::defaults().given,
+        Layer::<Cutter>::defaults().given,
+    ];
+    let all: Vec<&str> =
+        keys.iter().flat_map(|keys| keys.keys()).map(String::as_str).chain(["texture", "$schema"]).collect();
     let own = layers::read::<SpriteSettings>(&value, &all, diagnostics)?;
     let settings = own.over(&own.resolved().preset.map(|preset| preset.settings()).unwrap_or_default()).resolved();
     let physics = layers::read::<BodyPhysics>(&value, &all, diagnostics)?.resolved();
@@ -24,7 +34,11 @@ pub(crate) fn read(value: &Value, mirrored: bool, pictures: &mut dyn Pictures, d
     let missing = || Diagnostic::error("invalid", &value.span, "a sprite needs a `texture`");
     let texture = diagnostics.keep(value.get("texture").ok_or_else(missing))?;
     let picture = pictures.picture(texture, diagnostics)?;
-    let picture = if mirrored { picture.mirrored().prepared(settings.texture_filter, None) } else { picture.prepared(settings.texture_filter, None) };
+    let picture = if mirrored {
+        picture.mirrored().prepared(settings.texture_filter, None)
+    } else {
+        picture.prepared(settings.texture_filter, None)
+    };
     let tracing = Tracing {
         pixel: DVec2::from(settings.scale.map(|scale| scale.0)) / settings.pixels_per_meter.0,
         least_alpha: ((settings.alpha_threshold.0 * 255.0).ceil() as u8).max(1),

@@ -7,11 +7,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visit
 use std::fmt;
 
 /// Reads `value`. `also` lists keys of it that the caller reads by itself.
-pub(super) fn read<T: DeserializeOwned>(
-    value: &Value,
-    also: &[&str],
-    diagnostics: &mut Diagnostics,
-) -> Option<T> {
+pub(super) fn read<T: DeserializeOwned>(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<T> {
     let result = T::deserialize(Reader { value, also, diagnostics }).map_err(|error| {
         let message = match error.key {
             Some(key) => format!("`{key}` {}", error.message),

@@ -55,8 +55,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
     let mut diagnostics = Diagnostics::default();
     let mut library = Library::new(request.allow_empty);
     let scene = read_scene(request, &mut library, &mut diagnostics);
-    let copy =
-        |(name, path): &(String, PathBuf)| read_copy(name, path, &mut library, &mut diagnostics);
+    let copy = |(name, path): &(String, PathBuf)| read_copy(name, path, &mut library, &mut diagnostics);
     let copies: Vec<ObjectDef> = request.copies.iter().filter_map(copy).collect();
     if let Some(scene) = &scene {
         check_stability(scene, &copies, &mut diagnostics);

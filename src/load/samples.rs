@@ -66,6 +66,7 @@ pub(crate) fn is_embedded(path: &Path) -> bool {
 /// `None` if the path is not that of an embedded file.
 pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
     let name = path.strip_prefix(EMBEDDED_ROOT).ok()?.to_string_lossy().replace('\\', "/");
-    let file = Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Props::get(&name)).or_else(|| Art::get(&name));
+    let file =
+        Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Props::get(&name)).or_else(|| Art::get(&name));
     Some(file.map(|file| file.data.into_owned()).ok_or_else(|| io::ErrorKind::NotFound.into()))
 }

@@ -82,7 +82,9 @@ impl World {
         match &object.body {
             Body::Structure(structure) => structure.bulk(0..structure.position.len()),
             Body::Rigid(body) => self.rigid.bulk(*body),
-            Body::Sprite(sprite) if sprite.shards.is_empty() => Bulk { center: object.def.placement.position, ..Bulk::default() },
+            Body::Sprite(sprite) if sprite.shards.is_empty() => {
+                Bulk { center: object.def.placement.position, ..Bulk::default() }
+            }
             Body::Sprite(sprite) => Bulk::together(sprite.shards.iter().map(|shard| self.rigid.bulk(shard.body))),
         }
     }
@@ -105,15 +107,31 @@ impl World {
             Body::Sprite(Sprite { shards, .. }) => {
                 let corners = |shard: &Shard| {
                     let frame = shard.frame(&self.rigid, 0.0);
-                    Rect::around(shard.form.islands.iter().flat_map(|island| &island.0[0]).map(|&corner| frame.transform_point2(corner)))
+                    Rect::around(
+                        shard
+                            .form
+                            .islands
+                            .iter()
+                            .flat_map(|island| &island.0[0])
+                            .map(|&corner| frame.transform_point2(corner)),
+                    )
                 };
-                let is_still = |shard: &Shard| self.rigid.body(shard.body).is_sleeping() || !self.rigid.body(shard.body).is_dynamic();
+                let is_still = |shard: &Shard| {
+                    self.rigid.body(shard.body).is_sleeping() || !self.rigid.body(shard.body).is_dynamic()
+                };
                 Summary {
                     mass: shards.iter().map(Shard::mass).sum::<f64>() + 0.0,
                     bounds: shards.iter().map(corners).reduce(Rect::union).unwrap_or(whole.bounds),
-                    pieces: shards.iter().map(|shard| if shard.serial == 0 { shard.form.islands.len() } else { 1 }).sum(),
+                    pieces: shards
+                        .iter()
+                        .map(|shard| if shard.serial == 0 { shard.form.islands.len() } else { 1 })
+                        .sum(),
                     area: shards.iter().map(|shard| shard.form.area).sum::<f64>() + 0.0,
-                    kinetic_energy: shards.iter().map(|shard| self.rigid.bulk(shard.body).kinetic_energy()).sum::<f64>() + 0.0,
+                    kinetic_energy: shards
+                        .iter()
+                        .map(|shard| self.rigid.bulk(shard.body).kinetic_energy())
+                        .sum::<f64>()
+                        + 0.0,
                     asleep: shards.iter().all(is_still),
                     ..whole
                 }

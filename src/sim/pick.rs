@@ -49,7 +49,8 @@ impl World {
     pub fn pick_handle(&self, point: DVec2, reach: f64) -> Option<(usize, Pick)> {
         let in_object = |(index, object): (usize, &super::Object)| match &object.body {
             Body::Rigid(_) | Body::Sprite(_) => {
-                let bodies = object.bodies().into_iter().filter(|&body| self.rigid.bounds(body).grown(reach).contains(point));
+                let bodies =
+                    object.bodies().into_iter().filter(|&body| self.rigid.bounds(body).grown(reach).contains(point));
                 nearest(bodies.map(|body| (self.rigid.distance_to(body, point), (index, Pick::Body(body)))), reach)
             }
             Body::Structure(structure) if structure.extent().grown(reach).contains(point) => {

@@ -103,7 +103,8 @@ impl RigidWorld {
             exclusions: Exclusions::default(),
             ground_colliders: Vec::new(),
             before: Vec::new(),
-            longest_move: 0.0, newcomers: Vec::new(),
+            longest_move: 0.0,
+            newcomers: Vec::new(),
         }
     }
 
@@ -312,7 +313,8 @@ impl RigidWorld {
 
     /// Like `bodies_near`, but before a step: it has those too that Rapier has not seen yet.
     pub fn bodies_around(&self, area: Rect) -> impl Iterator<Item = RigidBodyHandle> {
-        let is_near = move |&body: &RigidBodyHandle| self.physics.bodies.contains(body) && self.bounds(body).overlaps(&area);
+        let is_near =
+            move |&body: &RigidBodyHandle| self.physics.bodies.contains(body) && self.bounds(body).overlaps(&area);
         self.bodies_near(area).chain(self.newcomers.iter().copied().filter(is_near))
     }
 

@@ -95,6 +95,10 @@ impl World {
                 object.calm.ticks = 0;
             }
         }
-        self.rigid.bodies_near(area).collect::<Vec<_>>().into_iter().for_each(|body| self.rigid.physics.wake_up(body, true));
+        self.rigid
+            .bodies_near(area)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|body| self.rigid.physics.wake_up(body, true));
     }
 }

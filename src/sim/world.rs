@@ -175,7 +175,9 @@ impl World {
     pub(super) fn build(&mut self, def: &ObjectDef, id: ObjectId) -> Body {
         match &def.shape {
             Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
-            Shape::Sprite(sprite) => Body::Sprite(Sprite::new(sprite.clone(), def.placement, id, &mut self.rigid, &self.scene.settings)),
+            Shape::Sprite(sprite) => {
+                Body::Sprite(Sprite::new(sprite.clone(), def.placement, id, &mut self.rigid, &self.scene.settings))
+            }
             Shape::Rigid(rigid) => Body::Rigid(self.rigid.insert(rigid, def.placement, id, &self.scene.settings)),
         }
     }
@@ -233,7 +235,11 @@ impl World {
     /// Frees a body of an object if it is a fragment that waits or has settled.
     pub(super) fn release_shard(&mut self, index: usize, body: RigidBodyHandle) {
         if let Body::Sprite(sprite) = &mut self.objects[index].body {
-            sprite.shards.iter_mut().filter(|shard| shard.body == body).for_each(|shard| shard.release(&mut self.rigid));
+            sprite
+                .shards
+                .iter_mut()
+                .filter(|shard| shard.body == body)
+                .for_each(|shard| shard.release(&mut self.rigid));
         }
     }
 

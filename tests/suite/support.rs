@@ -176,6 +176,10 @@ impl Seen {
         self.0["vehicle"]["pitch"].as_f64().unwrap()
     }
 
+    pub fn size(&self) -> DVec2 {
+        self.max() - self.min()
+    }
+
     pub fn is_asleep(&self) -> bool {
         self.0["asleep"] == true
     }

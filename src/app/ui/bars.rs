@@ -119,7 +119,8 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
             }
         });
     });
-    let options = |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], contents);
+    let options =
+        |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], contents);
     let mut wants_file = false;
     match app.tools.current {
         Tool::Spawn => options(&mut |ui| wants_file = palette(ui, &mut app.tools.to_spawn)),

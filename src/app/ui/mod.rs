@@ -28,7 +28,10 @@ impl Panels {
     pub fn new() -> Self {
         egui_macroquad::cfg(theme::install);
         const OPENABLE: &str = "Scenes, structures and pictures";
-        let is_text = |path: &Path| path.extension().is_some_and(|found| ["json", "jbeam"].iter().any(|known| found.eq_ignore_ascii_case(known)));
+        let is_text = |path: &Path| {
+            path.extension()
+                .is_some_and(|found| ["json", "jbeam"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+        };
         let file_dialog = FileDialog::new()
             .add_file_filter(OPENABLE, Arc::new(move |path| is_text(path) || is_picture(path)))
             .default_file_filter(OPENABLE)

@@ -10,7 +10,10 @@ pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override, override_in};
 
 use super::jbeam::Choices;
 use super::{Kind, Value, cutter, typed};
-use crate::defs::{Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef, StructureDef, TICK_RATE, limits, ticks_in};
+use crate::defs::{
+    Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef, StructureDef,
+    TICK_RATE, limits, ticks_in,
+};
 use crate::geom::Rect;
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -60,7 +63,11 @@ pub(crate) fn is_scene(root: &Value) -> bool {
 }
 
 pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {
-    let header: Header = typed::read(root, &["objects", "terrain", "script", "beam_rate", "cutter", "masks", "fragments", "$schema"], diagnostics)?;
+    let header: Header = typed::read(
+        root,
+        &["objects", "terrain", "script", "beam_rate", "cutter", "masks", "fragments", "$schema"],
+        diagnostics,
+    )?;
     if let Some(version) = header.version.filter(|version| !(1..=VERSION).contains(version)) {
         let message = format!("this scene is of version {version}, but this Crumple reads up to version {VERSION}");
         diagnostics.push(Diagnostic::error("invalid", &root.get("version")?.span, message));
@@ -78,9 +85,15 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             fixed_substeps: root.get("beam_rate").and_then(|rate| read_beam_rate(rate, diagnostics)),
             sleep: header.sleep.unwrap_or(defaults.sleep),
         },
-        cutter: root.get("cutter").and_then(|value| cutter::read_for_any_sprite(value, &[], diagnostics)).unwrap_or_default(),
+        cutter: root
+            .get("cutter")
+            .and_then(|value| cutter::read_for_any_sprite(value, &[], diagnostics))
+            .unwrap_or_default(),
         fragments: root.get("fragments").and_then(|value| cutter::read_manager(value, diagnostics)).unwrap_or_default(),
-        masks: list(root, "masks", diagnostics).iter().filter_map(|item| cutter::read_mask(item, diagnostics)).collect(),
+        masks: list(root, "masks", diagnostics)
+            .iter()
+            .filter_map(|item| cutter::read_mask(item, diagnostics))
+            .collect(),
         labels: header.labels,
         follow: header.follow,
         view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
@@ -151,7 +164,9 @@ fn read_entry(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnosti
 
 /// Reads the action of a script entry.
 pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Command> {
-    let action = |name: &str| item.get(name).filter(|_| item.entries().iter().all(|entry| ["at", name].contains(&entry.key.as_str())));
+    let action = |name: &str| {
+        item.get(name).filter(|_| item.entries().iter().all(|entry| ["at", name].contains(&entry.key.as_str())))
+    };
     if let Some(order) = action("shatter") {
         return cutter::read_shattering(order, diagnostics).map(|order| Command::Shatter(Arc::new(order)));
     }

@@ -36,7 +36,10 @@ pub(super) fn check(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) 
                 let cutter = order.cutter.over(&scene.cutter).resolved();
                 cutter.named_objects().for_each(|name| require_object(name, &names, &entry.origin, diagnostics));
                 if order.masks.is_empty() && !scene.masks.iter().any(|mask| mask.group == cutter.shape_node_group) {
-                    let message = format!("`shatter` needs a `mask`, or the scene's `masks` need one in the group `{}`", cutter.shape_node_group);
+                    let message = format!(
+                        "`shatter` needs a `mask`, or the scene's `masks` need one in the group `{}`",
+                        cutter.shape_node_group
+                    );
                     diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
                 }
             }

@@ -43,7 +43,8 @@ pub(crate) fn read_object(
     assets: &mut dyn Assets,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let own_keys: Vec<_> = KINDS.into_iter().chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set")).collect();
+    let own_keys: Vec<_> =
+        KINDS.into_iter().chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set")).collect();
     let common: Common = typed::read(item, &own_keys, diagnostics)?;
     let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
     let (Some(kind), None) = (kinds.next(), kinds.next()) else {
@@ -78,10 +79,9 @@ pub(crate) fn read_object(
         spin: radians(common.spin),
         mirrored: common.mirror,
     };
-    let is_fixed = matches!(&shape, Shape::Rigid(def) if def.fixed) || matches!(&shape, Shape::Sprite(def) if def.settings.fixed);
-    if is_fixed
-        && (placement.velocity != DVec2::ZERO || placement.spin != 0.0)
-    {
+    let is_fixed =
+        matches!(&shape, Shape::Rigid(def) if def.fixed) || matches!(&shape, Shape::Sprite(def) if def.settings.fixed);
+    if is_fixed && (placement.velocity != DVec2::ZERO || placement.spin != 0.0) {
         diagnostics.push(Diagnostic::warning(
             "invalid",
             &item.span,

@@ -22,8 +22,11 @@ impl Bulk {
         let mass: f64 = parts.clone().map(|part| part.mass).sum();
         let center = parts.clone().map(|part| part.center * part.mass).sum::<DVec2>() / mass;
         let velocity = parts.clone().map(|part| part.velocity * part.mass).sum::<DVec2>() / mass;
-        let inertia: f64 = parts.clone().map(|part| part.inertia + part.mass * part.center.distance_squared(center)).sum();
-        let momentum = parts.map(|part| part.inertia * part.spin + part.mass * (part.center - center).perp_dot(part.velocity - velocity));
+        let inertia: f64 =
+            parts.clone().map(|part| part.inertia + part.mass * part.center.distance_squared(center)).sum();
+        let momentum = parts.map(|part| {
+            part.inertia * part.spin + part.mass * (part.center - center).perp_dot(part.velocity - velocity)
+        });
         Self { mass, center, velocity, inertia, spin: momentum.sum::<f64>() / inertia.max(1e-12) }
     }
 

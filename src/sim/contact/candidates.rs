@@ -159,12 +159,21 @@ impl Finder<'_, '_> {
         buffer.extend(members[both[1]].outline_in(area, forecast.slots));
         let Some(overlap) = around_crossings(&members[both[0]], buffer, forecast.slots) else { return };
         for [guest, host] in [both, [both[1], both[0]]] {
-            let edges: Vec<Edge> =
-                members[host].structure.surface().map(|(beam, sides)| members[host].edge(beam, sides, forecast)).collect();
+            let edges: Vec<Edge> = members[host]
+                .structure
+                .surface()
+                .map(|(beam, sides)| members[host].edge(beam, sides, forecast))
+                .collect();
             for (_, probe) in self.colliding_nodes(guest, overlap).collect::<Vec<_>>() {
                 if let Some(edge) = way_out(probe.path[0], &edges) {
-                    self.pairs.extract_if(first.., |pair| pair.key.0 == probe.feature && pair.key.1.is_of(edge.feature)).for_each(drop);
-                    let face = Face::Edge { ends: edge.ends, sides: edge.sides, overhang: [[edge.paths[0][0].distance(edge.paths[1][0]) as f32 / 2.0; 2]; 2] };
+                    self.pairs
+                        .extract_if(first.., |pair| pair.key.0 == probe.feature && pair.key.1.is_of(edge.feature))
+                        .for_each(drop);
+                    let face = Face::Edge {
+                        ends: edge.ends,
+                        sides: edge.sides,
+                        overhang: [[edge.paths[0][0].distance(edge.paths[1][0]) as f32 / 2.0; 2]; 2],
+                    };
                     self.add(&probe, edge, face, Kind::Spaced, true);
                 }
             }
@@ -353,7 +362,10 @@ impl Finder<'_, '_> {
                 clearance: if kind == Kind::Ground { 0.0 } else { SKIN },
                 friction: probe.friction.against(edge.friction),
                 separates: kind != Kind::Own,
-                memory: Memory { side: if buried { if edge.sides.left { 1 } else { -1 } } else { memory.side }, ..memory },
+                memory: Memory {
+                    side: if buried { if edge.sides.left { 1 } else { -1 } } else { memory.side },
+                    ..memory
+                },
                 active: false,
                 toll: Toll::default(),
             });

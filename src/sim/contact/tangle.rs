@@ -55,10 +55,14 @@ fn crossing(a: [DVec2; 2], b: [DVec2; 2]) -> Option<DVec2> {
 pub(super) fn around_crossings(member: &Member, outline: &[Segment], slots: &Slots) -> Option<Rect> {
     let own = member.outline_in(Rect::around(outline.iter().flat_map(|(ends, _)| *ends)), slots);
     let crossing_ends = own.flat_map(|(ends, _)| {
-        let crosses = move |(other, _): &&Segment| Rect::around(ends).overlaps(&Rect::around(*other)) && segments_cross(ends, *other).is_some();
+        let crosses = move |(other, _): &&Segment| {
+            Rect::around(ends).overlaps(&Rect::around(*other)) && segments_cross(ends, *other).is_some()
+        };
         outline.iter().filter(crosses).flat_map(move |(other, _)| ends.into_iter().chain(*other))
     });
-    Some(Rect::around(crossing_ends)).filter(|area| !area.is_empty()).map(|area| area.grown(area.size().max_element() / 2.0))
+    Some(Rect::around(crossing_ends))
+        .filter(|area| !area.is_empty())
+        .map(|area| area.grown(area.size().max_element() / 2.0))
 }
 
 /// The nearest edge of an outline, if the point is inside it.

@@ -10,14 +10,18 @@ impl World {
     pub fn blast(&mut self, blast: &Blast) {
         let (center, radius) = (blast.center.0, blast.radius.0);
         let side = json!({ "force_base_strength": 0, "torque_impulse": 0, "allow_recutted_fragments": true });
-        let cutter = Layer::new(json!({ "voronoi_seed_density_mode": "toward_mask_center", "inside": side, "outside": side }));
+        let cutter =
+            Layer::new(json!({ "voronoi_seed_density_mode": "toward_mask_center", "inside": side, "outside": side }));
         for index in 0..self.objects.len() {
-            let (object, masks) = (Some(self.objects[index].name.clone()), vec![Mask::circle(center, Blast::SHATTERS * radius)]);
+            let (object, masks) =
+                (Some(self.objects[index].name.clone()), vec![Mask::circle(center, Blast::SHATTERS * radius)]);
             if self.bounds_of(&self.objects[index]).overlaps(&masks[0].bounds()) {
                 self.shatter(&Shattering { object, masks, cutter: cutter.clone() });
             }
         }
-        let kick = |place: DVec2| (place - center).normalize_or(DVec2::Y) * blast.speed.0 * (1.0 - place.distance(center) / radius).max(0.0);
+        let kick = |place: DVec2| {
+            (place - center).normalize_or(DVec2::Y) * blast.speed.0 * (1.0 - place.distance(center) / radius).max(0.0)
+        };
         let area = Rect::around([center]).grown(radius);
         for index in 0..self.objects.len() {
             if !self.bounds_of(&self.objects[index]).overlaps(&area) {
@@ -25,7 +29,10 @@ impl World {
             }
             self.disturb(index);
             if let Body::Structure(structure) = &mut self.objects[index].body {
-                let is_near = |&beam: &usize| structure.tissue.is_none() && distance_to_segment(center, structure.segment(beam)) < Blast::BREAKS * radius;
+                let is_near = |&beam: &usize| {
+                    structure.tissue.is_none()
+                        && distance_to_segment(center, structure.segment(beam)) < Blast::BREAKS * radius
+                };
                 let beams: Vec<usize> = structure.whole_beams().filter(is_near).collect();
                 structure.break_beams(&beams);
                 structure.add_velocities(|_, place| kick(place));

@@ -9,7 +9,13 @@ use std::collections::HashSet;
 pub(super) type Piece = Vec<Polygon>;
 
 /// Random points that `accepts` takes, within `area`. With a `focus`, they crowd toward it.
-pub(super) fn scatter_seeds(cutter: &Cutter, area: Rect, accepts: impl Fn(DVec2) -> bool, focus: DVec2, random: &mut fastrand::Rng) -> Vec<DVec2> {
+pub(super) fn scatter_seeds(
+    cutter: &Cutter,
+    area: Rect,
+    accepts: impl Fn(DVec2) -> bool,
+    focus: DVec2,
+    random: &mut fastrand::Rng,
+) -> Vec<DVec2> {
     /// For each seed. A thin shape in a wide box may get fewer than were asked for.
     const TRIES: usize = 200;
     let is_uniform = cutter.voronoi_seed_density_mode == SeedDensity::Uniform;
@@ -66,7 +72,12 @@ pub(super) fn without_slivers(faces: Vec<Polygon>, silhouette: &Silhouette) -> V
 
 /// Voronoi cells within the mask, and the rest as it is. `seeds` is given what lies within.
 /// There are no pieces if the mask misses, or covers a sliver at most.
-pub(super) fn crack(islands: &[Polygon], mask: &[Polygon], silhouette: &Silhouette, seeds: impl FnOnce(&Faces) -> Vec<DVec2>) -> Vec<(Side, Piece)> {
+pub(super) fn crack(
+    islands: &[Polygon],
+    mask: &[Polygon],
+    silhouette: &Silhouette,
+    seeds: impl FnOnce(&Faces) -> Vec<DVec2>,
+) -> Vec<(Side, Piece)> {
     let inside = Faces::new(clip::intersect(islands, mask));
     if inside.list.is_empty() {
         return Vec::new();

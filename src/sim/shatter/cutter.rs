@@ -1,11 +1,12 @@
 //! Godot's `call_cut`: finds what the masks cover, and replaces it with fragments.
 
+use super::Sprite;
 use super::cracks::{Piece, bounds_of, crack, scatter_seeds};
 use super::launch::{Flier, launch};
 use super::shard::{Form, Motion, Shard, ShardState, Traits};
-use super::Sprite;
 use crate::defs::{
-    BodyPhysics, Cutter, Factor, ManagerMode, Mask, PhysicsMaterial, PhysicsMode, SeedDensity, Shape, Shattering, Side, Spot, Tint, ticks_in,
+    BodyPhysics, Cutter, Factor, ManagerMode, Mask, PhysicsMaterial, PhysicsMode, SeedDensity, Shape, Shattering, Side,
+    Spot, Tint, ticks_in,
 };
 use crate::geom::{Faces, Polygon, Rect, Ring, clip};
 use crate::sim::{Body, Event, Object, World};
@@ -22,7 +23,12 @@ pub(super) struct Job<'a> {
 impl Job<'_> {
     /// What the masks cover together, taken out of the world by `into`.
     pub fn cover(&self, into: DAffine2) -> Vec<Polygon> {
-        let ring = |mask: &&Mask| mask.ring(self.cutter.circle_approx_segments).into_iter().map(|point| into.transform_point2(point)).collect::<Ring>();
+        let ring = |mask: &&Mask| {
+            mask.ring(self.cutter.circle_approx_segments)
+                .into_iter()
+                .map(|point| into.transform_point2(point))
+                .collect::<Ring>()
+        };
         // Each is filled by itself first, so that opposite windings do not cancel.
         let each: Vec<Polygon> = self.masks.iter().flat_map(|mask| clip::fill([&ring(mask)])).collect();
         clip::fill(each.iter().flat_map(|polygon| &polygon.0))
@@ -37,7 +43,12 @@ impl Job<'_> {
 
 impl World {
     /// `None` if it has no mask, or is not meant for this object.
-    pub(super) fn job_for<'a>(&self, object: &Object, order: &'a Shattering, scene_masks: &'a [Mask]) -> Option<Job<'a>> {
+    pub(super) fn job_for<'a>(
+        &self,
+        object: &Object,
+        order: &'a Shattering,
+        scene_masks: &'a [Mask],
+    ) -> Option<Job<'a>> {
         let base = match &object.body {
             _ if order.object.as_ref().is_some_and(|name| *name != object.name) => return None,
             Body::Sprite(sprite) => sprite.def.cutter_in(&self.scene.cutter),
@@ -63,7 +74,9 @@ impl World {
     /// The same for as long as a shard lasts, so that a preview shows the cracks that will come.
     pub(super) fn random_for(&self, object: &Object, serial: u64, cutter: &Cutter) -> fastrand::Rng {
         let mix = |state: u64, part: u64| fastrand::Rng::with_seed(state ^ part).u64(..);
-        fastrand::Rng::with_seed([cutter.seed, object.id.0.into(), serial].into_iter().fold(mix(1, self.scene.settings.seed), mix))
+        fastrand::Rng::with_seed(
+            [cutter.seed, object.id.0.into(), serial].into_iter().fold(mix(1, self.scene.settings.seed), mix),
+        )
     }
 
     /// Where seeds crowd, for something whose own centre is `middle`.
@@ -78,7 +91,8 @@ impl World {
 
     fn is_target(&self, sprite: &Sprite, shard: &Shard, job: &Job, named: bool) -> bool {
         let (group, side) = (&job.cutter.target_sprite_group, shard.traits.side);
-        let in_group = sprite.def.settings.groups.contains(group) || side.is_some_and(|side| self.scene.fragments.group(side) == group);
+        let in_group = sprite.def.settings.groups.contains(group)
+            || side.is_some_and(|side| self.scene.fragments.group(side) == group);
         (named || in_group)
             && side.is_none_or(|side| job.cutter.side(side).allow_recutted_fragments)
             && self.rigid.bounds(shard.body).overlaps(&job.area)
@@ -88,13 +102,21 @@ impl World {
     pub(super) fn pieces_of(&self, object: &Object, sprite: &Sprite, shard: &Shard, job: &Job) -> Vec<(Side, Piece)> {
         let frame = shard.frame(&self.rigid, 0.0);
         let into = frame.inverse();
-        crack(&shard.form.islands, &job.cover(into), &sprite.def.silhouette, |inside: &Faces| match &job.cutter.voronoi_seeds {
-            Some(given) => given.iter().map(|seed| into.transform_point2(seed.0)).collect(),
-            None => {
-                let middle = frame.transform_point2(bounds_of(&shard.form.islands).center());
-                let focus = into.transform_point2(self.focus(job, middle));
-                let mut random = self.random_for(object, shard.serial, &job.cutter);
-                scatter_seeds(&job.cutter, bounds_of(&inside.list), |seed| inside.at(seed).is_some(), focus, &mut random)
+        crack(&shard.form.islands, &job.cover(into), &sprite.def.silhouette, |inside: &Faces| {
+            match &job.cutter.voronoi_seeds {
+                Some(given) => given.iter().map(|seed| into.transform_point2(seed.0)).collect(),
+                None => {
+                    let middle = frame.transform_point2(bounds_of(&shard.form.islands).center());
+                    let focus = into.transform_point2(self.focus(job, middle));
+                    let mut random = self.random_for(object, shard.serial, &job.cutter);
+                    scatter_seeds(
+                        &job.cutter,
+                        bounds_of(&inside.list),
+                        |seed| inside.at(seed).is_some(),
+                        focus,
+                        &mut random,
+                    )
+                }
             }
         })
     }
@@ -108,9 +130,15 @@ impl World {
                 cracks.extend(self.soft_cracks(object, &job));
                 continue;
             };
-            for shard in sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some())) {
+            for shard in
+                sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some()))
+            {
                 let (frame, pieces) = (shard.frame(&self.rigid, 0.0), self.pieces_of(object, sprite, shard, &job));
-                let edges = pieces.iter().filter(|(side, _)| *side == Side::Inside).flat_map(|(_, piece)| piece).flat_map(Polygon::edges);
+                let edges = pieces
+                    .iter()
+                    .filter(|(side, _)| *side == Side::Inside)
+                    .flat_map(|(_, piece)| piece)
+                    .flat_map(Polygon::edges);
                 cracks.extend(edges.map(|edge| edge.map(|end| frame.transform_point2(end))));
             }
         }
@@ -128,7 +156,8 @@ impl World {
                 }
                 continue;
             };
-            let targets = sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some()));
+            let targets =
+                sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some()));
             for serial in targets.map(|shard| shard.serial).collect::<Vec<_>>() {
                 self.shatter_shard(index, serial, &job);
             }
@@ -154,27 +183,40 @@ impl World {
             return;
         }
         let mut random = self.random_for(object, !serial, &job.cutter);
-        for ((.., motion), (velocity, spin)) in made.iter_mut().zip(launch(&fliers, &job.cutter, |side| self.origin(job, side, center), &mut random)) {
+        for ((.., motion), (velocity, spin)) in
+            made.iter_mut().zip(launch(&fliers, &job.cutter, |side| self.origin(job, side, center), &mut random))
+        {
             (motion.velocity, motion.spin) = (motion.velocity + velocity, motion.spin + spin);
         }
         let (_, traits, motion) = &made[0];
-        self.events.push(Event::Shattered { at: motion.center, velocity: motion.velocity, color: traits.edge.map_or(Tint::WHITE, |edge| edge.0) });
+        self.events.push(Event::Shattered {
+            at: motion.center,
+            velocity: motion.velocity,
+            color: traits.edge.map_or(Tint::WHITE, |edge| edge.0),
+        });
         self.replace_shard(index, serial, made, ticks_in(job.cutter.unfreeze_delay.0));
     }
 
     /// Where a side explodes from, for something whose own centre is `middle`.
     pub(super) fn origin(&self, job: &Job, side: Side, middle: DVec2) -> DVec2 {
-        self.locate(&job.cutter.side(side).explosion_center_node).unwrap_or_else(|| job.mask_near(middle).bounds().center())
+        self.locate(&job.cutter.side(side).explosion_center_node)
+            .unwrap_or_else(|| job.mask_near(middle).bounds().center())
     }
 
     fn traits_for(&self, side: Side, sprite: &Sprite, parent: &Shard, job: &Job, center: DVec2) -> Traits {
         let (cutter, settings) = (&job.cutter, job.cutter.side(side));
-        let inherited = if cutter.fragment_inherit_material && settings.fragment_inherit_material { sprite.def.settings.tint } else { Tint::WHITE };
+        let inherited = if cutter.fragment_inherit_material && settings.fragment_inherit_material {
+            sprite.def.settings.tint
+        } else {
+            Tint::WHITE
+        };
         let physics = match settings.fragment_physics_mode {
             PhysicsMode::Manual => Some(settings.manual_physics()),
             PhysicsMode::FromSprite => None,
             PhysicsMode::FromShape => Some(job.mask_near(center).physics),
-            PhysicsMode::FromSpecified => settings.fragment_physics_reference_node.as_ref().and_then(|name| self.physics_of(name)),
+            PhysicsMode::FromSpecified => {
+                settings.fragment_physics_reference_node.as_ref().and_then(|name| self.physics_of(name))
+            }
         };
         Traits {
             side: Some(side),
@@ -209,7 +251,8 @@ impl World {
         for (form, traits, motion) in made {
             let mut shard = Shard::new(sprite.made, form, traits, motion, *id, &mut self.rigid, &self.scene.settings);
             if delay > 0 {
-                shard.state = ShardState::Waiting { until: self.tick + delay, velocity: motion.velocity, spin: motion.spin };
+                shard.state =
+                    ShardState::Waiting { until: self.tick + delay, velocity: motion.velocity, spin: motion.spin };
                 self.rigid.set_fixed(shard.body, true);
             }
             sprite.shards.push(shard);

@@ -35,7 +35,8 @@ impl World {
         let closing = nearest.normal1.as_dvec2().dot(bulk.velocity_at(at) - (striker.velocity)(at));
         let own_give = if body.is_dynamic() { shard.mass().recip() } else { 0.0 };
         let share = (1.0 / (own_give + striker.mass.recip()) / shard.mass()).min(1.0);
-        (closing * share.sqrt() >= least_speed && f64::from(nearest.dist) < closing * FORESIGHT * TICK + TOUCHING).then_some(at)
+        (closing * share.sqrt() >= least_speed && f64::from(nearest.dist) < closing * FORESIGHT * TICK + TOUCHING)
+            .then_some(at)
     }
 
     /// `fastest` is the speed of anything in the world, in m/s.
@@ -46,7 +47,10 @@ impl World {
         let from_collider = |collider: &Collider| {
             let bulk = collider.parent().map(|body| (self.rigid.bulk(body), body));
             let speed = bulk.map_or(0.0, |(_, body)| self.rigid.top_speed(body));
-            if collider.parent() == Some(shard.body) || own_speed + speed < least_speed || !self.rigid.may_touch(shard.body, Filter::of(collider)) {
+            if collider.parent() == Some(shard.body)
+                || own_speed + speed < least_speed
+                || !self.rigid.may_touch(shard.body, Filter::of(collider))
+            {
                 return None;
             }
             // A region of a soft body has all the rest behind it.
@@ -61,8 +65,12 @@ impl World {
             self.blow(shard, &Striker { shape: collider.shape(), pose, mass, velocity: &velocity }, least_speed, reach)
         };
         let from_structure = |object: &Object| {
-            let structure = object.structure().filter(|structure| !structure.def.is_jointed() && structure.bounds.overlaps(&area))?;
-            if own_speed + f64::from(structure.top_speed) < least_speed || !self.rigid.may_touch(shard.body, structure.filter(object.id)) {
+            let structure = object
+                .structure()
+                .filter(|structure| !structure.def.is_jointed() && structure.bounds.overlaps(&area))?;
+            if own_speed + f64::from(structure.top_speed) < least_speed
+                || !self.rigid.may_touch(shard.body, structure.filter(object.id))
+            {
                 return None;
             }
             let bulks = structure.piece_bulks();
@@ -71,7 +79,12 @@ impl World {
                 // As a whole, so that a spinning tyre or a ringing panel is no blow.
                 let bulk = bulks[structure.piece_of[node] as usize];
                 let shape = Segment::new(glam::Vec2::ZERO, (to - from).as_vec2());
-                let striker = Striker { shape: &shape, pose: Pose::new(from.as_vec2(), 0.0), mass: bulk.mass, velocity: &|at| bulk.velocity_at(at) };
+                let striker = Striker {
+                    shape: &shape,
+                    pose: Pose::new(from.as_vec2(), 0.0),
+                    mass: bulk.mass,
+                    velocity: &|at| bulk.velocity_at(at),
+                };
                 self.blow(shard, &striker, least_speed, reach)
             })
         };
@@ -100,14 +113,18 @@ impl World {
             for shard in sprite.shards.iter().filter(|shard| self.is_brittle(sprite, shard)) {
                 let fastest = *fastest.get_or_insert_with(|| self.fastest_speed());
                 if 2.0 * fastest >= least_speed.0 {
-                    blows.extend(self.coming_blow(shard, least_speed.0, fastest).map(|at| (index, shard.serial, at, sprite.def.clone())));
+                    blows.extend(
+                        self.coming_blow(shard, least_speed.0, fastest)
+                            .map(|at| (index, shard.serial, at, sprite.def.clone())),
+                    );
                 }
             }
         }
         let any = !blows.is_empty();
         for (index, serial, at, def) in blows {
             let mut cutter = def.cutter_in(&self.scene.cutter).resolved();
-            (cutter.voronoi_seed_density_mode, cutter.voronoi_seed_center_node) = (SeedDensity::TowardNodeCenter, Some(Spot::Point(Point(at))));
+            (cutter.voronoi_seed_density_mode, cutter.voronoi_seed_center_node) =
+                (SeedDensity::TowardNodeCenter, Some(Spot::Point(Point(at))));
             // The blow itself is all the impulse there is.
             (cutter.inside.force_base_strength, cutter.inside.torque_impulse.0) = (NonNegative(0.0), 0.0);
             let everything = Mask::circle(at, 4.0 * def.silhouette.size.length());

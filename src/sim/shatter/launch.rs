@@ -17,7 +17,12 @@ pub(super) struct Flier {
 }
 
 /// The velocity and the spin that each gains. `origin` gives a side's explosion centre.
-pub(super) fn launch(fliers: &[Flier], cutter: &Cutter, origin: impl Fn(Side) -> DVec2, random: &mut fastrand::Rng) -> Vec<(DVec2, f64)> {
+pub(super) fn launch(
+    fliers: &[Flier],
+    cutter: &Cutter,
+    origin: impl Fn(Side) -> DVec2,
+    random: &mut fastrand::Rng,
+) -> Vec<(DVec2, f64)> {
     let mut gains = vec![(DVec2::ZERO, 0.0); fliers.len()];
     for side in [Side::Inside, Side::Outside] {
         let (settings, origin) = (cutter.side(side), origin(side));
@@ -25,7 +30,8 @@ pub(super) fn launch(fliers: &[Flier], cutter: &Cutter, origin: impl Fn(Side) ->
         let mean_area = members().map(|flier| flier.area).sum::<f64>() / members().count() as f64;
         let mass: f64 = members().map(|flier| flier.mass).sum();
         let middle = members().map(|flier| flier.center * flier.mass).sum::<DVec2>() / mass;
-        let spread = (members().map(|flier| flier.center.distance_squared(middle) * flier.mass).sum::<f64>() / mass).sqrt();
+        let spread =
+            (members().map(|flier| flier.center.distance_squared(middle) * flier.mass).sum::<f64>() / mass).sqrt();
         for (flier, gain) in fliers.iter().zip(&mut gains).filter(|(flier, _)| flier.side == side) {
             let ratio = (flier.area / mean_area).max(cutter.area_ratio_min.0).min(cutter.area_ratio_max.0);
             let scale = |used: bool, exponent: f64| if used { ratio.powf(exponent) } else { 1.0 };
@@ -34,11 +40,17 @@ pub(super) fn launch(fliers: &[Flier], cutter: &Cutter, origin: impl Fn(Side) ->
                 Direction::ExplosionFromPoint => (flier.center - origin).normalize_or(DVec2::Y),
             };
             let jitter = 1.0 + settings.force_strength_jitter_ratio.0 * (2.0 * random.f64() - 1.0);
-            let impulse = settings.force_base_strength.0 * jitter * scale(cutter.use_area_scaling_for_impulse, cutter.impulse_area_exponent.0);
-            let twist = settings.torque_impulse.0 * scale(cutter.use_area_scaling_for_torque, cutter.torque_area_exponent.0);
+            let impulse = settings.force_base_strength.0
+                * jitter
+                * scale(cutter.use_area_scaling_for_impulse, cutter.impulse_area_exponent.0);
+            let twist =
+                settings.torque_impulse.0 * scale(cutter.use_area_scaling_for_torque, cutter.torque_area_exponent.0);
             // An even swelling about the middle has neither momentum nor angular momentum.
             let scatter = (flier.center - middle) * settings.scatter_speed.0 / spread.max(1e-6);
-            *gain = (direction * (impulse / flier.mass).min(FASTEST) + scatter, (twist / flier.inertia.max(1e-12)).clamp(-FASTEST, FASTEST));
+            *gain = (
+                direction * (impulse / flier.mass).min(FASTEST) + scatter,
+                (twist / flier.inertia.max(1e-12)).clamp(-FASTEST, FASTEST),
+            );
         }
     }
     gains

@@ -36,16 +36,23 @@ impl World {
                 if matches!(shard.state, ShardState::Waiting { until, .. } if until <= tick) {
                     shard.release(&mut self.rigid);
                 }
-                let Some(rules) = shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side)) else { continue };
+                let Some(rules) =
+                    shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side))
+                else {
+                    continue;
+                };
                 let body = self.rigid.body(shard.body);
                 let is_slow = body.is_dynamic()
                     && f64::from(body.linvel().length()) <= rules.settled_linear_speed.0
                     && f64::from(body.angvel().abs()) <= rules.settled_angular_speed.0
                     && !self.hand.as_ref().is_some_and(|hand| hand.holds(shard.body));
-                let is_unseen = rules.delete_when_offscreen && view.is_some_and(|view| !view.overlaps(&self.rigid.bounds(shard.body)));
+                let is_unseen = rules.delete_when_offscreen
+                    && view.is_some_and(|view| !view.overlaps(&self.rigid.bounds(shard.body)));
                 shard.slow_ticks = if is_slow { shard.slow_ticks.saturating_add(1) } else { 0 };
                 shard.unseen_ticks = if is_unseen { shard.unseen_ticks + 1 } else { 0 };
-                if rules.enable_freeze_on_settled && u64::from(shard.slow_ticks) > ticks_in(rules.settled_grace_seconds.0) {
+                if rules.enable_freeze_on_settled
+                    && u64::from(shard.slow_ticks) > ticks_in(rules.settled_grace_seconds.0)
+                {
                     shard.state = ShardState::Settled;
                     self.rigid.set_fixed(shard.body, true);
                     if rules.disable_collision_when_frozen {
@@ -58,14 +65,18 @@ impl World {
                 self.disturb_area(opened);
             }
             self.remove_shards(index, |shard| {
-                shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side)).is_some_and(|rules| {
-                    rules.enable_ttl && tick - shard.traits.born >= ticks_in(rules.ttl_seconds.0)
-                        || u64::from(shard.unseen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
-                })
+                shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side)).is_some_and(
+                    |rules| {
+                        rules.enable_ttl && tick - shard.traits.born >= ticks_in(rules.ttl_seconds.0)
+                            || u64::from(shard.unseen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
+                    },
+                )
             });
         }
         // One that the scene lists keeps its entry in reports, and comes back if it is repaired.
-        self.objects.retain(|object| object.listed || !matches!(&object.body, Body::Sprite(sprite) if sprite.shards.is_empty()));
+        self.objects.retain(|object| {
+            object.listed || !matches!(&object.body, Body::Sprite(sprite) if sprite.shards.is_empty())
+        });
     }
 
     /// Removes the oldest of each side past its cap; of those equally old, the smallest.
@@ -74,8 +85,10 @@ impl World {
             let most = self.scene.fragments.side(side).max_fragments.0;
             let mut members = Vec::new();
             for (index, object) in self.objects.iter().enumerate().filter(|_| most >= 1.0) {
-                let managed = object.shards().iter().filter(|shard| shard.traits.managed && shard.traits.side == Some(side));
-                members.extend(managed.map(|shard| (shard.traits.born, shard.form.area.to_bits(), index, shard.serial)));
+                let managed =
+                    object.shards().iter().filter(|shard| shard.traits.managed && shard.traits.side == Some(side));
+                members
+                    .extend(managed.map(|shard| (shard.traits.born, shard.form.area.to_bits(), index, shard.serial)));
             }
             members.sort_unstable();
             members.truncate(members.len().saturating_sub(most as usize));

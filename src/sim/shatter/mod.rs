@@ -29,7 +29,13 @@ pub(crate) struct Sprite {
 }
 
 impl Sprite {
-    pub fn new(def: Arc<SpriteDef>, placement: Placement, object: ObjectId, rigid: &mut RigidWorld, settings: &Settings) -> Self {
+    pub fn new(
+        def: Arc<SpriteDef>,
+        placement: Placement,
+        object: ObjectId,
+        rigid: &mut RigidWorld,
+        settings: &Settings,
+    ) -> Self {
         let form = Form::new(def.silhouette.islands.clone(), &def.silhouette);
         let motion = Motion {
             center: placement.position + glam::DVec2::from_angle(placement.rotation).rotate(form.center),
@@ -37,7 +43,15 @@ impl Sprite {
             velocity: placement.velocity,
             spin: placement.spin,
         };
-        let traits = Traits { side: None, born: 0, managed: false, density: def.density(), physics: def.physics, tint: def.settings.tint, edge: None };
+        let traits = Traits {
+            side: None,
+            born: 0,
+            managed: false,
+            density: def.density(),
+            physics: def.physics,
+            tint: def.settings.tint,
+            edge: None,
+        };
         let shard = Shard::new(0, form, traits, motion, object, rigid, settings);
         rigid.set_fixed(shard.body, def.settings.fixed);
         Self { def, shards: vec![shard], made: 1 }

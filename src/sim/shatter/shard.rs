@@ -25,7 +25,8 @@ pub(crate) struct Form {
 
 impl Form {
     pub(super) fn new(islands: Vec<Polygon>, silhouette: &Silhouette) -> Self {
-        let (rim, cracks): (Vec<_>, Vec<_>) = islands.iter().flat_map(Polygon::edges).partition(|&edge| silhouette.is_on_outline(edge));
+        let (rim, cracks): (Vec<_>, Vec<_>) =
+            islands.iter().flat_map(Polygon::edges).partition(|&edge| silhouette.is_on_outline(edge));
         Self {
             area: islands.iter().map(Polygon::area).sum(),
             center: centroid(islands.iter().flat_map(|island| &island.0)),
@@ -45,8 +46,11 @@ impl Form {
     fn shape(&self) -> SharedShape {
         /// m. A thinner part would give Rapier no normal to work with.
         const THINNEST: f64 = 2e-6;
-        let has_body = |part: &&Ring| ring_area(part) > THINNEST * edges_of(part).map(|[a, b]| a.distance(b)).sum::<f64>() / 2.0;
-        let convex = |part: &Ring| SharedShape::convex_hull(&part.iter().map(|&corner| (corner - self.center).as_vec2()).collect::<Vec<_>>());
+        let has_body =
+            |part: &&Ring| ring_area(part) > THINNEST * edges_of(part).map(|[a, b]| a.distance(b)).sum::<f64>() / 2.0;
+        let convex = |part: &Ring| {
+            SharedShape::convex_hull(&part.iter().map(|&corner| (corner - self.center).as_vec2()).collect::<Vec<_>>())
+        };
         let mut shapes: Vec<SharedShape> = self.parts.iter().filter(has_body).filter_map(convex).collect();
         match shapes.len() {
             0 => SharedShape::ball((self.area / std::f64::consts::PI).sqrt() as f32),
@@ -85,7 +89,11 @@ pub(crate) struct Motion {
 pub(crate) enum ShardState {
     Free,
     /// Held still until a tick, and then let go with a velocity and a spin.
-    Waiting { until: u64, velocity: DVec2, spin: f64 },
+    Waiting {
+        until: u64,
+        velocity: DVec2,
+        spin: f64,
+    },
     /// Fixed by the manager.
     Settled,
 }
@@ -106,7 +114,15 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    pub(super) fn new(serial: u64, form: Form, traits: Traits, motion: Motion, object: ObjectId, rigid: &mut RigidWorld, settings: &Settings) -> Self {
+    pub(super) fn new(
+        serial: u64,
+        form: Form,
+        traits: Traits,
+        motion: Motion,
+        object: ObjectId,
+        rigid: &mut RigidWorld,
+        settings: &Settings,
+    ) -> Self {
         let physics = traits.physics;
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::new(motion.center.as_vec2(), motion.angle as f32))
@@ -117,11 +133,24 @@ impl Shard {
             .angular_damping(physics.angular_damp.0 as f32)
             .locked_axes(if physics.lock_rotation { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() });
         let body = rigid.insert_body(body, Habits::default(), settings);
-        let mass = MassProperties::new(Vec2::ZERO, (form.area * traits.density) as f32, (form.second_moment() * traits.density) as f32);
+        let mass = MassProperties::new(
+            Vec2::ZERO,
+            (form.area * traits.density) as f32,
+            (form.second_moment() * traits.density) as f32,
+        );
         let filter = Filter { object, layer: physics.collision_layer, mask: physics.collision_mask };
         let collider = with_material(filter.applied_to(ColliderBuilder::new(form.shape())), physics.physics_material);
         rigid.physics.insert_collider(collider.mass_properties(mass), Some(body));
-        Self { body, serial, form: Arc::new(form), traits, state: ShardState::Free, slow_ticks: 0, unseen_ticks: 0, blade: Vec::new() }
+        Self {
+            body,
+            serial,
+            form: Arc::new(form),
+            traits,
+            state: ShardState::Free,
+            slow_ticks: 0,
+            unseen_ticks: 0,
+            blade: Vec::new(),
+        }
     }
 
     /// kg.
@@ -142,14 +171,24 @@ impl Shard {
         if let ShardState::Waiting { velocity, spin, .. } = self.state {
             (bulk.velocity, bulk.spin) = (velocity, spin);
         }
-        Motion { center, angle: rigid.body(self.body).rotation().angle().into(), velocity: bulk.velocity_at(center), spin: bulk.spin }
+        Motion {
+            center,
+            angle: rigid.body(self.body).rotation().angle().into(),
+            velocity: bulk.velocity_at(center),
+            spin: bulk.spin,
+        }
     }
 
     pub(super) fn set_colliding(&self, colliding: bool, rigid: &mut RigidWorld) {
         let physics = self.traits.physics;
-        let [layer, mask] = [physics.collision_layer, physics.collision_mask].map(|bits| Group::from_bits_retain(if colliding { bits } else { 0 }));
+        let [layer, mask] = [physics.collision_layer, physics.collision_mask]
+            .map(|bits| Group::from_bits_retain(if colliding { bits } else { 0 }));
         for collider in rigid.body(self.body).colliders().to_vec() {
-            rigid.physics.colliders[collider].set_collision_groups(InteractionGroups::new(layer, mask, InteractionTestMode::And));
+            rigid.physics.colliders[collider].set_collision_groups(InteractionGroups::new(
+                layer,
+                mask,
+                InteractionTestMode::And,
+            ));
         }
     }
 

@@ -39,7 +39,8 @@ impl World {
     fn slice_shard(&mut self, index: usize, serial: u64, is_near: bool) {
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         let Some(at) = sprite.shards.iter().position(|shard| shard.serial == serial) else { return };
-        let blade = if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
+        let blade =
+            if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
         let (shard, silhouette) = (&sprite.shards[at], &sprite.def.silhouette);
         let faces = clip::slice(&shard.form.islands, blade.windows(2).map(|ends| [ends[0], ends[1]]));
         if faces.len() <= shard.form.islands.len() {

@@ -20,15 +20,20 @@ impl Pattern {
     /// The seed that a point belongs to; `None` outside the mask.
     fn cell_at(&self, point: DVec2) -> Option<usize> {
         let distance = |&seed: &usize| self.seeds[seed].distance_squared(point);
-        self.cover.at(point).map(|_| (0..self.seeds.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0))
+        self.cover
+            .at(point)
+            .map(|_| (0..self.seeds.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0))
     }
 }
 
 impl World {
     fn pattern(&self, object: &Object, job: &Job) -> Option<Pattern> {
         let (structure, cover) = (object.structure()?, Faces::new(job.cover(DAffine2::IDENTITY)));
-        let covered: Vec<DVec2> = structure.position.iter().copied().filter(|&place| cover.at(place).is_some()).collect();
-        let area = Some(Rect::around(covered.iter().copied())).filter(|area| !area.is_empty())?.grown(structure.tissue.as_ref()?.def.interval / 2.0);
+        let covered: Vec<DVec2> =
+            structure.position.iter().copied().filter(|&place| cover.at(place).is_some()).collect();
+        let area = Some(Rect::around(covered.iter().copied()))
+            .filter(|area| !area.is_empty())?
+            .grown(structure.tissue.as_ref()?.def.interval / 2.0);
         let mut seeds = match &job.cutter.voronoi_seeds {
             Some(given) => given.iter().map(|seed| seed.0).collect(),
             None => {
@@ -44,14 +49,19 @@ impl World {
 
     pub(super) fn soft_cracks(&self, object: &Object, job: &Job) -> Vec<[DVec2; 2]> {
         let Some(Pattern { cover, seeds, area }) = self.pattern(object, job) else { return Vec::new() };
-        let cells = clip::slice(&clip::intersect(&cover.list, &[Polygon(vec![area.corners().to_vec()])]), voronoi_borders(&seeds, area.grown(1.0)));
-        let is_on_body = |[from, to]: &[DVec2; 2]| object.structure().is_some_and(|structure| structure.covers(from.midpoint(*to)));
+        let cells = clip::slice(
+            &clip::intersect(&cover.list, &[Polygon(vec![area.corners().to_vec()])]),
+            voronoi_borders(&seeds, area.grown(1.0)),
+        );
+        let is_on_body =
+            |[from, to]: &[DVec2; 2]| object.structure().is_some_and(|structure| structure.covers(from.midpoint(*to)));
         cells.iter().flat_map(Polygon::edges).filter(is_on_body).collect()
     }
 
     pub(super) fn shatter_soft(&mut self, index: usize, job: &Job) {
         let Some(pattern) = self.pattern(&self.objects[index], job) else { return };
-        let (middle, mut random) = (pattern.area.center(), self.random_for(&self.objects[index], u64::MAX, &job.cutter));
+        let (middle, mut random) =
+            (pattern.area.center(), self.random_for(&self.objects[index], u64::MAX, &job.cutter));
         let origins = [Side::Inside, Side::Outside].map(|side| self.origin(job, side, middle));
         let Some(structure) = self.objects[index].structure_mut() else { return };
         let cells: Vec<Option<usize>> = structure.position.iter().map(|&place| pattern.cell_at(place)).collect();
@@ -61,16 +71,26 @@ impl World {
                 let [first, second] = [first.min(second), first.max(second)].map(|cell| pattern.seeds[cell]);
                 Some([first.midpoint(second), first.midpoint(second) + (second - first).perp()])
             }
-            _ => pattern.cover.list.iter().flat_map(Polygon::edges).find(|&edge| segments_cross(edge, segment).is_some()),
+            _ => {
+                pattern.cover.list.iter().flat_map(Polygon::edges).find(|&edge| segments_cross(edge, segment).is_some())
+            }
         });
         self.announce_breaks();
 
         let Some(structure) = self.objects[index].structure_mut() else { return };
         let mut sides = vec![Side::Outside; structure.piece_count];
-        (0..cells.len()).filter(|&node| cells[node].is_some()).for_each(|node| sides[structure.piece_of[node] as usize] = Side::Inside);
+        (0..cells.len())
+            .filter(|&node| cells[node].is_some())
+            .for_each(|node| sides[structure.piece_of[node] as usize] = Side::Inside);
         let bulks = structure.piece_bulks();
         // Only ratios of area count, and mass goes with area.
-        let flier = |(bulk, side): (&crate::sim::beams::Bulk, Side)| Flier { side, center: bulk.center, area: bulk.mass, mass: bulk.mass, inertia: bulk.inertia };
+        let flier = |(bulk, side): (&crate::sim::beams::Bulk, Side)| Flier {
+            side,
+            center: bulk.center,
+            area: bulk.mass,
+            mass: bulk.mass,
+            inertia: bulk.inertia,
+        };
         let fliers: Vec<Flier> = bulks.iter().zip(sides).map(flier).collect();
         let gains = launch(&fliers, &job.cutter, |side| origins[usize::from(side == Side::Outside)], &mut random);
         let pieces = structure.piece_of.clone();

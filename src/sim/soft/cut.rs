@@ -28,8 +28,10 @@ fn split(corners: &[DVec2], heights: &[f64]) -> [Ring; 2] {
 impl Structure {
     /// Cuts the beams for whose nodes and segment `cutter` gives a stroke that crosses them.
     pub fn cut_along(&mut self, cutter: impl Fn([usize; 2], [DVec2; 2]) -> Option<[DVec2; 2]>) {
-        let crossed: Vec<(usize, [DVec2; 2])> =
-            self.whole_beams().filter_map(|beam| Some((beam, cutter(self.def.beams[beam].ends(), self.segment(beam))?))).collect();
+        let crossed: Vec<(usize, [DVec2; 2])> = self
+            .whole_beams()
+            .filter_map(|beam| Some((beam, cutter(self.def.beams[beam].ends(), self.segment(beam))?)))
+            .collect();
         let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
         for &(beam, stroke) in &crossed {
             by_stroke.entry(stroke.map(|end| end.to_array().map(f64::to_bits))).or_default().push(beam);

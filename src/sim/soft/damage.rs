@@ -83,7 +83,7 @@ impl Tissue {
     }
 
     /// The regions that whole short joints lead to from a set, in at most so many hops.
-    fn within_hops(&self, structure: &Structure, mut nodes: BTreeSet<usize>, hops: u32) -> BTreeSet<usize> {
+    pub(super) fn within_hops(&self, structure: &Structure, mut nodes: BTreeSet<usize>, hops: u32) -> BTreeSet<usize> {
         for _ in 0..hops {
             nodes.extend(nodes.iter().flat_map(|&node| self.joined(structure, node)).collect::<Vec<_>>());
         }

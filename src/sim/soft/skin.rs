@@ -5,7 +5,7 @@
 
 use super::Tissue;
 use crate::defs::Patch;
-use crate::geom::{Rect, Ring, best_fit, ring_contains};
+use crate::geom::{Rect, Ring, best_fit, edges_of, ring_contains};
 use crate::sim::Structure;
 use glam::{DMat2, DVec2};
 use std::cell::OnceCell;
@@ -16,13 +16,15 @@ pub(super) struct Flesh {
     pub patches: Arc<[Patch]>,
     /// For each corner of each patch, nodes with weights that sum to 1. A run with no display never needs them.
     bindings: OnceLock<Vec<Vec<Binding>>>,
+    /// The edges that a cut or a tear has bared: a patch, and the corner at which the edge begins.
+    wounds: OnceLock<Vec<[usize; 2]>>,
 }
 
 type Binding = Vec<(u32, f64)>;
 
 impl Flesh {
     pub fn new(patches: Arc<[Patch]>) -> Arc<Self> {
-        Arc::new(Self { patches, bindings: OnceLock::new() })
+        Arc::new(Self { patches, bindings: OnceLock::new(), wounds: OnceLock::new() })
     }
 }
 
@@ -38,6 +40,29 @@ impl Tissue {
     pub(super) fn joined(&self, structure: &Structure, node: usize) -> impl Iterator<Item = usize> {
         let is_tie = |&(_, beam): &(usize, usize)| self.def.hops[beam] == 1 && !structure.is_broken(beam);
         structure.links_of(node).filter(is_tie).map(|(other, _)| other)
+    }
+
+    fn find_wounds(&self, structure: &Structure, node: usize) -> Vec<[usize; 2]> {
+        let has_lost_one = |node: usize| {
+            structure.links_of(node).any(|(_, beam)| self.def.hops[beam] == 1 && structure.is_broken(beam))
+        };
+        if !has_lost_one(node) {
+            return Vec::new();
+        }
+        let near = self.within_hops(structure, [node].into(), 2);
+        let is_bare = |[from, to]: [DVec2; 2]| {
+            let beyond = from.midpoint(to) - (to - from).normalize_or_zero().perp() * self.def.interval * 1e-3;
+            !self.def.silhouette.is_on_outline([from, to])
+                && !near
+                    .iter()
+                    .flat_map(|&other| self.patches(other))
+                    .any(|patch| ring_contains(&patch.corners, beyond))
+        };
+        let solid = self.patches(node).iter().enumerate().filter(|(_, patch)| patch.solid);
+        let edges = solid.flat_map(|(index, patch)| {
+            edges_of(&patch.corners).enumerate().map(move |(corner, edge)| ([index, corner], edge))
+        });
+        edges.filter(|&(_, edge)| is_bare(edge)).map(|(wound, _)| wound).collect()
     }
 
     fn bind(&self, structure: &Structure, owner: usize, place: DVec2) -> Binding {
@@ -117,6 +142,16 @@ impl<'a> Posed<'a> {
             (patch, patch.corners.iter().zip(bindings).map(carried).collect())
         };
         flesh.patches.iter().zip(bindings).map(posed)
+    }
+
+    /// A region's cut and torn edges, in the world.
+    pub fn wounds(&self, node: usize) -> Vec<[DVec2; 2]> {
+        let wounds = self.tissue.flesh[node].wounds.get_or_init(|| self.tissue.find_wounds(self.structure, node));
+        let rings: Vec<Ring> = self.patches(node).take_while(|_| !wounds.is_empty()).map(|(_, ring)| ring).collect();
+        wounds
+            .iter()
+            .map(|&[patch, corner]| [corner, corner + 1].map(|index| rings[patch][index % rings[patch].len()]))
+            .collect()
     }
 
     /// The regions whose art may be in an area.
