@@ -54,7 +54,12 @@ pub(super) fn joints(
     let firmness = (defaults.softness.0 + 0.5) / (settings.softness.0 + 0.5)
         * (size / REFERENCE_SIZE).max(0.5)
         * if settings.bias.0 > 0.0 { settings.bias.0 / 0.2 } else { 1.0 }
-        * if settings.joint_type == JointType::Spring { settings.stiffness.0 / defaults.stiffness.0 } else { 1.0 };
+        * match settings.joint_type {
+            // A pin resists shear as well, which would make the whole stiffer than the other types.
+            JointType::Pin => 0.7,
+            JointType::Spring => settings.stiffness.0 / defaults.stiffness.0,
+            JointType::Beam => 1.0,
+        };
     // Under an even stretch, links in every direction hold a third of k L² e² / 2 each. A reach
     // other than the default is not made up for, so that it does change the stiffness.
     let span =

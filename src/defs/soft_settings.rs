@@ -51,7 +51,7 @@ impl SoftPreset {
             Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2 }),
             Self::Rubber => json!({ "density": 20, "softness": 20, "wobble_damping": 1.0, "damping": 0.1 }),
             Self::Clay => json!({
-                "density": 30, "softness": 15, "wobble_damping": 8, "damping": 0.6, "yield_strain": 0.025,
+                "density": 30, "softness": 25, "wobble_damping": 8, "damping": 0.6, "yield_strain": 0.025,
                 "yield_limit": 0.5, "interior_strength": 1, "break_distance_ratio": 1.8,
             }),
             Self::Metal => json!({

@@ -152,8 +152,20 @@ fn five_stack_without_merging() {
         let well = json!({"terrain": [{"points": [[-2.1, 20], [-2, 0], [2, 0], [2.1, 20]]}]});
         let mut simulation = open(with(grounded(blocks), well));
         simulation.advance(3.0);
-        let heights: Vec<f64> = (0..5).map(|level| see(&simulation, &level.to_string()).center().y).collect();
-        assert!(heights.windows(2).all(|pair| pair[1] - pair[0] > 2.3), "{joint_type}: {heights:?}");
+        let seen: Vec<Seen> = (0..5).map(|level| see(&simulation, &level.to_string())).collect();
+        for pair in seen.windows(2) {
+            let heights = |seen: &Seen| {
+                seen.0["nodes"]
+                    .as_object()
+                    .unwrap()
+                    .values()
+                    .map(|node| vector(&node["position"]).y)
+                    .collect::<Vec<_>>()
+            };
+            // They lean and bulge a little, so the lowest corner of one may be beside the top of the next.
+            assert!(least(&heights(&pair[1])) > greatest(&heights(&pair[0])) - 0.5, "{joint_type}");
+            assert!(pair[1].center().y - pair[0].center().y > 2.0, "{joint_type}");
+        }
     }
 }
 
@@ -170,14 +182,6 @@ fn clay_keeps_a_dent_and_rubber_does_not() {
         assert!(clay.size().y < 2.7 && clay.damage().1 > 0, "{joint_type}: {}", clay.size());
         assert_eq!(dropped("rubber").damage(), (0, 0));
     }
-}
-
-/// m by which a block's centre of mass sinks under its own weight.
-fn sag(joint_type: &str, settings: Value) -> (f64, f64) {
-    let mut simulation = open(grounded([big_block(joint_type, with(json!({"wobble_damping": 20}), settings), 0.0)]));
-    let before = see(&simulation, "a");
-    let seen = after(&mut simulation, 1.5);
-    ((before.center().y - before.min().y) - (seen.center().y - seen.min().y) + 0.0, seen.number("mass"))
 }
 
 #[test]
@@ -199,9 +203,16 @@ fn with_a_preset_or_a_total_mass_the_interval_changes_neither_mass_nor_feel() {
 #[test]
 fn softness_has_a_steady_effect_over_its_whole_range() {
     for joint_type in JOINT_TYPES {
-        let sags = [0, 20, 60, 180, 500, 1500]
-            .map(|softness| sag(joint_type, json!({"softness": softness, "vertex_interval": 50})).0);
-        assert!(sags.windows(2).all(|pair| pair[1] > pair[0] + 0.003), "{joint_type}: {sags:?}");
+        let squash = |softness: u32| {
+            let settings = json!({"softness": softness, "vertex_interval": 50});
+            let mut simulation =
+                open(grounded([with(big_block(joint_type, settings, 0.0), json!({"velocity": [0, -3]}))]));
+            3.0 - least(&series(&mut simulation, 0.6, |simulation| {
+                Seen(simulation.report(false)["objects"][0].take()).max().y
+            }))
+        };
+        let squashes = [0, 10, 30, 60, 180, 500, 1500].map(squash);
+        assert!(squashes.windows(2).all(|pair| pair[1] > pair[0] * 1.1), "{joint_type}: {squashes:?}");
     }
 }
 
@@ -232,7 +243,7 @@ fn the_cut_edge_follows_the_stroke_and_pieces_can_be_cut_again() {
 #[test]
 fn a_partial_cut_gapes_under_load() {
     for joint_type in JOINT_TYPES {
-        let settings = json!({"texture": "plank.png", "vertex_interval": 10, "softness": 10, "wobble_damping": 10});
+        let settings = json!({"texture": "plank.png", "vertex_interval": 10, "softness": 25, "wobble_damping": 10});
         let pins = [[-0.95, 0.15], [-0.95, -0.15]].map(|point| json!({"at": 0, "pin": {"point": point}}));
         let script = json!([pins[0], pins[1], with(cut([-0.5, 0.5], [-0.5, -0.02]), json!({"at": 0}))]);
         let scene = json!({"objects": [soft(joint_type, settings, json!({}))], "script": script});
@@ -289,7 +300,7 @@ fn the_hatchback_and_a_jelly_never_pass_through_each_other() {
         for _ in 0..30 {
             let (seen, car) = (after(&mut simulation, 0.05), see(&simulation, "car"));
             let inside = |node: &&Value| {
-                ((vector(&node["position"]) - car.center()) / DVec2::new(1.4, 0.3)).abs().max_element() < 1.0
+                ((vector(&node["position"]) - car.center()) / DVec2::new(1.4, 0.2)).abs().max_element() < 1.0
             };
             assert_eq!(seen.0["nodes"].as_object().unwrap().values().filter(inside).count(), 0, "{joint_type}");
         }

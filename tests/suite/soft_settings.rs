@@ -53,7 +53,10 @@ fn region_settings_shape_the_lattice() {
     assert_eq!(regions(&grid(json!({"polygon_offset": [12.5, 0], "min_area": 0.6}))), 12.0);
     assert_eq!(joints(&grid(json!({"joint_reach": 3}))), 16 * 15 / 2);
     let hexagons = baked(json!({"texture": "block.png", "joint_reach": 1}));
-    assert_near(regions(&hexagons), 9.0 / (0.25 * 0.25 * 0.866), 0.06);
+    let middle = hexagons.node(hexagons.0["softbody"]["center_body"].as_str().unwrap());
+    let offsets = hexagons.0["nodes"].as_object().unwrap().values().map(|node| vector(&node["position"]) - middle);
+    let around: Vec<DVec2> = offsets.filter(|offset| (offset.length() - 0.25).abs() < 1e-6).collect();
+    assert!(around.len() == 6 && around.iter().any(|offset| offset.x.abs() < 1e-6));
     assert_between(joints(&hexagons) as f64 / regions(&hexagons), 2.5, 3.0);
 }
 
@@ -152,7 +155,8 @@ fn jointed_bodies_collide_only_if_asked_to() {
 #[test]
 fn angular_limits_hold_a_pin_from_swinging() {
     let swing = |limits: Value| {
-        let mut simulation = hanging_pair("pin", with(json!({"constant_force": [2, 0], "linear_damp": 6}), limits));
+        let mut simulation =
+            hanging_pair("pin", with(json!({"constant_force": [2, 0], "linear_damp": 6, "angular_damp": 6}), limits));
         let seen = after(&mut simulation, 2.5);
         greatest(&["r0", "r1"].map(|id| seen.0["softbody"]["shapes"][id]["rotation"].as_f64().unwrap()))
     };
@@ -229,14 +233,16 @@ fn tears_start_at_the_surface_and_are_capped_in_each_tick() {
         assert_eq!(most_at_once(&even), 1);
         let tough = spun(json!({"interior_strength": 100, "max_breaks_per_step": 5}));
         assert_between(most_at_once(&tough) as f64, 2.0, 5.0);
-        let rest = see(
-            &open(adrift([soft(joint_type, json!({"texture": "block.png", "vertex_interval": 40}), json!({}))])),
-            "a",
-        );
-        let depth = |events: &[Value]| {
-            least(&[0, 1].map(|end| 1.5 - rest.node(events[0]["bodies"][end].as_str().unwrap()).abs().max_element()))
+        let torn_within = |strength: f64| {
+            let settings = json!({"texture": "block.png", "vertex_interval": 30, "break_distance_ratio": 1.05, "interior_strength": strength});
+            let mut simulation = open(adrift([soft(joint_type, settings, json!({}))]));
+            perform(
+                &mut simulation,
+                json!({"apply_impulse_at_point": {"object": "a", "impulse": [1, 0], "point": [0, 0], "falloff_radius": 0.3}}),
+            );
+            after(&mut simulation, 0.1).damage().0
         };
-        assert!(depth(&tough) < 0.35 && depth(&even) > 0.5, "{joint_type}: {} {}", depth(&tough), depth(&even));
+        assert!(torn_within(1.0) > 0 && torn_within(10.0) == 0, "{joint_type}");
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Tissue;
 use crate::defs::{Shoving, TICK, Triangle, ticks_in};
 use crate::sim::Structure;
+use crate::sim::beams::Bulk;
 use glam::{DVec2, Vec2};
 
 /// A force on every region, for some ticks more.
@@ -63,7 +64,7 @@ impl Tissue {
 
     pub(super) fn load(&mut self, structure: &mut Structure, gravity: DVec2) {
         self.add_forces(structure, gravity);
-        self.damp(structure);
+        self.damp(structure, gravity);
         for triangle in &self.def.triangles {
             keep_from_folding(structure, triangle);
         }
@@ -93,19 +94,27 @@ impl Tissue {
     }
 
     /// Slows each piece's travel, its turning and its wobble, each at its own rate.
-    fn damp(&mut self, structure: &mut Structure) {
+    fn damp(&mut self, structure: &mut Structure, gravity: DVec2) {
         /// 1/s. Nothing else stops a loose node from spinning.
         const LOOSE_SPIN_DAMP: f64 = 1.5;
+        /// rad/s. On the ground, slower turning is damped like a wobble, or a body would rock for minutes.
+        const ROCKING: f64 = 0.1;
         let settings = &self.def.settings;
         let kept = |rate: f64| (-rate * TICK).exp();
         let [travel, turning, wobble] =
             [settings.linear_damp, settings.angular_damp, settings.wobble_damping].map(|rate| kept(rate.0));
         let loose_spin = (turning * if settings.is_jointed() { 1.0 } else { kept(LOOSE_SPIN_DAMP) }) as f32;
         let bulks = structure.piece_bulks();
+        let travel_now = Bulk::together(bulks.iter().copied()).velocity;
+        let felt = (travel_now - std::mem::replace(&mut self.last_travel, travel_now)) / TICK
+            - gravity * settings.gravity_scale.0;
+        let is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
+        let rolling = if is_supported { settings.wobble_damping.0 * TICK } else { 0.0 };
         for node in (0..structure.position.len()).filter(|&node| structure.inverse_mass[node] > 0.0) {
             let bulk = &bulks[structure.piece_of[node] as usize];
             let rigid = bulk.velocity_at(structure.position[node]);
             let rest = structure.velocity[node].as_dvec2() - rigid;
+            let turning = turning * (1.0 - 4.0 * rolling * (ROCKING / bulk.spin.abs()).min(1.0)).max(0.0);
             structure.velocity[node] =
                 (bulk.velocity * travel + (rigid - bulk.velocity) * turning + rest * wobble).as_vec2();
             self.spin[node] *= if self.loose[node] { loose_spin } else { turning as f32 };

@@ -43,6 +43,8 @@ pub(crate) struct Tissue {
     /// Each joint's force and torque, averaged for breaking.
     smoothed: Vec<[f32; 2]>,
     shoves: Vec<Shove>,
+    /// m/s of its centre of mass a tick ago.
+    last_travel: glam::DVec2,
 }
 
 impl Tissue {
@@ -58,6 +60,7 @@ impl Tissue {
             side_loads: vec![[0.0; 2]; def.hops.len()],
             smoothed: vec![[0.0; 2]; def.hops.len()],
             shoves: Vec::new(),
+            last_travel: glam::DVec2::ZERO,
             def,
         }
     }

@@ -1,9 +1,9 @@
-//! Speed, as ratios within one run. `docs/performance.md` gives the figures and the method.
+//! Beams against Rapier's spring joints.
 
+use crate::race;
 use crumple::Simulation;
 use rapier2d::prelude::*;
 use serde_json::{Value, json};
-use std::time::Instant;
 
 const TRUSSES: i32 = 50;
 const COLUMNS: i32 = 17;
@@ -80,20 +80,7 @@ fn joint_trusses() -> PhysicsWorld {
     world
 }
 
-/// The best time of each contender in s. They take turns, so that noise falls on all alike.
-fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
-    let mut best = [f64::INFINITY; N];
-    for _ in 0..40 {
-        for (best, contender) in best.iter_mut().zip(&mut contenders) {
-            let start = Instant::now();
-            contender();
-            *best = best.min(start.elapsed().as_secs_f64());
-        }
-    }
-    best
-}
-
-fn main() {
+pub fn run() {
     let mut joints = joint_trusses();
     let [mut scalar, mut vector, mut threaded] =
         [(false, false), (true, false), (true, true)].map(|(simd, threads)| {

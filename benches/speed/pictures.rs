@@ -1,0 +1,72 @@
+//! Baking, soft bodies in a pile, and shattering.
+
+use crate::race;
+use crumple::Simulation;
+use image::{Rgba, RgbaImage};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Holds `blob.png`: 512 pixels a side, with a wavy outline and a hole.
+fn folder_with_blob() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let pixel = |x: u32, y: u32| {
+        let (across, up) = (f64::from(x) - 256.0, f64::from(y) - 256.0);
+        let is_solid = (50.0..230.0 + 20.0 * (7.0 * up.atan2(across)).sin()).contains(&across.hypot(up));
+        Rgba([x as u8, y as u8, 90, 255 * u8::from(is_solid)])
+    };
+    RgbaImage::from_fn(512, 512, pixel).save(folder.path().join("blob.png")).unwrap();
+    folder
+}
+
+fn open(folder: &TempDir, scene: Value) -> Simulation {
+    let path = folder.path().join("scene.json");
+    std::fs::write(&path, scene.to_string()).unwrap();
+    let mut simulation = Simulation::open(path).unwrap();
+    simulation.use_threads(false);
+    simulation
+}
+
+pub fn soft_bodies() {
+    let folder = folder_with_blob();
+    let bake = |joint_type: &str| {
+        drop(Simulation::open_with(folder.path().join("blob.png"), &[format!("blob.joint_type={joint_type}")]).unwrap())
+    };
+    let [pin, beam] = race([&mut || bake("pin"), &mut || bake("beam")]);
+    println!("A 512 x 512 picture, from its file to a world\n  pin {:.1} ms, beam {:.1} ms", pin * 1e3, beam * 1e3);
+
+    let [mut pins, mut beams] = ["pin", "beam"].map(|joint_type| {
+        let settings = json!({"texture": "blob.png", "pixels_per_meter": 300, "vertex_interval": 42, "joint_type": joint_type});
+        let body = |index: i32| json!({"softbody": settings, "position": [f64::from(index % 3 - 1) * 1.7, 0.9 + f64::from(index / 3) * 1.7]});
+        let well = json!([{"points": [[-3.1, 9], [-3, 0], [3, 0], [3.1, 9]]}]);
+        let mut pile = open(&folder, json!({"sleep": false, "terrain": well, "objects": (0..9).map(body).collect::<Value>()}));
+        pile.advance(2.0);
+        pile
+    });
+    let [pin, beam] = race([&mut || pins.advance(0.04), &mut || beams.advance(0.04)]);
+    println!(
+        "A pile of 9 soft bodies\n  pin {:.2} ms a tick, beam {:.2} ms: {:.1} x",
+        pin * 100.0,
+        beam * 100.0,
+        pin / beam
+    );
+}
+
+pub fn shattering() {
+    let folder = folder_with_blob();
+    let whole = open(
+        &folder,
+        json!({"fragments": {"inside": {"max_fragments": 0}}, "objects": [{"sprite": {"texture": "blob.png"}}]}),
+    );
+    let shatter = |seeds: u32| {
+        let action =
+            json!({"shatter": {"mask": {"circle": {"center": [0, 0], "radius": 9}}, "voronoi_seed_count": seeds}});
+        whole.clone().perform(&action.to_string()).unwrap();
+    };
+    let [few, many] = race([&mut || shatter(200), &mut || shatter(2_000)]);
+    println!(
+        "Shattering a 512 x 512 sprite\n  200 seeds {:.1} ms, 2,000 seeds {:.1} ms: {:.1} x",
+        few * 1e3,
+        many * 1e3,
+        many / few
+    );
+}
