@@ -22,6 +22,10 @@ mod load;
 mod report;
 mod sim;
 mod simulation;
+mod table;
+#[cfg(test)]
+mod testing;
+mod workbench;
 
 pub use cli::run_command_line;
 pub use simulation::{Error, Simulation};

@@ -86,6 +86,14 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
     if let Some(structure) = object.structure().filter(|structure| !structure.def.machinery.wheels.is_empty()) {
         entry["vehicle"] = vehicle(structure);
     }
+    if let Some(structure) = object.structure() {
+        entry["crash"] = json!({
+            "peak_deceleration": structure.accelerometer.peak,
+            "crush": structure.crush(),
+            "absorbed": structure.absorbed(),
+            "absorbed_by_group": structure.absorbed_by_group(),
+        });
+    }
     if let Some(soft) = object.structure().and_then(|structure| soft_body(structure, detail)) {
         entry["softbody"] = soft;
     }

@@ -36,8 +36,9 @@ impl Clock {
         (!self.paused && self.shortfall > 0.1).then_some(1.0 - self.shortfall)
     }
 
-    /// Runs the ticks for `elapsed` real seconds. Returns how far behind the world to draw, in ticks.
-    pub fn run(&mut self, elapsed: f64, mut tick: impl FnMut()) -> f32 {
+    /// Runs the ticks for `elapsed` real seconds, or pauses if `tick` returns false. Returns how far
+    /// behind the world to draw, in ticks.
+    pub fn run(&mut self, elapsed: f64, mut tick: impl FnMut() -> bool) -> f32 {
         /// s. A longer frame was a stall, such as a load, and is not caught up on.
         const LONGEST_FRAME: f64 = 0.25;
         if self.paused {
@@ -46,7 +47,10 @@ impl Clock {
         self.owed += elapsed.min(LONGEST_FRAME) / f64::from(self.slowdown()) / TICK;
         let (start, wanted) = (Instant::now(), self.owed.floor());
         while self.owed >= 1.0 && start.elapsed() < FRAME_BUDGET {
-            tick();
+            if !tick() {
+                (self.paused, self.owed) = (true, 0.0);
+                return 0.0;
+            }
             self.owed -= 1.0;
         }
         if wanted > 0.0 {

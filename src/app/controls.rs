@@ -1,6 +1,7 @@
 //! What the mouse and the keys do. Anything aimed at a panel stops here.
 
 use super::App;
+use super::desk::Errand;
 use super::input::Event;
 use super::tools::Tool;
 use crate::defs::Command;
@@ -13,6 +14,7 @@ use macroquad::miniquad::{KeyCode, MouseButton};
 pub(super) struct Controls {
     pointer: Option<Vec2>,
     panning: bool,
+    holds_control: bool,
 }
 
 fn is_over_panel(context: &egui::Context, at: Vec2) -> bool {
@@ -47,10 +49,25 @@ impl Controls {
                     app.tools.moved(&mut app.session, &app.camera, to);
                 }
                 Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
-                Event::Press(MouseButton::Left, at) => app.tools.press(&mut app.session, &app.camera, at),
+                Event::Press(MouseButton::Left, at) => {
+                    let held = app.tools.press(&mut app.session, &app.camera, at);
+                    if held
+                        .as_ref()
+                        .is_some_and(|held| app.desk.selection.as_ref().is_none_or(|old| old.object != held.object))
+                    {
+                        app.desk.selection = held;
+                    }
+                }
                 Event::Press(..) => self.panning = true,
                 Event::Release(MouseButton::Left) => {
-                    app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default())
+                    let picked = app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default());
+                    match (picked, app.desk.selection.clone().filter(|_| self.holds_control)) {
+                        (Some(picked), Some(mut selection)) => {
+                            selection.toggle(picked);
+                            app.select(Some(selection));
+                        }
+                        (picked, _) => app.select(picked),
+                    }
                 }
                 Event::Release(_) => self.panning = false,
                 Event::Wheel(notches) => {
@@ -58,6 +75,13 @@ impl Controls {
                         app.camera.zoom_at(at, 1.15_f64.powf(notches.into()));
                     }
                 }
+                Event::Control(held) => self.holds_control = held,
+                Event::Key { key, .. } if self.holds_control && !panel_has_keyboard(context) => match key {
+                    KeyCode::Z => app.session.tune(|tuner| tuner.undo()),
+                    KeyCode::Y => app.session.tune(|tuner| tuner.redo()),
+                    KeyCode::S => app.desk.wants_save = Some(false),
+                    _ => {}
+                },
                 Event::Key { .. } if panel_has_keyboard(context) => {}
                 Event::Key { key, repeat } => press_key(key, repeat, app),
             }
@@ -66,7 +90,7 @@ impl Controls {
 }
 
 fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
-    const TOOL_KEYS: [KeyCode; 8] = [
+    const TOOL_KEYS: [KeyCode; 9] = [
         KeyCode::Key1,
         KeyCode::Key2,
         KeyCode::Key3,
@@ -75,10 +99,12 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::Key6,
         KeyCode::Key7,
         KeyCode::Key8,
+        KeyCode::Key9,
     ];
     let clock = &mut app.session.clock;
     match key {
         KeyCode::Period => app.session.step_once(),
+        KeyCode::Comma => app.seek(app.session.world().tick.saturating_sub(1)),
         _ if repeat => {}
         KeyCode::Space => clock.paused = !clock.paused,
         KeyCode::Minus | KeyCode::KpSubtract => clock.slower(),
@@ -90,17 +116,18 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::C => app.driver.camera_follows = !app.driver.camera_follows,
         KeyCode::K => app.look.layers = next_of(&Layers::ALL, app.look.layers),
         KeyCode::F => {
-            (app.camera, app.driver.camera_follows) = (Camera::fitting(&app.session.world, app.camera.size), false)
+            (app.camera, app.driver.camera_follows) = (Camera::fitting(app.session.world(), app.camera.size), false)
         }
         KeyCode::N => app.tools.smashing.roll += 1,
         KeyCode::I => app.show_inspector = !app.show_inspector,
         KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
-        KeyCode::O => app.wants_file_dialog = true,
+        KeyCode::O => app.desk.errand = Some(Errand::Open),
+        KeyCode::T => app.rerun(),
         KeyCode::Escape => app.show_help = false,
         KeyCode::B => app.look.colouring = next_of(&BeamColouring::ALL, app.look.colouring),
         _ => {
             if let Some((tool, _)) = Tool::ALL.into_iter().zip(TOOL_KEYS).find(|&(_, tool_key)| tool_key == key) {
-                app.tools.choose(tool, &mut app.session);
+                app.choose_tool(tool);
             }
         }
     }

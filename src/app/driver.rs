@@ -20,12 +20,17 @@ pub(super) struct Keys {
     pub nose_up: f32,
     pub levers: [f32; 2],
     pub boost: bool,
+    pub rewind: bool,
 }
 
 impl Keys {
     pub fn held() -> Self {
         let any = |keys: &[KeyCode]| f32::from(keys.iter().any(|&key| is_key_down(key)));
+        if any(&[KeyCode::LeftControl, KeyCode::RightControl, KeyCode::LeftSuper, KeyCode::RightSuper]) > 0.0 {
+            return Self::default();
+        }
         Self {
+            rewind: is_key_down(KeyCode::Backspace),
             travel: any(&[KeyCode::Right, KeyCode::D]) - any(&[KeyCode::Left, KeyCode::A]),
             nose_up: any(&[KeyCode::Up, KeyCode::W]) - any(&[KeyCode::Down, KeyCode::S]),
             levers: [any(&[KeyCode::E]) - any(&[KeyCode::Q]), any(&[KeyCode::X]) - any(&[KeyCode::Z])],
@@ -54,12 +59,12 @@ impl Driver {
 
     /// Parks the present vehicle, and gets into the next.
     pub fn switch(&mut self, session: &mut Session) {
-        let Some(present) = self.vehicle(&session.world) else { return };
+        let Some(present) = self.vehicle(session.world()) else { return };
         let next = session
-            .world
+            .world()
             .vehicles()
             .find(|object| object.id > present.id)
-            .or_else(|| session.world.vehicles().next())
+            .or_else(|| session.world().vehicles().next())
             .map(|object| object.id);
         if let Some(structure) = present.structure().filter(|_| self.has_the_wheel) {
             let parked = Input {
@@ -79,14 +84,14 @@ impl Driver {
 
     /// Applies a command that is made from the vehicle's name.
     pub fn act(&self, session: &mut Session, command: impl FnOnce(String) -> Command) {
-        if let Some(name) = self.vehicle(&session.world).map(|object| object.name.clone()) {
+        if let Some(name) = self.vehicle(session.world()).map(|object| object.name.clone()) {
             session.apply(command(name));
         }
     }
 
     /// `elapsed` is in simulated s.
     pub fn drive(&mut self, session: &mut Session, keys: Keys, elapsed: f32) {
-        let Some((object, Some(structure))) = self.vehicle(&session.world).map(|object| (object, object.structure()))
+        let Some((object, Some(structure))) = self.vehicle(session.world()).map(|object| (object, object.structure()))
         else {
             return;
         };
@@ -95,7 +100,12 @@ impl Driver {
         }
         if self.has_the_wheel {
             let input = controls(object, structure, keys, elapsed);
-            session.apply(Command::Input(input));
+            // Only changes are worth a place in the timeline.
+            let mut after = structure.machinery.inputs.clone();
+            after.set(&input);
+            if after != structure.machinery.inputs {
+                session.apply(Command::Input(input));
+            }
         }
     }
 }
@@ -138,15 +148,15 @@ mod tests {
     #[test]
     fn one_key_ramps_the_throttle_and_the_other_brakes_before_it_reverses() {
         let mut session =
-            Session::new(Request::new(samples::playground().with_file_name("../jbeam/hatchback.jbeam"))).unwrap();
-        let mut driver = Driver::new(&session.world);
+            Session::new(Request::new(samples::playground().with_file_name("../jbeam/hatchback.jbeam")), None).unwrap();
+        let mut driver = Driver::new(session.world());
         let mut hold = |travel: f32, ticks: u32| {
             for _ in 0..ticks {
                 driver.drive(&mut session, Keys { travel, ..Keys::default() }, 0.004);
                 session.step_once();
             }
-            let object = &session.world.objects[0];
-            (object.structure().unwrap().machinery.inputs.clone(), session.world.bulk_of(object).velocity.x)
+            let object = &session.world().objects[0];
+            (object.structure().unwrap().machinery.inputs.clone(), session.world().bulk_of(object).velocity.x)
         };
         assert!((hold(1.0, 45).0.throttle - 0.18 / PRESS_TIME).abs() < 1e-4);
         assert!(hold(1.0, 700).1 > 6.0);

@@ -15,6 +15,8 @@ pub(super) enum Event {
     Release(MouseButton),
     /// In notches, positive away from the user.
     Wheel(f32),
+    /// Whether Ctrl, or Cmd on a Mac, is now held.
+    Control(bool),
     Key {
         key: KeyCode,
         repeat: bool,
@@ -77,6 +79,7 @@ impl Input {
             mac_cmd,
             command: if cfg!(target_os = "macos") { mac_cmd } else { ctrl },
         };
+        self.events.push(Event::Control(self.modifiers.command));
     }
 }
 
@@ -115,9 +118,8 @@ impl EventHandler for Input {
 
     fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, repeat: bool) {
         self.set_modifier(key, modifiers, true);
-        if !self.modifiers.command {
-            self.events.push(Event::Key { key, repeat });
-        } else if key == KeyCode::V {
+        self.events.push(Event::Key { key, repeat });
+        if self.modifiers.command && key == KeyCode::V {
             self.typed.extend(window::clipboard_get());
         }
     }

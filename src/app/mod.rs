@@ -2,6 +2,7 @@
 
 mod clock;
 mod controls;
+mod desk;
 mod driver;
 mod input;
 mod painter;
@@ -10,10 +11,12 @@ mod smashing;
 mod tools;
 mod ui;
 
-use crate::defs::{Command, Point, TICK};
-use crate::draw::{Camera, Canvas, Look, Mesh, draw_world};
+use crate::defs::{Command, Point, TICK, ticks_in};
+use crate::draw::{Camera, Canvas, Layers, Look, Mesh, draw_ghost, draw_world};
 use crate::load::Request;
+use crate::workbench::Selection;
 use controls::Controls;
+use desk::Desk;
 use driver::{Driver, Keys};
 use glam::Vec2;
 use input::Input;
@@ -23,7 +26,7 @@ use macroquad::prelude::{
 };
 use painter::Painter;
 use session::Session;
-use tools::Tools;
+use tools::{Tool, Tools};
 use ui::Panels;
 
 /// What the controls and the panels both act on.
@@ -35,20 +38,90 @@ struct App {
     driver: Driver,
     show_inspector: bool,
     show_help: bool,
-    wants_file_dialog: bool,
+    desk: Desk,
 }
 
 impl App {
+    fn new(session: Session) -> Self {
+        Self {
+            driver: Driver::new(session.world()),
+            camera: Camera::opening(session.world(), FIRST_SIZE),
+            session,
+            look: Look::default(),
+            tools: Tools::default(),
+            show_inspector: false,
+            show_help: false,
+            desk: Desk::default(),
+        }
+    }
+
+    fn show_beams(&mut self) {
+        if self.look.layers == Layers::Skin {
+            self.look.layers = Layers::Both;
+        }
+    }
+
+    fn choose_tool(&mut self, tool: Tool) {
+        self.tools.choose(tool, &mut self.session);
+        if tool == Tool::Select {
+            self.show_inspector = true;
+            self.show_beams();
+        }
+    }
+
+    /// `None` changes nothing. Two nodes become the pair whose distance is compared.
+    fn select(&mut self, selection: Option<Selection>) {
+        let Some(selection) = selection else { return };
+        if let Some(structure) = self.session.world().object(selection.object).and_then(|object| object.structure()) {
+            if let &[a, b] = &selection.nodes.iter().copied().collect::<Vec<_>>()[..] {
+                self.desk.gauge = [a, b].map(|node| structure.def.nodes[node].id.clone());
+            }
+            if !selection.is_whole() {
+                self.show_beams();
+            }
+        }
+        self.desk.selection = Some(selection);
+    }
+
+    fn seek(&mut self, tick: u64) {
+        self.tools.choose(self.tools.current, &mut self.session);
+        self.session.seek(tick);
+        self.look.lag = 0.0;
+        self.jump_to_vehicle();
+    }
+
+    fn rerun(&mut self) {
+        self.tools.choose(self.tools.current, &mut self.session);
+        self.session.rerun();
+        self.driver.hand_back();
+        (self.show_inspector, self.desk.tab) = (true, desk::Tab::Compare);
+        self.jump_to_vehicle();
+    }
+
+    fn jump_to_vehicle(&mut self) {
+        self.follow_vehicle(f64::INFINITY);
+    }
+
+    /// `elapsed` is in simulated s.
+    fn follow_vehicle(&mut self, elapsed: f64) {
+        let world = self.session.world();
+        // A camera that moved under a held tool would run away with it.
+        let is_free = self.driver.camera_follows && world.tether().is_none();
+        if let Some(object) = self.driver.vehicle(world).or_else(|| world.followed()).filter(|_| is_free) {
+            self.camera.follow(world, object, self.look.lag, elapsed);
+        }
+    }
+
     fn open(&mut self, request: Request) {
         if self.session.open(request) {
-            self.tools.selected = None;
+            self.desk = Desk::default();
             self.show_opening();
         }
     }
 
     fn show_opening(&mut self) {
-        self.camera = Camera::opening(&self.session.world, self.camera.size);
-        self.driver = Driver::new(&self.session.world);
+        self.camera = Camera::opening(self.session.world(), self.camera.size);
+        self.driver = Driver::new(self.session.world());
     }
 
     /// A camera that has driven off goes back too; one that the user placed stays.
@@ -63,20 +136,20 @@ impl App {
     /// Runs `elapsed` real seconds.
     fn advance(&mut self, keys: Keys, elapsed: f64) {
         let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.clock.slowdown());
-        self.driver.drive(&mut self.session, keys, at_chosen_speed as f32);
-        let shown_time = |app: &Self| app.session.world.seconds() - f64::from(app.look.lag) * TICK;
-        let before = shown_time(self);
-        self.look.lag = self.session.advance(elapsed);
-        let (world, simulated) = (&self.session.world, (shown_time(self) - before).max(0.0));
-        // A camera that moved under a held tool would run away with it.
-        if let Some(object) = self
-            .driver
-            .vehicle(world)
-            .or_else(|| world.followed())
-            .filter(|_| self.driver.camera_follows && world.tether().is_none())
-        {
-            self.camera.follow(world, object, self.look.lag, simulated);
+        if keys.rewind {
+            return self.seek(self.session.world().tick.saturating_sub(ticks_in(2.0 * at_chosen_speed).max(1)));
         }
+        // A driving key carries on from wherever a rewind has stopped.
+        self.session.clock.paused &= keys == Keys::default() || self.session.world().tick == self.session.timeline.end;
+        if !self.session.clock.paused {
+            self.driver.drive(&mut self.session, keys, at_chosen_speed as f32);
+        }
+        let shown_time = |app: &Self| app.session.world().seconds() - f64::from(app.look.lag) * TICK;
+        let before = shown_time(self);
+        self.look.lag = self.session.advance(elapsed, |world| self.desk.sample(world));
+        let simulated = (shown_time(self) - before).max(0.0);
+        self.follow_vehicle(simulated);
+        let world = self.session.world();
         let (view, fragments) = (self.camera.view(), &world.scene.fragments);
         if (fragments.inside.delete_when_offscreen || fragments.outside.delete_when_offscreen)
             && simulated > 0.0
@@ -94,7 +167,9 @@ const NO_DISPLAY: &str = "error: there is no display to open a window on; `crump
 
 /// Returns when the window is closed, or with a message if it cannot open.
 pub(crate) fn run(request: Request) -> Result<(), String> {
-    let session = Session::new(request).map_err(|problems| problems.to_string().trim_end().to_owned())?;
+    let folders = directories::ProjectDirs::from("", "", "crumple");
+    let state_folder = folders.map(|folders| folders.state_dir().unwrap_or(folders.data_local_dir()).join("unsaved"));
+    let session = Session::new(request, state_folder).map_err(|problems| problems.to_string().trim_end().to_owned())?;
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
         return Err(NO_DISPLAY.to_owned());
     }
@@ -134,19 +209,10 @@ async fn show_frames(session: Session) {
     if cfg!(target_os = "linux") && screen_dpi_scale() > 1.0 {
         request_new_screen_size(FIRST_SIZE.x, FIRST_SIZE.y);
     }
-    let camera = Camera::opening(&session.world, FIRST_SIZE);
-    let mut app = App {
-        driver: Driver::new(&session.world),
-        session,
-        camera,
-        look: Look::default(),
-        tools: Tools::default(),
-        show_inspector: false,
-        show_help: false,
-        wants_file_dialog: false,
-    };
+    let mut app = App::new(session);
+    egui_macroquad::cfg(ui::install_theme);
     let (mut input, mut controls, mut painter, mut panels) =
-        (Input::new(), Controls::default(), Painter::default(), Panels::new());
+        (Input::new(), Controls::default(), Painter::default(), Panels::default());
     loop {
         app.camera.size = screen_size();
         app.session.reload_saved_files();
@@ -159,11 +225,18 @@ async fn show_frames(session: Session) {
             panels.show(context, &mut app, controls.pointer_in_world(context));
 
             let mut canvas = Canvas::new(app.camera);
-            draw_world(&mut canvas, &app.session.world, app.look);
+            draw_world(&mut canvas, app.session.world(), app.look);
+            if let Some(ghost) = app.session.ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
+            {
+                draw_ghost(&mut canvas, &ghost.world, app.look.lag);
+            }
+            if app.show_inspector {
+                app.desk.draw(&mut canvas, app.session.world(), app.look.lag);
+            }
             app.session.effects.draw(&mut canvas);
             app.tools.draw(
                 &mut canvas,
-                &app.session.world,
+                app.session.world(),
                 controls.pointer_in_world(context),
                 app.look,
                 app.show_inspector,

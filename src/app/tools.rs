@@ -2,9 +2,11 @@
 
 use super::session::Session;
 use super::smashing::Smashing;
-use crate::defs::{Aim, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape};
+use crate::defs::{Aim, Aside, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape, Written};
 use crate::draw::{ACCENT, Camera, Canvas, Layers, Look};
-use crate::sim::{Object, ObjectId, Pick, World};
+use crate::geom::{Rect, edges_of};
+use crate::sim::{Object, Pick, World};
+use crate::workbench::Selection;
 use glam::{DVec2, Vec2};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,11 +28,21 @@ pub(super) enum Tool {
     Delete,
     Shatter,
     Blast,
+    Select,
 }
 
 impl Tool {
-    pub const ALL: [Self; 8] =
-        [Self::Drag, Self::Cut, Self::Break, Self::Pin, Self::Spawn, Self::Delete, Self::Shatter, Self::Blast];
+    pub const ALL: [Self; 9] = [
+        Self::Drag,
+        Self::Cut,
+        Self::Break,
+        Self::Pin,
+        Self::Spawn,
+        Self::Delete,
+        Self::Shatter,
+        Self::Blast,
+        Self::Select,
+    ];
 
     /// Its name, and how to use it.
     pub fn describe(self) -> (&'static str, &'static str) {
@@ -43,6 +55,7 @@ impl Tool {
             Self::Delete => ("Delete", "click an object to remove it"),
             Self::Shatter => ("Shatter", "click a sprite or a jelly to shatter it"),
             Self::Blast => ("Blast", "click to set off a blast"),
+            Self::Select => ("Select", "click or box beams and nodes; Ctrl adds"),
         }
     }
 }
@@ -60,8 +73,8 @@ pub(super) struct Tools {
     pub current: Tool,
     pub to_spawn: Spawnable,
     pub smashing: Smashing,
-    /// The structure that the inspector tunes; `None` is all of them.
-    pub selected: Option<ObjectId>,
+    /// Where the button went down, in the world.
+    pressed_at: DVec2,
     /// Where the pointer last was in the world, while the button is down.
     held_at: Option<DVec2>,
     trail: Vec<([DVec2; 2], Instant)>,
@@ -71,24 +84,41 @@ pub(super) fn aim(camera: &Camera, pointer: Vec2) -> Aim {
     Aim { point: Point(camera.to_world(pointer)), reach: NonNegative(REACH / camera.zoom) }
 }
 
+/// What a click, or a box from `from`, picks. A box takes the structure that has the most in it.
+fn select(world: &World, from: DVec2, aim: Aim) -> Option<Selection> {
+    let (to, reach) = (aim.point.0, aim.reach.0);
+    if from.distance(to) > reach / 2.0 {
+        let boxed = world
+            .objects
+            .iter()
+            .filter_map(|object| Some(Selection::in_box(object.id, object.structure()?, Rect::around([from, to]))));
+        return boxed.filter(|selection| !selection.is_whole()).max_by_key(|selection| selection.nodes.len());
+    }
+    let (index, pick) = world.pick_detail(to, reach).or_else(|| world.pick_handle(to, reach))?;
+    let id = world.objects[index].id;
+    Some(match pick {
+        Pick::Beam(beam) => Selection::of(id, [beam], []),
+        Pick::Node(node) => Selection::of(id, [], [node]),
+        Pick::Body(_) => Selection::whole(id),
+    })
+}
+
 impl Tools {
     pub fn choose(&mut self, tool: Tool, session: &mut Session) {
         self.release(session);
         self.current = tool;
     }
 
-    pub fn press(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+    /// Returns the object that was taken hold of.
+    pub fn press(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
         let aim = aim(camera, pointer);
-        self.held_at = Some(aim.point.0);
+        (self.held_at, self.pressed_at) = (Some(aim.point.0), aim.point.0);
         let target =
-            session.world.pick_handle(aim.point.0, aim.reach.0).map(|(index, _)| &session.world.objects[index]);
+            session.world().pick_handle(aim.point.0, aim.reach.0).map(|(index, _)| &session.world().objects[index]);
+        let held = target.filter(|_| self.current == Tool::Drag).map(|object| Selection::whole(object.id));
         let command = match self.current {
-            Tool::Drag => {
-                self.selected =
-                    target.filter(|object| object.structure().is_some()).map(|object| object.id).or(self.selected);
-                Some(Command::Grab(aim))
-            }
-            Tool::Cut => None,
+            Tool::Drag => Some(Command::Grab(aim)),
+            Tool::Cut | Tool::Select => None,
             Tool::Shatter => Some(self.smashing.shatter(aim.point.0, camera.zoom)),
             Tool::Blast => Some(self.smashing.blast(aim.point.0, camera.zoom)),
             Tool::Break => Some(Command::Break(aim)),
@@ -97,6 +127,7 @@ impl Tools {
             Tool::Delete => target.map(|object| Command::Delete { object: object.name.clone() }),
         };
         command.into_iter().for_each(|command| session.apply(command));
+        held
     }
 
     pub fn moved(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
@@ -109,10 +140,12 @@ impl Tools {
         }
     }
 
-    /// Ends a stroke at the pointer.
-    pub fn lift(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
+    /// Ends a stroke at the pointer. Returns what it has selected.
+    pub fn lift(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
+        let is_selecting = self.current == Tool::Select && self.held_at.is_some();
         self.move_to(session, camera.to_world(pointer));
         self.release(session);
+        is_selecting.then(|| select(session.world(), self.pressed_at, aim(camera, pointer))).flatten()
     }
 
     fn move_to(&mut self, session: &mut Session, to: DVec2) {
@@ -138,19 +171,26 @@ impl Tools {
 
     /// Centred on the pointer, but never in the ground.
     fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
-        let rigid = |name: &str, form| ObjectDef {
+        let rigid = |name: &str, form, json| ObjectDef {
+            written: Aside(Some(Arc::new(Written { json, home: None }))),
             name: name.to_owned(),
             shape: Shape::Rigid(RigidDef::new(form)),
             placement: Placement::default(),
         };
         let mut object = match &self.to_spawn {
-            Spawnable::Crate => rigid("crate", RigidForm::Box { size: DVec2::splat(0.9) }),
-            Spawnable::Ball => rigid("ball", RigidForm::Circle { radius: 0.4 }),
+            Spawnable::Crate => rigid(
+                "crate",
+                RigidForm::Box { size: DVec2::splat(0.9) },
+                serde_json::json!({ "box": { "size": [0.9, 0.9] } }),
+            ),
+            Spawnable::Ball => {
+                rigid("ball", RigidForm::Circle { radius: 0.4 }, serde_json::json!({ "circle": { "radius": 0.4 } }))
+            }
             Spawnable::File(path) => session.load_copy(path)?,
         };
         object.placement.position = at - object.bounds().center();
         let bounds = object.bounds();
-        object.placement.position.y += (session.world.ground_top(bounds) + 0.02 - bounds.min.y).max(0.0);
+        object.placement.position.y += (session.world().ground_top(bounds) + 0.02 - bounds.min.y).max(0.0);
         Some(object)
     }
 
@@ -171,13 +211,16 @@ impl Tools {
             let left = 1.0 - when.elapsed().as_secs_f32() / TRAIL_LIFE;
             canvas.line(*stroke, 1.0 + 3.0 * left, [255, 255, 255, (255.0 * left) as u8]);
         }
+        if let Some(to) = self.held_at.filter(|_| self.current == Tool::Select) {
+            edges_of(&Rect::around([self.pressed_at, to]).corners()).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
+        }
         let Some(Aim { point: Point(point), reach: NonNegative(reach) }) =
             pointer.filter(|_| self.held_at.is_none()).map(|at| aim(&canvas.camera, at))
         else {
             return;
         };
         let target = match self.current {
-            Tool::Drag | Tool::Cut => world.pick_detail(point, reach),
+            Tool::Drag | Tool::Cut | Tool::Select => world.pick_detail(point, reach),
             Tool::Break => world.nearest_beam(point, reach).map(|(index, beam)| (index, Pick::Beam(beam))),
             Tool::Pin | Tool::Delete => world.pick_handle(point, reach),
             Tool::Shatter => return self.smashing.preview_shatter(canvas, world, point),

@@ -2,12 +2,13 @@
 
 mod bake;
 mod check;
-mod pictures;
+pub(crate) mod pictures;
 mod raster;
 mod run;
+mod sweep;
 
-use crate::defs::Diagnostic;
-use crate::load::{Request, samples, write_atomically};
+use crate::defs::{Diagnostic, counted};
+use crate::load::{Request, samples, write_atomically, write_failure};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -32,18 +33,25 @@ enum Task {
     Run(run::Arguments),
     /// Write a picture's nodes, beams and skin as a file to edit
     Bake(bake::Arguments),
+    /// Run once for each of several values, and write a table of the results
+    Sweep(sweep::Arguments),
+    /// Write the sample scenes, structures and art to a folder, to edit
+    New {
+        /// Files that are there already are left as they are
+        folder: PathBuf,
+    },
 }
 
 /// Runs the `crumple` program with this process's arguments.
 pub fn run_command_line() -> ExitCode {
     let arguments = Arguments::parse();
+    let refuse = |conflict| Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, conflict).exit();
     let succeeded = match arguments.command {
         Some(Task::Check(arguments)) => check::run(&arguments),
         Some(Task::Bake(arguments)) => bake::run(&arguments),
-        Some(Task::Run(arguments)) => match arguments.conflict() {
-            Some(conflict) => Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, conflict).exit(),
-            None => run::run(&arguments),
-        },
+        Some(Task::Run(arguments)) => arguments.conflict().map_or_else(|| run::run(&arguments), refuse),
+        Some(Task::Sweep(arguments)) => arguments.conflict().map_or_else(|| sweep::run(&arguments), refuse),
+        Some(Task::New { folder }) => write_samples(&folder),
         None => crate::app::run(Request::new(arguments.file.unwrap_or_else(samples::playground)))
             .map_err(|problem| eprintln!("{problem}"))
             .is_ok(),
@@ -61,11 +69,16 @@ fn print_json(report: &serde_json::Value) {
 }
 
 fn save(path: &Path, encoded: pictures::Encoded) -> Result<(), Diagnostic> {
-    // The kind alone, because the full error names the temporary file.
-    let describe = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
-        other => other.to_string(),
-    };
-    let written = encoded.and_then(|bytes| write_atomically(path, &bytes).map_err(describe));
-    written.map_err(|cause| Diagnostic::error("file", path, format!("cannot write {}: {cause}", path.display())))
+    let bytes = encoded.map_err(|cause| format!("cannot write {}: {cause}", path.display()));
+    let written = bytes.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| write_failure(path, &error)));
+    written.map_err(|message| Diagnostic::error("file", path, message))
+}
+
+fn write_samples(folder: &Path) -> bool {
+    let outcome = samples::copy_to(folder).map(|(written, left)| {
+        let kept = if left > 0 { format!(", and left {left} as they were") } else { String::new() };
+        print(format!("wrote {} to {}{kept}", counted(written, "file"), folder.display()));
+        print(format!("open them with: crumple {}", folder.join("scenes/playground.json").display()));
+    });
+    outcome.map_err(|error| eprintln!("error: {}", write_failure(folder, &error))).is_ok()
 }

@@ -2,10 +2,13 @@
 
 use super::pictures::{self, Film};
 use super::{print, print_json, save};
-use crate::defs::{counted, readable};
+use crate::defs::{Diagnostic, counted, readable, ticks_in};
 use crate::sim::World;
+use crate::table::{self, Distance, Table};
 use crate::{Error, Simulation, report};
 use std::path::PathBuf;
+
+const MOST_ROWS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -32,12 +35,21 @@ pub(super) struct Arguments {
     /// How fast the animation plays, from 0.1 to 100 times real time
     #[arg(long, value_name = "FACTOR", default_value = "1", requires = "gif", value_parser = parse_speed)]
     gif_speed: f64,
+    /// Write every object's figures over time as a table
+    #[arg(long, value_name = "OUT")]
+    csv: Option<PathBuf>,
+    /// Time between the table's rows
+    #[arg(long, value_name = "S", default_value = "0.004", requires = "csv", value_parser = parse_seconds)]
+    csv_step: f64,
+    /// Add a column for the distance between two nodes; may be repeated
+    #[arg(long, value_name = "OBJECT.NODE:NODE", requires = "csv")]
+    distance: Vec<String>,
     /// Change a value, as in car.beamSpring=2e6 or car.velocity=[15,0]; may be repeated
     #[arg(long, value_name = "OBJECT.KEY=VALUE", value_parser = parse_assignment)]
     set: Vec<String>,
 }
 
-fn parse_seconds(text: &str) -> Result<f64, String> {
+pub(super) fn parse_seconds(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|seconds| (0.0..=1e6).contains(seconds))
@@ -55,11 +67,16 @@ impl Arguments {
     /// A fault that no single argument shows.
     pub fn conflict(&self) -> Option<String> {
         let too_long = self.gif.is_some() && self.seconds / self.gif_speed > Film::LONGEST;
-        too_long.then(|| format!("an animation may play for {} s; lower --seconds or raise --gif-speed", Film::LONGEST))
+        let too_many = self.csv.is_some() && ticks_in(self.seconds) / ticks_in(self.csv_step).max(1) > MOST_ROWS;
+        let too_many =
+            too_many.then(|| format!("a table may have {MOST_ROWS} rows; lower --seconds or raise --csv-step"));
+        too_long
+            .then(|| format!("an animation may play for {} s; lower --seconds or raise --gif-speed", Film::LONGEST))
+            .or(too_many)
     }
 }
 
-fn parse_assignment(text: &str) -> Result<String, String> {
+pub(super) fn parse_assignment(text: &str) -> Result<String, String> {
     let well_formed = text.split_once('=').is_some_and(|(target, value)| target.contains('.') && !value.is_empty());
     if well_formed {
         Ok(text.to_owned())
@@ -85,7 +102,25 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         simulation.use_threads(threads > 1 && pool.is_ok());
     }
     let mut film = arguments.gif.as_ref().map(|_| Film::new(&simulation.world, arguments.gif_speed));
-    simulation.advance_watched(arguments.seconds, |world| film.iter_mut().for_each(|film| film.observe(world)));
+    let distances: Vec<Distance> = arguments.distance.iter().cloned().map(Distance).collect();
+    for problem in distances.iter().filter_map(|distance| distance.in_world(&simulation.world).err()) {
+        simulation.diagnostics.push(Diagnostic::error("invalid", arguments.file.as_path(), problem));
+    }
+    let mut series = Table::default();
+    let mut add_row = |world: &World| {
+        if arguments.csv.is_some() && world.tick.is_multiple_of(ticks_in(arguments.csv_step).max(1)) {
+            let figures = std::iter::once(("seconds".to_owned(), world.seconds())).chain(table::row(world, &distances));
+            series.push(figures.map(|(name, value)| (name, value.to_string())));
+        }
+    };
+    add_row(&simulation.world);
+    simulation.advance_watched(arguments.seconds, |world| {
+        add_row(world);
+        film.iter_mut().for_each(|film| film.observe(world));
+    });
+    if let Some(path) = &arguments.csv {
+        simulation.diagnostics.keep(save(path, series.to_csv()));
+    }
     if let Some((path, film)) = arguments.gif.as_ref().zip(film) {
         simulation.diagnostics.keep(save(path, film.finish()));
     }

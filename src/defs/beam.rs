@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::Origin;
+use super::{Given, Origin};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -31,6 +31,7 @@ pub(crate) struct BeamDef {
     pub triggers_groups: bool,
     pub surface: Solid,
     pub origin: Origin,
+    pub given: Given,
 }
 
 impl BeamDef {
@@ -55,11 +56,33 @@ impl BeamDef {
             triggers_groups: true,
             surface: Solid::OnOutline,
             origin,
+            given: Given::default(),
         }
     }
 
     pub fn ends(&self) -> [usize; 2] {
         self.nodes.map(|node| node as usize)
+    }
+
+    /// The values that default to this one follow it.
+    pub fn set_spring(&mut self, spring: f32) {
+        let old = std::mem::replace(&mut self.spring, spring);
+        if let BeamKind::Anisotropic(extension) = &mut self.kind {
+            extension.spring = if extension.spring == old { spring } else { extension.spring };
+        }
+    }
+
+    /// The values that default to this one follow it.
+    pub fn set_damp(&mut self, damp: f32) {
+        let old = std::mem::replace(&mut self.damp, damp);
+        let followers = match &mut self.kind {
+            BeamKind::Anisotropic(extension) => vec![&mut extension.damp],
+            BeamKind::Bounded(stops) => {
+                vec![&mut stops.damp_rebound, &mut stops.damp_fast, &mut stops.damp_rebound_fast]
+            }
+            _ => Vec::new(),
+        };
+        followers.into_iter().filter(|value| **value == old).for_each(|value| *value = damp);
     }
 
     /// The greatest stiffness in N/m and damping in N·s/m that it can show.

@@ -4,11 +4,11 @@ use super::{
     Coordinate, Extent, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Shattering, Signed, SignedShare,
     Threshold, TunableKey, default_reach,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
     /// Breaks every beam that crosses the segment, and slices sprites. One that starts where the last
@@ -109,14 +109,14 @@ impl Command {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub(crate) struct Aim {
     pub point: Point,
     #[serde(default = "default_reach")]
     pub reach: NonNegative,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub(crate) struct Blast {
     pub center: Point,
     pub radius: Extent,
@@ -136,7 +136,7 @@ impl Blast {
 }
 
 /// N on every region, at an offset from its centre.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Shoving {
     pub object: String,
     pub force: Point,
@@ -147,7 +147,7 @@ pub(crate) struct Shoving {
 }
 
 /// Moves a machine's controls. Those that it leaves out stay where they are.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Input {
     pub object: String,
     /// Negative is reverse.
@@ -161,11 +161,13 @@ pub(crate) struct Input {
 }
 
 /// Sets a value in every row, or multiplies it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Tuning {
     /// `None` tunes every structure.
     pub object: Option<String>,
     pub key: TunableKey,
+    /// `None` tunes every row.
+    pub group: Option<String>,
     pub value: Option<Threshold>,
     pub scale: Option<Positive>,
 }
@@ -176,12 +178,7 @@ impl Tuning {
         let Some(Threshold(value)) = self.value else {
             return self.scale.is_none().then(|| "`tune` needs a `value` or a `scale`".to_owned());
         };
-        let problem = match self.key {
-            TunableKey::BeamDeform | TunableKey::BeamStrength => None,
-            TunableKey::BeamSpring | TunableKey::BeamDamp => NonNegative::try_from(value).err(),
-            TunableKey::NodeWeight => Positive::try_from(value).err(),
-        };
-        problem.map(|problem| format!("`value` {problem}"))
+        self.key.problem_with(value).map(|problem| format!("`value` {problem}"))
     }
 
     pub fn applied_to(&self, old: f32) -> f32 {

@@ -3,7 +3,7 @@
 use super::{BodyPhysics, Coordinate, Cutter, Extent, Point};
 use crate::geom::{Rect, Ring};
 use glam::DVec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub(crate) struct Mask {
     pub physics: BodyPhysics,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum MaskShape {
     Circle {

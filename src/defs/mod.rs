@@ -1,6 +1,8 @@
 //! Plain, immutable descriptions of what a world holds and of what can be done to it.
 
+mod advice;
 mod beam;
+mod bracing;
 mod command;
 mod cutter;
 mod diagnostic;
@@ -10,7 +12,9 @@ mod machinery;
 mod mask;
 mod number;
 mod picture;
+mod provenance;
 mod scene;
+mod selecting;
 mod silhouette;
 mod skin;
 mod soft_settings;
@@ -21,6 +25,7 @@ mod structure;
 mod tint;
 mod tissue;
 
+pub(crate) use advice::*;
 pub(crate) use beam::*;
 pub(crate) use command::*;
 pub(crate) use cutter::*;
@@ -30,7 +35,9 @@ pub(crate) use machinery::*;
 pub(crate) use mask::*;
 pub(crate) use number::*;
 pub(crate) use picture::*;
+pub(crate) use provenance::*;
 pub(crate) use scene::*;
+pub(crate) use selecting::*;
 pub(crate) use silhouette::*;
 pub(crate) use skin::*;
 pub(crate) use soft_settings::*;

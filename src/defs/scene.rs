@@ -1,8 +1,8 @@
 //! A whole world before it runs.
 
 use super::{
-    Command, Cutter, FragmentManager, Friction, Layer, Mask, NonNegative, Point, Positive, Span, SpriteDef,
-    StructureDef,
+    Aside, Command, Cutter, FragmentManager, Friction, Layer, Mask, NonNegative, Point, Positive, Span, SpriteDef,
+    StructureDef, Written,
 };
 use crate::geom::Rect;
 use glam::DVec2;
@@ -26,6 +26,7 @@ pub(crate) struct Scene {
     pub view: Option<Rect>,
     /// The object that the camera follows from the start.
     pub follow: Option<String>,
+    pub written: Option<Arc<Written>>,
 }
 
 impl Scene {
@@ -82,6 +83,7 @@ pub(crate) struct ObjectDef {
     pub name: String,
     pub shape: Shape,
     pub placement: Placement,
+    pub written: Aside<Option<Arc<Written>>>,
 }
 
 impl ObjectDef {

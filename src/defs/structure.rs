@@ -1,8 +1,7 @@
 //! A node/beam structure as its file describes it.
 
-use super::{BeamDef, MachineryDef, Origin, SkinDef, TissueDef};
+use super::{Aside, BeamDef, FittedPart, Given, MachineryDef, Origin, SkinDef, TissueDef, VariableDef};
 use glam::DVec3;
-use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -20,6 +19,7 @@ pub(crate) struct NodeDef {
     pub friction: Friction,
     pub groups: Vec<String>,
     pub origin: Origin,
+    pub given: Given,
 }
 
 impl NodeDef {
@@ -35,6 +35,7 @@ impl NodeDef {
             friction: Friction::uniform(1.0),
             groups: Vec::new(),
             origin,
+            given: Given::default(),
         }
     }
 }
@@ -82,6 +83,9 @@ pub(crate) struct StructureDef {
     pub machinery: MachineryDef,
     /// From back to front.
     pub skins: Vec<SkinDef>,
+    pub variables: Aside<Vec<VariableDef>>,
+    /// In the order in which their tables join.
+    pub parts: Aside<Vec<FittedPart>>,
     /// If it is a soft body.
     pub tissue: Option<Arc<TissueDef>>,
 }
@@ -125,44 +129,9 @@ impl StructureDef {
             && self.nodes.iter().zip(&other.nodes).all(same_node)
             && self.beams.iter().map(|beam| beam.nodes).eq(other.beams.iter().map(|beam| beam.nodes))
     }
-
-    /// Of the `nodes` and `beams` tables. Wheels have keys of their own.
-    pub fn values(&self, key: TunableKey) -> Vec<f32> {
-        let (nodes, beams) = (&self.nodes[..self.written_nodes], &self.beams[..self.written_beams]);
-        match key {
-            TunableKey::BeamSpring => beams.iter().map(|beam| beam.spring).collect(),
-            TunableKey::BeamDamp => beams.iter().map(|beam| beam.damp).collect(),
-            TunableKey::BeamDeform => beams.iter().map(|beam| beam.deform).collect(),
-            TunableKey::BeamStrength => beams.iter().map(|beam| beam.strength).collect(),
-            TunableKey::NodeWeight => nodes.iter().map(|node| node.mass).collect(),
-        }
-    }
-
-    pub fn change_values(&mut self, key: TunableKey, change: impl Fn(f32) -> f32) {
-        let apply = |value: &mut f32| *value = change(*value);
-        let (nodes, beams) = (self.nodes[..self.written_nodes].iter_mut(), self.beams[..self.written_beams].iter_mut());
-        match key {
-            TunableKey::BeamSpring => beams.map(|beam| &mut beam.spring).for_each(apply),
-            TunableKey::BeamDamp => beams.map(|beam| &mut beam.damp).for_each(apply),
-            TunableKey::BeamDeform => beams.map(|beam| &mut beam.deform).for_each(apply),
-            TunableKey::BeamStrength => beams.map(|beam| &mut beam.strength).for_each(apply),
-            TunableKey::NodeWeight => nodes.map(|node| &mut node.mass).for_each(apply),
-        }
-    }
 }
 
 /// The decimal that an `f32` stands for: 0.1 instead of 0.10000000149.
 pub(crate) fn widened(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(f64::NAN)
-}
-
-/// The values that can be changed while a structure runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum TunableKey {
-    BeamSpring,
-    BeamDamp,
-    BeamDeform,
-    BeamStrength,
-    NodeWeight,
 }

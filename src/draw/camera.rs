@@ -59,12 +59,12 @@ impl Camera {
         (bulk.center - bulk.velocity * f64::from(lag) * TICK + offset, bulk.velocity)
     }
 
-    /// Eases after an object for `elapsed` simulated seconds.
+    /// Eases after an object for `elapsed` simulated seconds. An infinite time goes straight there.
     pub fn follow(&mut self, world: &World, object: &Object, lag: f32, elapsed: f64) {
         /// 1/s, across and up. Moving with it across, but not up, keeps bumps out of the picture.
         const EAGERNESS: DVec2 = DVec2::new(3.5, 5.0);
         let (goal, velocity) = self.chase_point(world, object, lag);
-        self.center.x += velocity.x * elapsed;
+        self.center.x += if elapsed.is_finite() { velocity.x * elapsed } else { 0.0 };
         self.center += (goal - self.center) * (1.0 - (-EAGERNESS * elapsed).exp());
     }
 

@@ -5,6 +5,7 @@ mod bodies;
 mod camera;
 mod canvas;
 mod effects;
+mod ghost;
 mod ground;
 mod palette;
 mod skeleton;
@@ -16,7 +17,8 @@ mod tissue;
 pub(crate) use camera::Camera;
 pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};
 pub(crate) use effects::Effects;
-pub(crate) use palette::{ACCENT, BeamColouring, Color, Legend};
+pub(crate) use ghost::draw_ghost;
+pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded};
 
 use crate::sim::{Body, World};
 

@@ -2,7 +2,7 @@
 //!
 //! Push is blue and pull is orange: a pair that stays apart under every common colour blindness.
 
-use crate::defs::BeamDef;
+use crate::defs::{BeamDef, TunableKey};
 use crate::sim::BeamReading;
 
 /// sRGB with straight alpha.
@@ -18,15 +18,15 @@ pub(super) fn mix(from: Color, to: Color, share: f32) -> Color {
     })
 }
 
-pub(super) fn faded(color: Color, opacity: f32) -> Color {
+pub(crate) fn faded(color: Color, opacity: f32) -> Color {
     [color[0], color[1], color[2], (f32::from(color[3]) * opacity) as u8]
 }
 
 pub(crate) const ACCENT: Color = rgb(0xFFD166);
-pub(super) const INK: Color = rgb(0x141A28);
+pub(crate) const INK: Color = rgb(0x141A28);
 pub(super) const LABEL: Color = rgb(0xEEF3FA);
 pub(super) const STEEL: Color = rgb(0xD5DBE4);
-pub(super) const ALARM: Color = rgb(0xFF5FC1);
+pub(crate) const ALARM: Color = rgb(0xFF5FC1);
 const PUSH: Color = rgb(0x1C9BFF);
 const PULL: Color = rgb(0xFF7F0E);
 const DENTED: Color = rgb(0xF0E442);
@@ -44,11 +44,14 @@ pub(crate) enum BeamColouring {
     ShareOfStrength,
     Deformation,
     Damage,
+    PeakLoad,
+    /// By a value of the file.
+    Value(TunableKey),
     Plain,
 }
 
 pub(crate) enum Legend {
-    /// Evenly spaced labels under [`BeamColouring::diverging`], and what its two ends mean.
+    /// Evenly spaced labels under [`BeamColouring::along_scale`], and what its two ends mean.
     Scale {
         labels: [&'static str; 5],
         ends: [&'static str; 2],
@@ -57,8 +60,19 @@ pub(crate) enum Legend {
 }
 
 impl BeamColouring {
-    pub const ALL: [Self; 6] =
-        [Self::Load, Self::ShareOfYield, Self::ShareOfStrength, Self::Deformation, Self::Damage, Self::Plain];
+    pub const ALL: [Self; 11] = [
+        Self::Load,
+        Self::PeakLoad,
+        Self::ShareOfYield,
+        Self::ShareOfStrength,
+        Self::Deformation,
+        Self::Damage,
+        Self::Value(TunableKey::BeamSpring),
+        Self::Value(TunableKey::BeamDamp),
+        Self::Value(TunableKey::BeamDeform),
+        Self::Value(TunableKey::BeamStrength),
+        Self::Plain,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -67,6 +81,8 @@ impl BeamColouring {
             Self::ShareOfStrength => "Share of strength",
             Self::Deformation => "Deformation",
             Self::Damage => "Broken or dented",
+            Self::PeakLoad => "Peak load",
+            Self::Value(key) => key.name(),
             Self::Plain => "Plain",
         }
     }
@@ -82,18 +98,38 @@ impl BeamColouring {
                 Legend::Scale { labels: ["20%", "5%", "0", "5%", "20%"], ends: ["crushed", "stretched"] }
             }
             Self::Damage => Legend::Swatches(&[(STEEL, "whole"), (DENTED, "dented"), (ALARM, "broken")]),
+            Self::PeakLoad | Self::Value(TunableKey::BeamDeform | TunableKey::BeamStrength) => {
+                Legend::Scale { labels: ["100 N", "1 kN", "10 kN", "100 kN", "1 MN"], ends: [""; 2] }
+            }
+            Self::Value(TunableKey::BeamSpring) => {
+                Legend::Scale { labels: ["1e4 N/m", "1e5", "1e6", "1e7", "1e8"], ends: [""; 2] }
+            }
+            Self::Value(_) => Legend::Scale { labels: ["1 N·s/m", "10", "100", "1e3", "1e4"], ends: [""; 2] },
             Self::Plain => Legend::Swatches(&[]),
         }
     }
 
+    /// The colour at a share of the legend's width.
+    pub fn along_scale(self, share: f32) -> Color {
+        /// They rise in brightness, so that they read in order with any kind of colour vision.
+        const STOPS: [u32; 5] = [0x4B3A9E, 0x2E7FD1, 0x22B8A6, 0x9BDB4D, 0xFFF06B];
+        if !matches!(self, Self::PeakLoad | Self::Value(_)) {
+            return Self::diverging(share * 2.0 - 1.0);
+        }
+        let along = share.clamp(0.0, 1.0) * 4.0;
+        let from = (along as usize).min(3);
+        mix(rgb(STOPS[from]), rgb(STOPS[from + 1]), along - from as f32)
+    }
+
     /// From -1, full push, to 1, full pull.
-    pub fn diverging(share: f32) -> Color {
+    fn diverging(share: f32) -> Color {
         mix(STEEL, if share < 0.0 { PUSH } else { PULL }, share.abs().min(1.0))
     }
 
     pub(super) fn color_of(self, def: &BeamDef, beam: &BeamReading) -> Color {
         // The square root gives small shares more of the scale.
         let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
+        let decades = |value: f32, least: f32| self.along_scale((value / least).log10() / 4.0);
         match self {
             Self::Load => {
                 let (least, most) = LOAD_RANGE;
@@ -104,6 +140,11 @@ impl BeamColouring {
             Self::ShareOfYield => share(beam.force, beam.yield_force),
             Self::ShareOfStrength => share(beam.force, def.strength),
             Self::Deformation => share(beam.set_share, FULL_SET),
+            Self::PeakLoad => decades(beam.peak_force, 100.0),
+            Self::Value(TunableKey::BeamSpring) => decades(def.spring, 1e4),
+            Self::Value(TunableKey::BeamDeform) => decades(def.deform, 100.0),
+            Self::Value(TunableKey::BeamStrength) => decades(def.strength, 100.0),
+            Self::Value(_) => decades(def.damp, 1.0),
             Self::Damage if beam.deformed => DENTED,
             Self::Damage | Self::Plain => STEEL,
         }

@@ -26,3 +26,38 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
     let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
     String::from_utf16_lossy(&units)
 }
+
+/// `text` in the encoding of `original`, with each of its characters as the very bytes that it had
+/// there. `None` if decoding lost some.
+pub(crate) fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
+    let encode = |text: &str| {
+        let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| {
+            mark.iter().copied().chain(text.encode_utf16().flat_map(unit)).collect()
+        };
+        match original {
+            [0xEF, 0xBB, 0xBF, rest @ ..] => [&original[..3], &narrow_like(rest, text)].concat(),
+            [0xFF, 0xFE, ..] => wide(&original[..2], u16::to_le_bytes),
+            [0xFE, 0xFF, ..] => wide(&original[..2], u16::to_be_bytes),
+            [1..=127, 0, ..] => wide(&[], u16::to_le_bytes),
+            [0, 1..=127, ..] => wide(&[], u16::to_be_bytes),
+            _ => narrow_like(original, text),
+        }
+    };
+    (encode(&decode_text(original)) == original).then(|| encode(text))
+}
+
+/// A file may mix UTF-8 and Latin-1. Edits are in ASCII, so its other characters come in the same order.
+fn narrow_like(original: &[u8], text: &str) -> Vec<u8> {
+    let unusual = original.utf8_chunks().flat_map(|chunk| {
+        let valid = chunk.valid().chars().filter(|character| !character.is_ascii()).map(|character| (character, false));
+        valid.chain(chunk.invalid().iter().map(|&byte| (char::from(byte), true)))
+    });
+    let (mut unusual, mut bytes) = (unusual.peekable(), Vec::new());
+    for character in text.chars() {
+        match unusual.next_if(|&(next, _)| next == character) {
+            Some((_, true)) => bytes.push(character as u8),
+            _ => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    bytes
+}

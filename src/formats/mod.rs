@@ -6,6 +6,7 @@ mod encoding;
 mod expression;
 pub(crate) mod jbeam;
 mod layers;
+pub(crate) mod patch;
 pub(crate) mod scene;
 pub(crate) mod soft;
 pub(crate) mod sprite;
@@ -13,5 +14,5 @@ mod typed;
 mod value;
 
 pub(crate) use dialect::{parse_document, parse_value};
-pub(crate) use encoding::decode_text;
+pub(crate) use encoding::{decode_text, encode_like};
 pub(crate) use value::{Entry, Kind, Value};

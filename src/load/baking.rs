@@ -1,10 +1,11 @@
 //! A picture as the text of a node/beam file.
 
 use super::library::{Library, named_file};
+use super::portable::path_from;
 use super::{files, lone};
 use crate::defs::{Diagnostic, Diagnostics, StructureDef};
 use crate::formats::{jbeam, scene, soft};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 /// `assignments` are `KEY=VALUE`. Paths in the text are relative to `output`.
 pub(crate) fn bake_file(
@@ -23,7 +24,7 @@ fn bake(
     output: &Path,
     diagnostics: &mut Diagnostics,
 ) -> Option<(StructureDef, String)> {
-    let mut library = Library::new(false);
+    let mut library = Library::default();
     let mut object = lone::object(path, &mut library, diagnostics)?;
     if object.get("softbody").is_none() {
         diagnostics.push(Diagnostic::error("invalid", path, "this is not a picture or a file of soft-body settings"));
@@ -39,12 +40,4 @@ fn bake(
     let pictures: Vec<_> = named.map(|(key, picture)| (key, path_from(files::folder_of(output), &picture))).collect();
     let text = jbeam::write_tissue(&def, &pictures).ok()?;
     Some((def, text))
-}
-
-/// The way from a folder to a file, with forward slashes.
-fn path_from(folder: &Path, file: &Path) -> String {
-    let [folder, file] = [folder, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
-    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/")
 }

@@ -36,7 +36,8 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
 ///
 /// Files made on Windows use backslashes and are careless about case; both work everywhere.
 pub(super) fn resolve(holder: &Path, written: &str) -> PathBuf {
-    let mut path = holder.parent().unwrap_or(Path::new("")).to_owned();
+    let mut path =
+        holder.parent().filter(|_| !samples::is_embedded(Path::new(written))).unwrap_or(Path::new("")).to_owned();
     for component in Path::new(&written.replace('\\', "/")).components() {
         match component {
             Component::CurDir => {}
@@ -52,7 +53,7 @@ pub(super) fn resolve(holder: &Path, written: &str) -> PathBuf {
     path
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -1,7 +1,9 @@
 //! The files of one load. Each is read once, however many objects use it.
 
+use super::edits::{Edit, edited};
 use super::files::{self, Fingerprints};
-use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Source, Span, SpriteDef, StructureDef, did_you_mean};
+use super::{Request, lone, portable};
+use crate::defs::{Diagnostic, Diagnostics, Home, Picture, Place, Source, Span, SpriteDef, StructureDef, did_you_mean};
 use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
 use crate::formats::{Entry, Value, decode_text, parse_document, soft, sprite};
@@ -24,6 +26,7 @@ pub(super) struct Library {
     pub files: Fingerprints,
     pub parts: Vec<PartSummary>,
     allow_empty: bool,
+    edits: Vec<(PathBuf, Edit)>,
     documents: HashMap<PathBuf, Option<Rc<Value>>>,
     parts_by_file: HashMap<PathBuf, Rc<[Part]>>,
     pictures: HashMap<PathBuf, Arc<Picture>>,
@@ -35,21 +38,30 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub fn new(allow_empty: bool) -> Self {
-        Self { allow_empty, ..Self::default() }
+    pub fn new(request: &Request) -> Self {
+        Self { allow_empty: request.allow_empty, edits: request.edits.clone(), ..Self::default() }
     }
 
     /// For a file that is optional. It is watched either way.
     pub fn exists(&mut self, path: &Path) -> bool {
         let contents = files::read(path);
         self.files.insert(path.to_owned(), files::fingerprint(&contents));
-        !contents.is_err_and(|error| error.kind() == ErrorKind::NotFound)
+        self.is_edited(path) || !contents.is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    }
+
+    fn is_edited(&self, path: &Path) -> bool {
+        self.edits.iter().any(|(edited, _)| edited == path)
     }
 
     /// `named_at` is where another file names this one.
     fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
         let contents = files::read(path);
         self.files.insert(path.to_owned(), files::fingerprint(&contents));
+        // Tuning a lone picture makes up the file for its settings.
+        let is_to_be_made = self.is_edited(path) && lone::is_settings_of_picture(path);
+        let contents = contents.or_else(|error| {
+            if is_to_be_made && error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) }
+        });
         contents.map_err(|error| {
             let cause = if error.kind() == ErrorKind::NotFound {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -86,8 +98,10 @@ impl Library {
                 Ok(text)
             }
         });
-        let document =
-            diagnostics.keep(text).and_then(|text| parse_document(&Source::new(path, text), diagnostics)).map(Rc::new);
+        let document = diagnostics
+            .keep(text)
+            .and_then(|text| parse_document(&edited(Source::new(path, text), &self.edits), diagnostics))
+            .map(Rc::new);
         self.documents.insert(path.to_owned(), document.clone());
         document
     }
@@ -171,6 +185,19 @@ impl Assets for Library {
         let mut settings = value.clone();
         settings.set(&["texture"], value.clone());
         Some(settings)
+    }
+
+    fn portable(&self, value: &Value) -> serde_json::Value {
+        portable::to_json(value)
+    }
+
+    fn settings_home(&self, settings: &Value) -> Home {
+        let path = &settings.span.source.path;
+        Home::at(&if super::is_picture(path) {
+            Source::new(lone::settings_beside(path), String::new()).span(0..0)
+        } else {
+            settings.span.clone()
+        })
     }
 
     fn sprite(&mut self, settings: &Value, mirrored: bool, diagnostics: &mut Diagnostics) -> Option<Arc<SpriteDef>> {

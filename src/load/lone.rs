@@ -23,6 +23,10 @@ pub(crate) fn settings_beside(picture: &Path) -> PathBuf {
     picture.with_added_extension("json")
 }
 
+pub(super) fn is_settings_of_picture(path: &Path) -> bool {
+    is_picture(&path.with_extension(""))
+}
+
 fn value(path: &Path, kind: Kind) -> Value {
     Value { kind, span: Source::new(path, String::new()).span(0..0) }
 }
@@ -68,5 +72,8 @@ pub(super) fn set_on_ground(scene: &mut Scene) {
         }
     }
     let points = vec![DVec2::new(-GROUND_REACH, 0.0), DVec2::new(GROUND_REACH, 0.0)];
+    let mut json = scene.written.as_ref().map_or_else(|| serde_json::json!({}), |written| written.json.clone());
+    json["terrain"] = serde_json::json!([{ "points": points }]);
+    scene.written = Some(std::sync::Arc::new(crate::defs::Written { json, home: None }));
     scene.terrain.push(TerrainDef { points, friction: Friction::uniform(1.0), look: GroundLook::default() });
 }

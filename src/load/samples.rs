@@ -70,3 +70,24 @@ pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
         Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Props::get(&name)).or_else(|| Art::get(&name));
     Some(file.map(|file| file.data.into_owned()).ok_or_else(|| io::ErrorKind::NotFound.into()))
 }
+
+/// Where an embedded file's copy is, once `copy_to` has filled a folder. Other paths stay as they are.
+pub(crate) fn within(path: &Path, folder: &Path) -> PathBuf {
+    path.strip_prefix(EMBEDDED_ROOT).map_or_else(|_| path.to_owned(), |name| folder.join(name))
+}
+
+/// Writes every sample that the folder does not have yet. Returns how many it wrote, and how many it left.
+pub(crate) fn copy_to(folder: &Path) -> io::Result<(usize, usize)> {
+    let (mut written, mut left) = (0, 0);
+    for name in Scenes::iter().chain(Structures::iter()).chain(Props::iter()).chain(Art::iter()) {
+        let path = folder.join(&*name);
+        if path.exists() {
+            left += 1;
+        } else if let Some(contents) = read(&Path::new(EMBEDDED_ROOT).join(&*name)) {
+            std::fs::create_dir_all(super::folder_of(&path))?;
+            super::write_atomically(&path, &contents?)?;
+            written += 1;
+        }
+    }
+    Ok((written, left))
+}

@@ -116,7 +116,10 @@ impl World {
     fn tune(&mut self, index: usize, tuning: &Tuning) {
         if let Some(structure) = self.objects[index].structure_mut() {
             let mut def = structure.def.clone();
-            Arc::make_mut(&mut def).change_values(tuning.key, |old| tuning.applied_to(old));
+            for row in def.rows_in(tuning.key, tuning.group.as_deref()) {
+                let value = tuning.applied_to(def.value(tuning.key, row));
+                Arc::make_mut(&mut def).set_value(tuning.key, row, value);
+            }
             structure.retune(def);
             self.disturb(index);
         }

@@ -4,7 +4,9 @@
 mod beams;
 mod commands;
 mod contact;
+mod figures;
 mod filter;
+mod footprint;
 mod hand;
 mod impulse;
 mod measure;

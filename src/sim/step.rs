@@ -2,7 +2,7 @@
 
 use super::beams::Structure;
 use super::contact::{Group, Island, Memories, Outcome, Surroundings, group_islands};
-use super::{Event, Object, World};
+use super::{Activity, Event, Object, World};
 use rayon::prelude::*;
 
 /// Beam steps in a tick below which waking other threads costs more than it saves.
@@ -21,6 +21,12 @@ impl World {
         self.step_islands(&groups);
         self.strain_tissues();
         self.announce_breaks();
+        let awake = self
+            .objects
+            .iter_mut()
+            .filter_map(Object::structure_mut)
+            .filter(|structure| structure.activity == Activity::Awake);
+        awake.for_each(Structure::feel_deceleration);
         self.send_to_sleep(&groups);
         self.tick += 1;
         self.manage_fragments();
@@ -87,6 +93,8 @@ impl World {
 
     pub(super) fn announce_breaks(&mut self) {
         for structure in self.objects.iter_mut().filter_map(Object::structure_mut) {
+            let [yielded, broken] = structure.log_failures(self.tick);
+            self.damage = [self.damage[0] + yielded, self.damage[1] + broken];
             if let Some(mut tissue) = structure.tissue.take_if(|_| !structure.recent_breaks.is_empty()) {
                 tissue.settle_breaks(structure, self.tick);
                 structure.tissue = Some(tissue);

@@ -89,6 +89,8 @@ pub(crate) struct World {
     pub kernel: Kernel,
     /// Whether islands may run on rayon's threads. It never changes the result.
     pub threaded: bool,
+    /// How many beams have ever yielded, and how many beams and shards have broken.
+    pub damage: [u64; 2],
     pub(super) hand: Option<Hand>,
     /// Where the latest cut ended.
     pub(super) blade_tip: Option<DVec2>,
@@ -109,6 +111,7 @@ impl World {
             grounds: Arc::default(),
             kernel: Kernel::vector(),
             threaded: true,
+            damage: [0; 2],
             hand: None,
             blade_tip: None,
             view: None,

@@ -238,11 +238,11 @@ fn tears_start_at_the_surface_and_are_capped_in_each_tick() {
             let mut simulation = open(adrift([soft(joint_type, settings, json!({}))]));
             perform(
                 &mut simulation,
-                json!({"apply_impulse_at_point": {"object": "a", "impulse": [1, 0], "point": [0, 0], "falloff_radius": 0.3}}),
+                json!({"apply_impulse_at_point": {"object": "a", "impulse": [2, 0], "point": [0, 0], "falloff_radius": 0.3}}),
             );
             after(&mut simulation, 0.1).damage().0
         };
-        assert!(torn_within(1.0) > 0 && torn_within(10.0) == 0, "{joint_type}");
+        assert_eq!([1.0, 10.0].map(|strength| torn_within(strength) > 0), [true, false], "{joint_type}");
     }
 }
 

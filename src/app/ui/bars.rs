@@ -2,9 +2,11 @@
 
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
+use crate::app::desk::Errand;
 use crate::app::smashing::Smashing;
 use crate::app::tools::{Spawnable, Tool};
-use crate::load::{Request, load, samples};
+use crate::formats::patch;
+use crate::load::{Request, read_text, samples};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Slider, Ui};
 use std::path::{Path, PathBuf};
 
@@ -20,22 +22,27 @@ fn friendly_name(path: &Path) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-impl TopBar {
-    pub fn new() -> Self {
+impl Default for TopBar {
+    fn default() -> Self {
         let title = |path: &Path| {
-            load(&Request::new(path)).scene.and_then(|scene| scene.title.clone()).unwrap_or_else(|| friendly_name(path))
+            let root = patch::parse(&read_text(path, &[]));
+            root.and_then(|root| Some(root.get("title")?.text()?.to_owned())).unwrap_or_else(|| friendly_name(path))
         };
         let mut scenes: Vec<_> = samples::scenes().into_iter().map(|path| (title(&path), path)).collect();
         scenes.sort_by_key(|(title, path)| (*path != samples::playground(), title.starts_with("Lesson")));
         Self { scenes }
     }
+}
 
+impl TopBar {
     pub fn show(&self, context: &egui::Context, app: &mut App) {
         card(context, "scene", Align2::LEFT_TOP, [EDGE, EDGE], |ui| {
             ui.horizontal(|ui| {
                 ui.label(RichText::new("CRUMPLE").color(ACCENT).size(17.0).extra_letter_spacing(1.5));
                 self.scene_picker(ui, app);
-                app.wants_file_dialog |= ui.button("Open…").clicked();
+                if ui.button("Open…").clicked() {
+                    app.desk.errand = Some(Errand::Open);
+                }
                 if ui.button("Reset").clicked() {
                     app.reset();
                 }
@@ -45,7 +52,12 @@ impl TopBar {
             ui.horizontal(|ui| {
                 time_controls(ui, app);
                 ui.separator();
-                ui.toggle_value(&mut app.show_inspector, "Inspect");
+                let label = if app.session.tuner.unsaved() > 0 {
+                    RichText::new("Workbench •").color(ACCENT)
+                } else {
+                    RichText::new("Workbench")
+                };
+                ui.toggle_value(&mut app.show_inspector, label);
                 ui.toggle_value(&mut app.show_help, "Help");
             });
         });
@@ -69,7 +81,7 @@ impl TopBar {
 
 fn time_controls(ui: &mut Ui, app: &mut App) {
     let session = &mut app.session;
-    ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world.seconds()))));
+    ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world().seconds()))));
     let paused = session.clock.paused;
     session.clock.paused ^= ui
         .add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused).corner_radius(6))
@@ -90,10 +102,9 @@ fn time_controls(ui: &mut Ui, app: &mut App) {
     }
 }
 
-/// Returns whether the user asked to spawn a file of their own.
-pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
+pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
     let (_, usage) = app.tools.current.describe();
-    let keys = match app.driver.vehicle(&app.session.world) {
+    let keys = match app.driver.vehicle(app.session.world()) {
         Some(_) => "A D or arrows: drive  ·  W S: tilt  ·  U: upright  ·  M: mend  ·  V: next vehicle  ·  K: skeleton",
         None => "Right button: pan  ·  Wheel: zoom  ·  Space: pause",
     };
@@ -109,25 +120,29 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) -> bool {
         egui::Color32::from_gray(235),
     );
 
-    card(context, "tools", Align2::CENTER_BOTTOM, [0.0, -32.0], |ui| {
+    let shift = if app.show_inspector { -90.0 } else { 0.0 };
+    card(context, "tools", Align2::CENTER_BOTTOM, [shift, -32.0], |ui| {
         ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
             for (number, tool) in (1..).zip(Tool::ALL) {
                 if ui.selectable_label(app.tools.current == tool, format!("{number}  {}", tool.describe().0)).clicked()
                 {
-                    app.tools.choose(tool, &mut app.session);
+                    app.choose_tool(tool);
                 }
             }
         });
     });
     let options =
-        |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [0.0, -80.0], contents);
+        |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [shift, -80.0], contents);
     let mut wants_file = false;
     match app.tools.current {
         Tool::Spawn => options(&mut |ui| wants_file = palette(ui, &mut app.tools.to_spawn)),
         tool @ (Tool::Shatter | Tool::Blast) => options(&mut |ui| smashing(ui, &mut app.tools.smashing, tool)),
         _ => {}
     }
-    wants_file
+    if wants_file {
+        app.desk.errand = Some(Errand::Spawn);
+    }
 }
 
 fn smashing(ui: &mut Ui, smashing: &mut Smashing, tool: Tool) {

@@ -9,7 +9,7 @@ const WIDTH: f32 = 132.0;
 
 pub(super) fn show(context: &egui::Context, app: &App) {
     let Some((object, Some(structure))) =
-        app.driver.vehicle(&app.session.world).map(|object| (object, object.structure()))
+        app.driver.vehicle(app.session.world()).map(|object| (object, object.structure()))
     else {
         return;
     };

@@ -60,10 +60,12 @@ pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
     /// s that the pointer must rest, so that values do not flicker up during play.
     const DELAY: f32 = 0.25;
     let resting = context.input(|input| input.pointer.time_since_last_movement()) > DELAY;
-    if !matches!(app.tools.current, Tool::Drag | Tool::Cut | Tool::Break) || !(resting || app.show_inspector) {
+    if !matches!(app.tools.current, Tool::Drag | Tool::Cut | Tool::Break | Tool::Select)
+        || !(resting || app.show_inspector)
+    {
         return;
     }
-    let (world, aim) = (&app.session.world, aim(&app.camera, pointer));
+    let (world, aim) = (app.session.world(), aim(&app.camera, pointer));
     let Some((index, pick)) = world.pick_detail(aim.point.0, aim.reach.0) else { return };
     let object = &world.objects[index];
     if app.tools.hides_detail(object, app.look, app.show_inspector) {

@@ -4,39 +4,48 @@ use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
 use crate::app::session::Session;
 use crate::defs::{Diagnostic, Diagnostics, Severity, counted};
 use egui_macroquad::egui::{self, Align2, RichText, Ui};
+use std::time::Instant;
 
 const WIDTH: f32 = 620.0;
-/// s for which a reload is announced.
+/// s for which good news shows.
 const NEWS_LIFE: f32 = 2.5;
 
-pub(super) fn show(context: &egui::Context, session: &mut Session) {
-    let failures: Vec<Diagnostic> = session.world.failures().take(3).collect();
-    let news = session.reloaded.as_ref().filter(|(_, when)| when.elapsed().as_secs_f32() < NEWS_LIFE);
-    let news = news.map(|(path, _)| format!("Reloaded {}", path.file_name().unwrap_or_default().display()));
+/// `lowered` is in points.
+pub(super) fn show(context: &egui::Context, session: &mut Session, lowered: f32) {
+    let failures: Vec<Diagnostic> = session.world().failures().take(3).collect();
+    let is_fresh = |(_, is_bad, when): &&(String, bool, Instant)| {
+        when.elapsed().as_secs_f32() < NEWS_LIFE * if *is_bad { 3.0 } else { 1.0 }
+    };
+    let news = session
+        .news
+        .as_ref()
+        .filter(is_fresh)
+        .map(|(text, is_bad, _)| if *is_bad { RichText::new(text).color(DANGER) } else { RichText::new(text) });
     let overload = session
         .clock
         .overload()
         .map(|share| format!("Overloaded: time runs at {:.0}% of the chosen speed", share * 100.0));
-    let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| session.diagnostics.count(severity));
+    let [errors, warnings] =
+        [Severity::Error, Severity::Warning].map(|severity| session.tuner.diagnostics.count(severity));
     if failures.is_empty() && news.is_none() && overload.is_none() && errors + warnings == 0 {
         return;
     }
-    card(context, "notices", Align2::LEFT_TOP, [EDGE, BELOW_TOP_BAR], |ui| {
+    card(context, "notices", Align2::LEFT_TOP, [EDGE, BELOW_TOP_BAR + lowered], |ui| {
         ui.set_max_width(WIDTH);
         if errors > 0 {
             let dismissed = ui.horizontal(|ui| {
                 ui.label(RichText::new("That did not load. The last good version is running.").color(DANGER));
                 ui.button("Dismiss").clicked()
             });
-            excerpts(ui, &session.diagnostics, Severity::Error);
+            excerpts(ui, &session.tuner.diagnostics, Severity::Error);
             if dismissed.inner {
-                session.diagnostics = Diagnostics::default();
+                session.tuner.diagnostics = Diagnostics::default();
             }
         } else {
             news.into_iter().for_each(|news| drop(ui.label(news)));
             if warnings > 0 {
                 ui.collapsing(RichText::new(counted(warnings, "warning")).color(ACCENT), |ui| {
-                    excerpts(ui, &session.diagnostics, Severity::Warning)
+                    excerpts(ui, &session.tuner.diagnostics, Severity::Warning)
                 });
             }
         }

@@ -13,7 +13,7 @@ pub(super) const EDGE: f32 = 10.0;
 /// Points from the top at which panels clear the top bar.
 pub(super) const BELOW_TOP_BAR: f32 = 62.0;
 
-pub(super) fn install(context: &egui::Context) {
+pub(crate) fn install(context: &egui::Context) {
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.set_theme(egui::Theme::Dark);
     context.style_mut(|style| {

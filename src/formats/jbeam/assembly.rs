@@ -34,7 +34,7 @@ pub(super) struct Assembly<'a> {
     pub choices: &'a Choices,
     /// Plain values set on a part itself. Every table starts with them as modifiers.
     pub scalars: Vec<Entry>,
-    variables: Variables,
+    pub variables: Variables,
 }
 
 impl<'a> Assembly<'a> {

@@ -5,7 +5,7 @@ use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
     ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression, Solid,
-    Span, Stops, StructureDef, Travel, did_you_mean, limits, quoted_list,
+    Span, Stops, StructureDef, Travel, TunableKey, did_you_mean, limits, quoted_list,
 };
 use std::collections::HashMap;
 
@@ -118,6 +118,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         break_groups: read_break_groups(row, def),
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
         surface: read_surface(row),
+        given: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.given)),
         kind,
         ..defaults
     })

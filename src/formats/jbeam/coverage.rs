@@ -215,7 +215,9 @@ fn report_keys(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagn
 
 fn report_overrides(overrides: &[Entry], schemas: &[&'static Schema], diagnostics: &mut Diagnostics) {
     let applies = |entry: &Entry| {
-        entry.key.starts_with('$') || schemas.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
+        entry.key.starts_with('$')
+            || entry.key.contains('@')
+            || schemas.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
     };
     for entry in overrides.iter().filter(|entry| !applies(entry)) {
         let in_full = |schema: &&'static Schema| {

@@ -5,6 +5,7 @@ mod assembly;
 mod beams;
 mod coverage;
 mod drivetrain;
+mod grouped;
 mod nodes;
 mod parts;
 mod rails;
@@ -19,7 +20,7 @@ pub(crate) use parts::{Part, parts_of};
 pub(crate) use tissue::write as write_tissue;
 
 use super::Value;
-use crate::defs::{Diagnostics, Picture, StructureDef};
+use crate::defs::{Diagnostics, FittedPart, Picture, StructureDef};
 use assembly::Assembly;
 use std::sync::Arc;
 
@@ -49,6 +50,13 @@ pub(crate) fn build(
     }
     drivetrain::read(&assembly, &index, &mut def.machinery, diagnostics);
     tissue::read(&assembly, pictures, &mut def, diagnostics);
+    grouped::apply(&choices.overrides, &mut def, diagnostics);
+    def.variables.0 = assembly.variables.declared.clone();
+    def.parts.0 = assembly
+        .fitted
+        .iter()
+        .map(|fitted| FittedPart { name: fitted.part.name.clone(), body: fitted.part.body.span.clone() })
+        .collect();
     coverage::report(&assembly, &def, diagnostics);
     def
 }

@@ -2,7 +2,9 @@
 
 use super::assembly::Assembly;
 use super::table::{Row, Schema, for_each_row};
-use crate::defs::{Coordinate, Diagnostic, Diagnostics, Friction, NodeDef, StructureDef, did_you_mean, limits};
+use crate::defs::{
+    Coordinate, Diagnostic, Diagnostics, Friction, NodeDef, StructureDef, TunableKey, did_you_mean, limits,
+};
 use crate::formats::{Kind, Value};
 use glam::DVec3;
 use std::borrow::Cow;
@@ -82,7 +84,8 @@ pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mu
     def.has_depth = header.is_some_and(|header| header.names().any(|column| column == "posZ"));
     let mut index = NodeIndex::default();
     for_each_row(assembly, &SCHEMA, diagnostics, |row| {
-        let Some(node) = read_node(row, def.has_depth) else { return };
+        let Some(mut node) = read_node(row, def.has_depth) else { return };
+        node.given = row.given(&[TunableKey::NodeWeight], def.nodes.last().map(|last| &last.given));
         if let Some(&earlier) = index.0.get(&node.id) {
             let earlier = &mut def.nodes[earlier as usize];
             row.warn("duplicate-node", format!("node `{}` replaces the one at {}", node.id, earlier.origin.0));

@@ -1,7 +1,9 @@
 //! JBeam's tables: a header, data rows, and modifiers that stick to every later row.
 
 use super::assembly::{Assembly, Contribution};
-use crate::defs::{Diagnostic, Diagnostics, NonNegative, Origin, Positive, Signed, Span, Threshold};
+use crate::defs::{
+    Aside, Diagnostic, Diagnostics, Given, NonNegative, Origin, Positive, Signed, Span, Threshold, TunableKey,
+};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
 
@@ -167,6 +169,17 @@ fn cells<'a>(row: &'a Value, columns: &[&'a str]) -> Result<Vec<(&'a str, &'a Va
 impl<'a> Row<'a> {
     pub fn origin(&self) -> Origin {
         Origin(self.span.clone())
+    }
+
+    /// It is `before` itself if the cells are the same.
+    pub fn given(&self, keys: &[TunableKey], before: Option<&Given>) -> Given {
+        let cell = |key: TunableKey| self.get(key.name()).map(|value| &value.span);
+        let spot = |span: &Span| (std::sync::Arc::as_ptr(&span.source), span.bytes());
+        let is_same = |before: &&Given| keys.iter().all(|&key| before.of(key).map(spot) == cell(key).map(spot));
+        before
+            .filter(is_same)
+            .cloned()
+            .unwrap_or_else(|| Given(Aside(keys.iter().filter_map(|&key| Some((key, cell(key)?.clone()))).collect())))
     }
 
     /// `None` if it was never set, or was reset with `""`.

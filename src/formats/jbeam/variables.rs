@@ -1,7 +1,7 @@
 //! `variables`, `components` and the cells that refer to them.
 
 use super::Part;
-use crate::defs::{Diagnostic, Diagnostics, Span, did_you_mean, readable};
+use crate::defs::{Diagnostic, Diagnostics, Home, Span, VariableDef, did_you_mean, readable};
 use crate::formats::expression::{Lua, evaluate};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::BTreeMap;
@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Default)]
 pub(super) struct Variables {
     values: BTreeMap<String, Lua>,
+    pub declared: Vec<VariableDef>,
     /// The `components` of each part; later ones win.
     components: Vec<Value>,
 }
@@ -83,6 +84,17 @@ impl Variables {
             diagnostics.push(Diagnostic::warning("invalid", &chosen.span, message));
         }
         self.values.insert(name.to_owned(), Lua::Number(value));
+        let text = |column: &str| cell(column).and_then(Value::text).filter(|text| !text.is_empty());
+        let (title, unit) = (text("title").unwrap_or(name).to_owned(), text("unit").unwrap_or_default().to_owned());
+        self.declared.retain(|earlier| earlier.name != name);
+        self.declared.push(VariableDef {
+            name: name.to_owned(),
+            title,
+            unit,
+            value,
+            range: [low.min(high), low.max(high)],
+            home: Home::at(&chosen.span),
+        });
     }
 
     /// A copy of `value` with every `$` cell replaced. One that fails becomes null, which is unset.

@@ -11,8 +11,8 @@ pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override, override_in};
 use super::jbeam::Choices;
 use super::{Kind, Value, cutter, typed};
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef, StructureDef,
-    TICK_RATE, limits, ticks_in,
+    Command, Diagnostic, Diagnostics, Home, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef,
+    StructureDef, TICK_RATE, Written, limits, ticks_in,
 };
 use crate::geom::Rect;
 use serde::Deserialize;
@@ -34,6 +34,12 @@ pub(crate) trait Assets {
 
     /// The settings in the file that `path` names. A picture stands for settings with that `texture`.
     fn settings(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Value>;
+
+    /// A scene or an object for writing elsewhere.
+    fn portable(&self, value: &Value) -> serde_json::Value;
+
+    /// Where changes to the settings of a soft body or a sprite go.
+    fn settings_home(&self, settings: &Value) -> Home;
 
     fn sprite(&mut self, settings: &Value, mirrored: bool, diagnostics: &mut Diagnostics) -> Option<Arc<SpriteDef>>;
 
@@ -96,6 +102,10 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             .collect(),
         labels: header.labels,
         follow: header.follow,
+        written: Some(Arc::new(Written {
+            json: assets.portable(root),
+            home: is_in_file(root).then(|| Home::at(&root.span)),
+        })),
         view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
         ..Scene::default()
     };
@@ -117,6 +127,11 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
         names::check(&scene, root, diagnostics);
     }
     Some(scene)
+}
+
+/// False for what was made up around a lone file.
+fn is_in_file(value: &Value) -> bool {
+    !value.span.bytes().is_empty()
 }
 
 fn list<'a>(root: &'a Value, key: &str, diagnostics: &mut Diagnostics) -> &'a [Value] {

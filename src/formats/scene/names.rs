@@ -1,6 +1,6 @@
 //! Checks that whatever a scene refers to by name is there.
 
-use crate::defs::{Command, Diagnostic, Diagnostics, Input, ObjectDef, Scene, Shape, Span, did_you_mean};
+use crate::defs::{Command, Diagnostic, Diagnostics, Input, ObjectDef, Scene, Shape, Span, Tuning, did_you_mean};
 use crate::formats::Value;
 use std::collections::BTreeSet;
 
@@ -29,6 +29,13 @@ pub(super) fn check(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) 
                 let named = scene.all_objects().filter(|other| other.name == *object);
                 if !named.filter_map(ObjectDef::structure).any(|def| def.beams_between(between).next().is_some()) {
                     let message = format!("`{object}` has no joint between `{}` and `{}`", between[0], between[1]);
+                    diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
+                }
+            }
+            Command::Tune(Tuning { object, key, group: Some(group), .. }) => {
+                let named = scene.all_objects().filter(|other| object.as_ref().is_none_or(|name| *name == other.name));
+                if named.filter_map(ObjectDef::structure).all(|def| def.rows_in(*key, Some(group)).is_empty()) {
+                    let message = format!("no row with a `{}` is in a group `{group}`", key.name());
                     diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
                 }
             }

@@ -1,14 +1,15 @@
 //! One entry of a scene's `objects`.
 
-use super::Assets;
+use super::{Assets, is_in_file};
 use crate::defs::{
-    Coordinate, Diagnostic, Diagnostics, NonNegative, ObjectDef, Placement, Point, Positive, RigidDef, RigidForm,
-    Shape, limits, quoted_list, readable,
+    Aside, Coordinate, Diagnostic, Diagnostics, Home, NonNegative, ObjectDef, Placement, Point, Positive, RigidDef,
+    RigidForm, Shape, Written, limits, quoted_list, readable,
 };
 use crate::formats::jbeam::Choices;
 use crate::formats::{Value, typed};
 use glam::DVec2;
 use serde::Deserialize;
+use std::sync::Arc;
 
 /// The keys that say what an object is. It has exactly one.
 pub(super) const KINDS: [&str; 5] = ["jbeam", "softbody", "sprite", "box", "circle"];
@@ -52,14 +53,26 @@ pub(crate) fn read_object(
         diagnostics.push(Diagnostic::error("invalid", &item.span, message));
         return None;
     };
+    let mut home = is_in_file(item)
+        .then(|| Home::at(&item.span).under(if FROM_FILES.contains(&kind.key.as_str()) { "set" } else { &kind.key }));
+    // What a `set` gives would hide any change to the settings under it.
+    let mut find_home = |settings: &Value, assets: &dyn Assets| {
+        let is_picture_alone =
+            is_in_file(item) && settings.span.source.path == item.span.source.path && !kind.value.is_object();
+        if !is_picture_alone && !(is_in_file(item) && item.get("set").is_some()) {
+            home = Some(assets.settings_home(settings));
+        }
+    };
     let shape = match kind.key.as_str() {
         "jbeam" => Shape::Structure(assets.structure(&kind.value, &read_choices(item, diagnostics), diagnostics)?),
         "softbody" => {
             let settings = settings_of(item, "softbody", assets, diagnostics)?;
+            find_home(&settings, assets);
             Shape::Structure(assets.soft_body(&settings, diagnostics)?)
         }
         "sprite" => {
             let settings = settings_of(item, "sprite", assets, diagnostics)?;
+            find_home(&settings, assets);
             Shape::Sprite(assets.sprite(&settings, common.mirror, diagnostics)?)
         }
         "box" => {
@@ -88,7 +101,8 @@ pub(crate) fn read_object(
             "this body is `fixed`, so its `velocity` and `spin` are ignored",
         ));
     }
-    Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement })
+    let written = Aside(Some(Arc::new(Written { json: assets.portable(item), home })));
+    Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement, written })
 }
 
 /// The settings under an object's kind, or in the file that it names, with its `set` over them.

@@ -16,6 +16,8 @@ pub(super) struct History {
     pub set: f32,
     /// All plastic travel so far in m, in either direction.
     pub travel: f32,
+    /// J taken by yielding and breaking.
+    pub absorbed: f32,
     pub broken: bool,
 }
 
@@ -39,6 +41,8 @@ pub(crate) struct BeamReading {
     pub yield_force: f32,
     /// Permanent change of length, as a share of the spawn length.
     pub set_share: f32,
+    /// J.
+    pub absorbed: f32,
     pub deformed: bool,
     pub broken: bool,
 }
@@ -59,6 +63,8 @@ pub(super) struct Beams {
     /// Broken since the structure last looked.
     pub newly_broken: Vec<usize>,
     pub newly_yielded: bool,
+    /// Those that have yielded for the first time since the world last looked.
+    pub first_yields: Vec<usize>,
 }
 
 impl Beams {
@@ -92,6 +98,7 @@ impl Beams {
             history,
             newly_broken: Vec::new(),
             newly_yielded: false,
+            first_yields: Vec::new(),
         };
         def.beams.iter().enumerate().for_each(|(index, beam)| beams.write_lane(index, beam));
         beams
@@ -110,7 +117,7 @@ impl Beams {
     /// Clears the forces of a tick that ran away, and any history that it made meaningless.
     pub fn forget_runaway(&mut self, def: &StructureDef) {
         for history in self.history.iter_mut().filter(|history| !(0.0..10.0).contains(&history.strain())) {
-            (history.set, history.travel) = (0.0, 0.0);
+            (history.set, history.travel, history.absorbed) = (0.0, 0.0, 0.0);
         }
         *self = Self::new(def, std::mem::take(&mut self.history));
     }
@@ -148,6 +155,7 @@ impl Beams {
             rest_length: batch.rest[lane],
             yield_force: batch.yield_force[lane],
             set_share: history.set / history.spawn_length.max(1e-6),
+            absorbed: history.absorbed,
             deformed: history.travel > 0.0 && !history.broken,
             broken: history.broken,
         }
@@ -161,8 +169,11 @@ impl Beams {
     }
 
     pub fn set_rest_length(&mut self, def: &BeamDef, beam: usize, length: f32) {
+        let force = self.reading(beam).force;
         let history = &mut self.history[beam];
         let change = length - history.rest_length();
+        self.first_yields.extend((history.travel == 0.0).then_some(beam));
+        history.absorbed += (force * change).abs();
         (history.set, history.travel) = (history.set + change, history.travel + change.abs());
         self.write_lane(beam, def);
     }
@@ -213,13 +224,17 @@ impl Beams {
 
     pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, nodes: Nodes) {
         self.update_gas(def, &nodes);
-        let Self { batches, curves, layout, history, newly_broken, newly_yielded } = self;
+        let Self { batches, curves, layout, history, newly_broken, newly_yielded, first_yields } = self;
         kernel::add_forces(kernel, batches, curves, nodes, &mut |index, batch, curves, overload| {
             let beam = layout.beam_in_slot[index * LANES + overload.lane] as usize;
             let (history, lane) = (&mut history[beam], overload.lane);
+            let was_pristine = history.travel == 0.0;
             *newly_yielded |= flow(&def.beams[beam], history, batch, &overload);
+            first_yields.extend((was_pristine && history.travel > 0.0).then_some(beam));
             if overload.past_length_limit || batch.force[lane].abs() > batch.strength[lane] {
                 batch.peak[lane] = batch.peak[lane].max(batch.force[lane].abs());
+                let elastic = overload.elastic.abs().min(batch.yield_force[lane]);
+                history.absorbed += elastic * elastic / (2.0 * overload.stiffness).max(f32::MIN_POSITIVE);
                 switch_off(batch, curves, lane);
                 history.broken = true;
                 newly_broken.push(beam);
@@ -272,7 +287,8 @@ fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Ove
     history.set += travel.copysign(elastic);
     history.travel += travel;
     batch.rest[lane] = history.rest_length();
-    batch.yield_force[lane] = beam.yield_force(history.strain());
+    let before = std::mem::replace(&mut batch.yield_force[lane], beam.yield_force(history.strain()));
+    history.absorbed += before.midpoint(batch.yield_force[lane]) * travel;
     batch.force[lane] -= (stiffness * travel).copysign(elastic);
     true
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod bulk;
 mod driving;
+mod easing;
 mod graph;
 mod kernel;
 mod law;

@@ -40,7 +40,7 @@ pub(crate) struct ForceSums {
 }
 
 impl Structure {
-    /// What precompression and a hydro add to a beam's length after `age` ticks, in m.
+    /// What precompression, a hydro and easing add to a beam's length after `age` ticks, in m.
     fn driven_length(&self, beam: usize, age: u64) -> f32 {
         let (def, spawn_length) = (&self.def.beams[beam], self.beams.history[beam].spawn_length);
         let elapsed = (age as f64 * TICK) as f32;
@@ -48,7 +48,7 @@ impl Structure {
         let preload = (def.precompression.rest_length(spawn_length) - spawn_length) * share;
         // Hydros follow the written beams, in order.
         let ratio = beam.checked_sub(self.def.written_beams).and_then(|hydro| self.machinery.hydro_ratios.get(hydro));
-        preload + ratio.map_or(0.0, |ratio| (spawn_length + preload) * (ratio - 1.0))
+        self.easing.offset(beam, age) + preload + ratio.map_or(0.0, |ratio| (spawn_length + preload) * (ratio - 1.0))
     }
 
     pub(super) fn restart_preloading(&mut self) {
@@ -80,7 +80,7 @@ impl Structure {
             from: self.beams.history[beam].driven,
             to: self.driven_length(beam, self.age + 1),
         };
-        self.ramps = self.preloading.iter().chain(&moved_hydros).map(ramp).collect();
+        self.ramps = self.preloading.iter().chain(&moved_hydros).chain(self.easing.beams(self.age)).map(ramp).collect();
         self.preloading
             .retain(|&beam| ((self.age + 1) as f64 * TICK) < f64::from(self.def.beams[beam].precompression_time));
     }

@@ -1,5 +1,6 @@
 //! One running node/beam structure, and what can be done to it between ticks.
 
+use super::easing::Easing;
 use super::graph::Graph;
 use super::kernel::DepthMotion;
 use super::law::{BeamReading, Beams, History};
@@ -7,6 +8,7 @@ use super::stepping::Ramp;
 use super::surface::Surface;
 use crate::defs::{Placement, StructureDef, limits, stability};
 use crate::geom::{DisjointSets, Rect, triangle_contains};
+use crate::sim::figures::{Accelerometer, Failure};
 use crate::sim::soft::{Posed, Tissue};
 use crate::sim::vehicle::Machinery;
 use glam::{DVec2, Vec2};
@@ -47,6 +49,9 @@ pub(crate) struct Structure {
     /// 1, or -1 if it is mirrored.
     pub handedness: f32,
     pub machinery: Machinery,
+    pub accelerometer: Accelerometer,
+    /// In order of time.
+    pub failures: Vec<Failure>,
     /// If it is a soft body.
     pub tissue: Option<Box<Tissue>>,
     /// Beams broken since the world last collected them.
@@ -61,6 +66,7 @@ pub(crate) struct Structure {
     pub(super) ramps: Vec<Ramp>,
     /// Beams whose precompression is still building up.
     pub(super) preloading: Vec<usize>,
+    pub(super) easing: Easing,
     /// Ticks that it has been awake.
     pub(super) age: u64,
 }
@@ -88,6 +94,9 @@ impl Structure {
             collides_with_itself: false,
             handedness: if placement.mirrored { -1.0 } else { 1.0 },
             machinery: Machinery::new(&def),
+            accelerometer: Accelerometer::default(),
+            failures: Vec::new(),
+            easing: Easing::default(),
             tissue: None,
             recent_breaks: Vec::new(),
             depth_motion: vec![[0.0; 2]; depth.len()],
@@ -121,6 +130,7 @@ impl Structure {
             }
         };
         let fixed: Vec<bool> = (0..def.nodes.len()).map(still_fixed).collect();
+        self.ease_into(&def);
         self.beams = self.beams.retuned(&def);
         self.graph = Arc::new(Graph::new(&def));
         self.tissue.iter_mut().zip(def.tissue.clone()).for_each(|(tissue, def)| tissue.retune(def));
@@ -237,8 +247,21 @@ impl Structure {
 
     /// A beam's true length in m.
     pub fn length(&self, beam: usize) -> f64 {
-        let [a, b] = self.def.beams[beam].ends().map(|node| self.position[node].extend(self.depth_of(node).0));
+        self.distance(self.def.beams[beam].ends())
+    }
+
+    /// m between two nodes.
+    pub fn distance(&self, nodes: [usize; 2]) -> f64 {
+        let [a, b] = nodes.map(|node| self.position[node].extend(self.depth_of(node).0));
         a.distance(b)
+    }
+
+    /// Adds what has yielded or broken lately to `failures`, and returns how many there are of each.
+    pub fn log_failures(&mut self, tick: u64) -> [u64; 2] {
+        let counts = [self.beams.first_yields.len(), self.recent_breaks.len()].map(|count| count as u64);
+        self.failures.extend(self.beams.first_yields.drain(..).map(|beam| Failure { tick, beam, broke: false }));
+        self.failures.extend(self.recent_breaks.iter().map(|&beam| Failure { tick, beam, broke: true }));
+        counts
     }
 
     pub fn mass_of(&self, node: usize) -> f64 {
@@ -254,6 +277,7 @@ impl Structure {
 
     /// `gain` gives m/s for a node and its place. Those that cannot move gain nothing.
     pub fn add_velocities(&mut self, gain: impl Fn(usize, DVec2) -> DVec2) {
+        self.accelerometer.forget();
         for node in 0..self.position.len() {
             if !self.is_fixed(node) && !self.is_frozen() {
                 self.velocity[node] += gain(node, self.position[node]).as_vec2();

@@ -59,6 +59,10 @@ impl Memories {
         Self(pairs.iter().filter(|pair| pair.memory.side != 0).map(|pair| (pair.key, pair.memory)).collect())
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn merged(parts: impl Iterator<Item = Self>) -> Self {
         let mut all: Vec<_> = parts.flat_map(|part| part.0).collect();
         all.sort_by_key(|&(key, _)| key);

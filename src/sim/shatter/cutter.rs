@@ -247,6 +247,7 @@ impl World {
     /// The new shards wait for `delay` ticks before they move.
     pub(super) fn replace_shard(&mut self, index: usize, serial: u64, made: Vec<(Form, Traits, Motion)>, delay: u64) {
         self.remove_shards(index, |shard| shard.serial == serial);
+        self.damage[1] += 1;
         let Object { id, body: Body::Sprite(sprite), .. } = &mut self.objects[index] else { return };
         for (form, traits, motion) in made {
             let mut shard = Shard::new(sprite.made, form, traits, motion, *id, &mut self.rigid, &self.scene.settings);

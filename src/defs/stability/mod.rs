@@ -2,6 +2,10 @@
 //!
 //! A substep `h` is stable while the largest eigenvalue of `M⁻¹ (h² K / 4 + h C / 2)` is under 1.
 
+mod trouble;
+
+pub(crate) use trouble::{Trouble, troubles, unstable_nodes};
+
 use super::{BEAMNG_SUBSTEPS, StructureDef, TICK};
 use glam::DVec3;
 
@@ -10,6 +14,7 @@ use glam::DVec3;
 const HEADROOM: f64 = 0.85;
 
 /// Something elastic between two nodes.
+#[derive(Clone)]
 struct Link {
     ends: [usize; 2],
     direction: DVec3,
@@ -33,6 +38,7 @@ impl Link {
     }
 }
 
+#[derive(Clone)]
 struct System {
     links: Vec<Link>,
     /// 1/kg; 0 for a node that cannot move.
@@ -148,31 +154,4 @@ pub(crate) fn substeps_needed(def: &StructureDef, is_fixed: impl Fn(usize) -> bo
         substeps = (f64::from(substeps) * excess.sqrt()).ceil() as u32;
     }
     substeps
-}
-
-/// The nodes that would shake themselves apart with this many substeps per tick, worst first.
-pub(crate) fn unstable_nodes(def: &StructureDef, substeps: u32) -> Vec<usize> {
-    /// Separate trouble spots looked for. Each costs an eigenvalue search.
-    const MOST_MODES: usize = 6;
-    let h = TICK / f64::from(substeps);
-    let mut system = System::as_spawned(def);
-    let mut unstable = Vec::new();
-    for _ in 0..MOST_MODES {
-        if system.upper_bound(h) < 1.0 {
-            break;
-        }
-        let (eigenvalue, mode) = system.fastest_mode(h, 200);
-        if eigenvalue < 1.0 {
-            break;
-        }
-        let share = |node: usize| mode[node].length_squared();
-        let greatest = (0..mode.len()).map(share).fold(0.0, f64::max);
-        let mut shaking: Vec<usize> = (0..mode.len()).filter(|&node| share(node) > greatest / 4.0).collect();
-        shaking.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
-        for &node in &shaking {
-            system.inverse_mass[node] = 0.0;
-        }
-        unstable.extend(shaking);
-    }
-    unstable
 }

@@ -1,0 +1,145 @@
+//! What the workbench's panels remember between frames, and what they mark in the world.
+
+use crate::defs::{Advice, StructureDef, TICK_RATE, TunableKey, advise, readable};
+use crate::draw::{ACCENT, ALARM, Canvas, Color, INK, faded};
+use crate::sim::{Object, Structure, World};
+use crate::workbench::{Refusal, Selection};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// Ticks that the force plot shows.
+pub(super) const PLOT_TICKS: u64 = 3 * TICK_RATE as u64;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Tab {
+    #[default]
+    Tune,
+    View,
+    Loads,
+    Compare,
+    Advice,
+    World,
+}
+
+/// What a file dialog is open for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Errand {
+    Open,
+    Spawn,
+    CopySamples,
+    SaveArrangement,
+    SaveRun,
+}
+
+#[derive(Default)]
+pub(super) struct Desk {
+    pub tab: Tab,
+    pub selection: Option<Selection>,
+    pub shows_names: bool,
+    pub shows_weights: bool,
+    pub shows_center: bool,
+    /// Whether a slider gives every row one value, instead of scaling them all.
+    pub sets_alike: bool,
+    /// The rows' values when the slider that is held was taken.
+    pub held: Option<(TunableKey, Vec<(usize, f32)>)>,
+    /// Why the latest save did not happen.
+    pub refusal: Option<Refusal>,
+    pub errand: Option<Errand>,
+    /// Whether the save that was asked for is to overwrite expressions and newer edits.
+    pub wants_save: Option<bool>,
+    /// The ids of two nodes whose distance is compared.
+    pub gauge: [String; 2],
+    /// Ticks and forces of the plotted beam.
+    pub trace: VecDeque<(u64, f32)>,
+    traced: Option<(crate::sim::ObjectId, usize)>,
+    advice: Option<(Arc<StructureDef>, Arc<[Advice]>)>,
+}
+
+impl Desk {
+    pub fn selected<'w>(&self, world: &'w World) -> Option<&'w Object> {
+        world.object(self.selection.as_ref()?.object)
+    }
+
+    /// Call once a frame, since a reload or a rewind may have changed the selected object.
+    pub fn follow(&mut self, world: &World) {
+        if let (Some(structure), Some(selection)) =
+            (self.selected(world).and_then(Object::structure), &mut self.selection)
+        {
+            selection.fit_to(&structure.def);
+        }
+        let wanted = self.selection.as_ref().and_then(|selection| Some((selection.object, *selection.beams.first()?)));
+        if std::mem::replace(&mut self.traced, wanted) != wanted {
+            self.trace.clear();
+        }
+    }
+
+    /// Call after each tick.
+    pub fn sample(&mut self, world: &World) {
+        let Some((structure, beam)) = self.traced.and_then(|(id, beam)| Some((world.object(id)?.structure()?, beam)))
+        else {
+            return;
+        };
+        self.trace.retain(|&(tick, _)| tick < world.tick && tick + PLOT_TICKS > world.tick);
+        self.trace.extend((beam < structure.def.beams.len()).then(|| (world.tick, structure.reading(beam).force)));
+    }
+
+    /// It is worked out again only when the values change.
+    pub fn advice_for(&mut self, def: &Arc<StructureDef>, world: &World) -> Arc<[Advice]> {
+        self.advice.take_if(|(known, _)| !Arc::ptr_eq(known, def));
+        self.advice
+            .get_or_insert_with(|| (def.clone(), advise(def, world.scene.settings.fixed_substeps).into()))
+            .1
+            .clone()
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, world: &World, lag: f32) {
+        let Some(object) = self.selected(world) else { return };
+        if self.shows_center {
+            let center = world.bulk_of(object).center;
+            [(9.0, INK), (7.0, ACCENT), (3.0, INK)]
+                .into_iter()
+                .for_each(|(radius, color)| canvas.dot(center, radius, color));
+        }
+        let (Some(structure), Some(selection)) = (object.structure(), &self.selection) else { return };
+        let place = |node: usize| structure.position_at(node, lag);
+        for beam in selection.beams.iter().filter_map(|&beam| structure.def.beams.get(beam)) {
+            canvas.line(beam.ends().map(place), 9.0, faded(SELECTED, 0.45));
+        }
+        for &node in selection.nodes.range(..structure.position.len()) {
+            canvas.ring(place(node), 7.0, 2.0, SELECTED);
+        }
+        if let Some((_, advice)) = self.advice.as_ref().filter(|(def, _)| Arc::ptr_eq(def, &structure.def)) {
+            let unstable = advice.iter().filter(|advice| advice.diagnostic.code == "unstable");
+            unstable.flat_map(|advice| &advice.nodes).for_each(|&node| canvas.ring(place(node), 11.0, 2.5, ALARM));
+        }
+        self.label_nodes(canvas, structure, lag);
+    }
+
+    fn label_nodes(&self, canvas: &mut Canvas, structure: &Structure, lag: f32) {
+        /// Points.
+        const HEIGHT: f64 = 13.0;
+        /// Nodes. More labels would be a smear.
+        const MOST: usize = 400;
+        let view = canvas.camera.view();
+        let written = structure.def.nodes[..structure.def.written_nodes].iter().enumerate();
+        for (index, node) in written.filter(|&(index, _)| view.contains(structure.position[index])).take(MOST) {
+            let weight = format!("{} kg", readable(node.mass.into()));
+            let parts: Vec<&str> = [(self.shows_names, &node.id), (self.shows_weights, &weight)]
+                .into_iter()
+                .filter(|part| part.0)
+                .map(|part| part.1.as_str())
+                .collect();
+            if !parts.is_empty() {
+                let height = HEIGHT / canvas.camera.zoom;
+                canvas.text(
+                    &parts.join(" "),
+                    structure.position_at(index, lag) + glam::DVec2::Y * height,
+                    height,
+                    [255; 4],
+                );
+            }
+        }
+    }
+}
+
+const SELECTED: Color = [0x5C, 0xF2, 0xB0, 255];

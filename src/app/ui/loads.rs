@@ -1,0 +1,61 @@
+//! The Loads tab: the most loaded beams, and the first to fail.
+
+use super::theme::muted;
+use crate::app::App;
+use crate::app::desk::Tab;
+use crate::defs::{TICK, readable};
+use crate::workbench::Selection;
+use egui_macroquad::egui::{self, Ui};
+
+const ROWS: usize = 7;
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    let Some((id, structure)) =
+        app.desk.selected(app.session.world()).and_then(|object| Some((object.id, object.structure()?)))
+    else {
+        return drop(ui.label(muted("This has no beams.")));
+    };
+    let mut chosen = None;
+    let mut table = |ui: &mut Ui, headings: [&str; 3], rows: &mut dyn Iterator<Item = (usize, String, String)>| {
+        egui::Grid::new(headings[0]).spacing([10.0, 1.0]).min_row_height(18.0).min_col_width(90.0).striped(true).show(
+            ui,
+            |ui| {
+                headings.into_iter().for_each(|heading| drop(ui.label(muted(heading))));
+                ui.end_row();
+                for (beam, first, second) in rows.take(ROWS) {
+                    chosen = ui.link(structure.def.name_of(beam)).clicked().then_some(beam).or(chosen);
+                    [first, second].into_iter().for_each(|cell| drop(ui.label(cell)));
+                    ui.end_row();
+                }
+            },
+        );
+    };
+    let mut peaks: Vec<(usize, f32)> =
+        (0..structure.def.written_beams).map(|beam| (beam, structure.reading(beam).peak_force)).collect();
+    peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut loaded = peaks.into_iter().map(|(beam, peak)| {
+        let share = peak / structure.def.beams[beam].deform;
+        (
+            beam,
+            format!("{} N", readable(peak.round().into())),
+            if share.is_normal() { format!("{:.0}%", share * 100.0) } else { String::new() },
+        )
+    });
+    table(ui, ["Most loaded", "Peak", "Of beamDeform"], &mut loaded);
+    ui.separator();
+    let mut failed = structure.failures.iter().map(|failure| {
+        (
+            failure.beam,
+            format!("{:.3} s", failure.tick as f64 * TICK),
+            if failure.broke { "broke" } else { "yielded" }.to_owned(),
+        )
+    });
+    table(ui, ["First to fail", "At", "How"], &mut failed);
+    if structure.failures.is_empty() {
+        ui.label(muted("Nothing has yielded or broken."));
+    }
+    if let Some(beam) = chosen {
+        app.select(Some(Selection::of(id, [beam], [])));
+        app.desk.tab = Tab::Tune;
+    }
+}

@@ -1,0 +1,173 @@
+//! The Tune tab: choosing rows, their values and where those come from, and a file's variables.
+
+use super::dial::{Dial, tidy};
+use super::theme::muted;
+use super::{plot, settings};
+use crate::app::App;
+use crate::defs::{StructureDef, TICK_RATE, TunableKey, counted, limits, readable};
+use crate::workbench::Selection;
+use egui_macroquad::egui::{self, Ui};
+
+fn range_of(key: TunableKey) -> [f64; 2] {
+    match key {
+        TunableKey::BeamSpring => [1e2, 1e8],
+        TunableKey::BeamDamp => [1.0, 1e5],
+        TunableKey::BeamDeform | TunableKey::BeamStrength => [1e2, 1e7],
+        TunableKey::NodeWeight => [0.1, 1e4],
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    let (Some(object), Some(selection)) = (app.desk.selected(app.session.world()), app.desk.selection.clone()) else {
+        return drop(ui.label(muted("Spawn something to tune.")));
+    };
+    let of_rows =
+        |def: &&std::sync::Arc<StructureDef>| !Selection::whole(object.id).rows(def, TunableKey::NodeWeight).is_empty();
+    let Some(running) = object.structure().map(|structure| &structure.def).filter(of_rows) else {
+        return settings::object(ui, app, &object.def.clone());
+    };
+    // While looking at the past, the world has the values of then.
+    let tuned =
+        app.session.tuner.scene.all_objects().chain(&app.session.tuner.copies).find(|def| def.name == object.def.name);
+    let def = tuned.and_then(|def| def.structure()).filter(|def| def.has_shape_of(running)).unwrap_or(running).clone();
+    chooser(ui, app, &def, &selection);
+    let unsaved = app.session.tuner.tuned_rows(&def);
+    for key in TunableKey::ALL {
+        let rows = selection.rows(&def, key);
+        let is_unsaved = unsaved.iter().any(|(own, row)| *own == key && rows.binary_search(row).is_ok());
+        row_dial(ui, app, &def, key, &rows, is_unsaved);
+    }
+    ui.checkbox(&mut app.desk.sets_alike, "Give every row the same value")
+        .on_hover_text("Otherwise a slider shows the median, and scales every row in proportion");
+    plot::show(ui, app);
+    variables(ui, app, &def);
+}
+
+fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection) {
+    let (id, mut chosen) = (selection.object, None);
+    ui.horizontal(|ui| {
+        if ui.selectable_label(selection.is_whole(), "All").clicked() {
+            chosen = Some(Selection::whole(id));
+        }
+        egui::ComboBox::from_id_salt("group").selected_text("Group").width(80.0).height(400.0).show_ui(ui, |ui| {
+            let name = def.groups().into_keys().filter(|name| ui.selectable_label(false, *name).clicked()).last();
+            chosen = name.map(|name| Selection::in_group(id, def, name)).or(chosen.take());
+        });
+        egui::ComboBox::from_id_salt("part").selected_text("Part").width(70.0).height(400.0).show_ui(ui, |ui| {
+            let part = def.parts.0.iter().filter(|part| ui.selectable_label(false, &part.name).clicked()).last();
+            chosen = part.map(|part| Selection::in_part(id, def, &part.body)).or(chosen.take());
+        });
+        ui.label(muted("or use tool 9").small());
+    });
+    let summary =
+        match (&selection.beams.iter().collect::<Vec<_>>()[..], &selection.nodes.iter().collect::<Vec<_>>()[..]) {
+            ([], []) => {
+                let world = app.session.world();
+                let needed = app
+                    .desk
+                    .selected(world)
+                    .and_then(|object| object.structure())
+                    .map_or(0, |structure| structure.substeps_needed);
+                let rate = readable(f64::from(world.scene.settings.substeps(needed) * TICK_RATE));
+                format!(
+                    "{} kg, {} at {rate} Hz",
+                    readable(def.mass_of_first(def.nodes.len())),
+                    counted(def.beams.len(), "beam")
+                )
+            }
+            (&[&beam], []) => format!("Beam {}, at {}", def.name_of(beam), def.beams[beam].origin.0),
+            ([], &[&node]) => format!("Node {}, at {}", def.nodes[node].id, def.nodes[node].origin.0),
+            (beams, nodes) => format!("{} and {}", counted(beams.len(), "beam"), counted(nodes.len(), "node")),
+        };
+    ui.label(muted(summary).small());
+    if chosen.is_some() {
+        app.select(chosen);
+    }
+}
+
+/// The median of the values that can be scaled, or else any value.
+fn typical(values: &[(usize, f32)]) -> f64 {
+    let mut usable: Vec<f32> = values.iter().map(|&(_, value)| value).filter(|value| value.is_normal()).collect();
+    let middle = usable.len() / 2;
+    crate::defs::widened(if usable.is_empty() {
+        values[0].1
+    } else {
+        *usable.select_nth_unstable_by(middle, f32::total_cmp).1
+    })
+}
+
+fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, rows: &[usize], is_unsaved: bool) {
+    let Some(&first) = rows.first() else { return };
+    let values: Vec<(usize, f32)> = rows.iter().map(|&row| (row, def.value(key, row))).collect();
+    let cell_of = |row: usize| def.provenance(key, row).1.of(key);
+    let is_shared =
+        rows.iter().all(|&row| cell_of(row).map(|span| span.bytes()) == cell_of(first).map(|span| span.bytes()));
+    let mut wants_sharers = false;
+    let source = |ui: &mut Ui| {
+        if is_shared {
+            let (short, full) = cell_of(first).map_or(("default".to_owned(), "the default".to_owned()), |span| {
+                (format!("line {}", span.line()), format!("{} at {span}", span.text()))
+            });
+            wants_sharers = ui
+                .link(egui::RichText::new(short).small())
+                .on_hover_text(format!("Select every row that takes {full}"))
+                .clicked();
+        } else {
+            let (least, most) = values
+                .iter()
+                .fold((f32::INFINITY, 0.0_f32), |(least, most), &(_, value)| (least.min(value), most.max(value)));
+            ui.label(muted("mixed").small()).on_hover_text(format!(
+                "From {} to {}",
+                readable(least.into()),
+                readable(most.into())
+            ));
+        }
+    };
+    let dial = Dial { name: key.name(), unit: key.unit(), range: range_of(key), is_unsaved };
+    if let Some(new) = dial.show(ui, typical(&values), source) {
+        if let Some(problem) = key.problem_with(new) {
+            return app.session.tell(Err(format!("{} {problem}", key.name())));
+        }
+        app.desk.held.take_if(|(held, _)| *held != key);
+        let start = &app.desk.held.get_or_insert((key, values)).1;
+        let (old, alike) = (typical(start), app.desk.sets_alike);
+        // Zero and no limit cannot be scaled into anything else.
+        let scaled = |value: f64| {
+            if alike || value == old || !old.is_normal() || !new.is_normal() { new } else { tidy(value * new / old) }
+        };
+        let bounded =
+            |value: f64| if value.is_normal() { value.clamp(limits::SMALLEST, limits::QUANTITY) } else { value };
+        let tuned: Vec<(usize, f32)> =
+            start.iter().map(|&(row, value)| (row, bounded(scaled(crate::defs::widened(value))) as f32)).collect();
+        app.session.tune(|tuner| tuner.tune_rows(def, key, &tuned));
+    }
+    if let Some(id) = app.desk.selection.as_ref().map(|selection| selection.object).filter(|_| wants_sharers) {
+        app.select(Some(Selection::sharing(id, def, key, cell_of(first))));
+    }
+}
+
+fn variables(ui: &mut Ui, app: &mut App, def: &StructureDef) {
+    if !def.variables.0.is_empty() {
+        ui.separator();
+    }
+    for variable in &def.variables.0 {
+        let draft = app.session.tuner.draft_at(&variable.home).and_then(|value| value.as_f64());
+        let spread = variable.value.abs().max(1.0) * 10.0;
+        let [low, high] = variable.range;
+        let range = [
+            if low.is_finite() { low } else { -spread }.min(high),
+            if high.is_finite() { high } else { spread }.max(low),
+        ];
+        let dial = Dial { name: &variable.title, unit: &variable.unit, range, is_unsaved: draft.is_some() };
+        let named = |ui: &mut Ui| {
+            drop(ui.label(muted(if variable.title == variable.name { "" } else { &variable.name }).small()))
+        };
+        if let Some(new) = ui
+            .push_id(&variable.name, |ui| dial.show(ui, draft.unwrap_or(variable.value), named))
+            .inner
+            .filter(|new| new.is_finite())
+        {
+            app.session.tune(|tuner| tuner.tune_setting(&variable.home, super::settings::number(new.clamp(low, high))));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! `crumple sweep`.
+
+use super::run::{parse_assignment, parse_seconds};
+use super::{print, save};
+use crate::Simulation;
+use crate::defs::{counted, did_you_mean};
+use crate::table::{self, Distance, Table};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use std::path::PathBuf;
+
+const MOST_RUNS: usize = 100_000;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Anything that `run` takes
+    file: PathBuf,
+    /// Simulated time of each run
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
+    seconds: f64,
+    /// Values to try, as in car.beamDeform@nose=2e4,4e4; repeat it for every combination
+    #[arg(long, value_name = "OBJECT.KEY=A,B,C", required = true, value_parser = parse_assignment)]
+    vary: Vec<String>,
+    /// The table to write, with one row for each run
+    #[arg(long, value_name = "OUT")]
+    csv: PathBuf,
+    /// Change a value in every run; may be repeated
+    #[arg(long, value_name = "OBJECT.KEY=VALUE", value_parser = parse_assignment)]
+    set: Vec<String>,
+    /// Add a column for the distance between two nodes; may be repeated
+    #[arg(long, value_name = "OBJECT.NODE:NODE")]
+    distance: Vec<String>,
+    /// A limit for the `pass` column, as in 'car.crush<0.6'; may be repeated
+    #[arg(long, value_name = "COLUMN<X", value_parser = parse_limit)]
+    require: Vec<Limit>,
+}
+
+#[derive(Clone)]
+struct Limit {
+    column: String,
+    is_ceiling: bool,
+    bound: f64,
+}
+
+fn parse_limit(text: &str) -> Result<Limit, String> {
+    let limit = |at: usize| {
+        Some(Limit {
+            column: text[..at].trim().to_owned(),
+            is_ceiling: text[at..].starts_with('<'),
+            bound: text[at + 1..].trim().parse().ok()?,
+        })
+    };
+    text.rfind(['<', '>'])
+        .and_then(limit)
+        .ok_or_else(|| "expected COLUMN<X or COLUMN>X, such as 'car.crush<0.6'".to_owned())
+}
+
+/// Splits at the commas that are not within brackets or quotes.
+fn values_in(list: &str) -> Vec<&str> {
+    let (mut depth, mut quoted) = (0, false);
+    let is_separator = |character: char| {
+        quoted ^= character == '"';
+        depth += if quoted { 0 } else { i32::from("[{".contains(character)) - i32::from("]}".contains(character)) };
+        character == ',' && depth == 0 && !quoted
+    };
+    list.split(is_separator).map(str::trim).filter(|value| !value.is_empty()).collect()
+}
+
+impl Arguments {
+    fn axes(&self) -> Vec<(&str, Vec<&str>)> {
+        self.vary.iter().filter_map(|text| text.split_once('=')).map(|(key, list)| (key, values_in(list))).collect()
+    }
+
+    fn run_count(&self) -> usize {
+        self.axes().iter().fold(1, |count, (_, values)| values.len().saturating_mul(count))
+    }
+
+    /// A fault that no single argument shows.
+    pub fn conflict(&self) -> Option<String> {
+        let axes = self.axes();
+        let repeated = (0..axes.len()).find(|&index| axes[..index].iter().any(|earlier| earlier.0 == axes[index].0));
+        let repeated =
+            repeated.map(|index| format!("--vary names {} twice; list all its values at once", axes[index].0));
+        repeated.or_else(|| {
+            (!(1..=MOST_RUNS).contains(&self.run_count())).then(|| format!("a sweep takes from 1 to {MOST_RUNS} runs"))
+        })
+    }
+
+    /// The keys and values of one run. The last key changes fastest.
+    fn combination(&self, mut index: usize) -> Vec<(String, String)> {
+        let pick = |(key, values): (&str, Vec<&str>)| {
+            let value = values[index % values.len()];
+            index /= values.len();
+            (key.to_owned(), value.to_owned())
+        };
+        let mut chosen: Vec<_> = self.axes().into_iter().rev().map(pick).collect();
+        chosen.reverse();
+        chosen
+    }
+
+    fn open(&self, index: usize) -> Result<Simulation, String> {
+        let varied = self.combination(index).into_iter().map(|(key, value)| format!("{key}={value}"));
+        Simulation::open_with(&self.file, &self.set.iter().cloned().chain(varied).collect::<Vec<_>>())
+            .map_err(|error| error.to_string())
+    }
+}
+
+/// The row's cells, and whether the run stayed stable.
+fn run_one(
+    arguments: &Arguments,
+    index: usize,
+    distances: &[Distance],
+) -> Result<(Vec<(String, String)>, bool), String> {
+    let mut simulation = arguments.open(index)?;
+    simulation.use_threads(false);
+    for distance in distances {
+        distance.in_world(&simulation.world).map_err(|cause| format!("error: {cause}"))?;
+    }
+    simulation.advance(arguments.seconds);
+    let (figures, is_stable) = (table::row(&simulation.world, distances), simulation.world.failures().next().is_none());
+    let mut passes = is_stable;
+    for limit in &arguments.require {
+        let names = || figures.iter().map(|(name, _)| name.as_str());
+        let missing = || {
+            format!("error: there is no column `{}` to require{}", limit.column, did_you_mean(&limit.column, names()))
+        };
+        let &(_, value) = figures.iter().find(|(name, _)| *name == limit.column).ok_or_else(missing)?;
+        passes &= if limit.is_ceiling { value < limit.bound } else { value > limit.bound };
+    }
+    let mut cells = arguments.combination(index);
+    cells.extend((!arguments.require.is_empty()).then(|| ("pass".to_owned(), passes.to_string())));
+    cells.push(("stable".to_owned(), is_stable.to_string()));
+    cells.extend(figures.into_iter().map(|(name, value)| (name, value.to_string())));
+    cells.push(("hash".to_owned(), format!("0x{:016x}", simulation.world.state_hash())));
+    Ok((cells, is_stable))
+}
+
+pub(super) fn run(arguments: &Arguments) -> bool {
+    let (count, distances): (_, Vec<_>) =
+        (arguments.run_count(), arguments.distance.iter().cloned().map(Distance).collect());
+    let style = ProgressStyle::with_template("{bar:40} {pos} of {len} runs, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(count as u64).with_style(style);
+    let outcomes =
+        (0..count).into_par_iter().map(|index| run_one(arguments, index, &distances).inspect(|_| bar.inc(1)));
+    let outcomes: Result<Vec<_>, String> = outcomes.collect();
+    bar.finish_and_clear();
+    let written = outcomes.and_then(|outcomes| {
+        let (mut table, unstable) = (Table::default(), outcomes.iter().filter(|(_, is_stable)| !is_stable).count());
+        outcomes.into_iter().for_each(|(cells, _)| table.push(cells));
+        save(&arguments.csv, table.to_csv()).map_err(|problem| problem.to_string())?;
+        print(format!("wrote {}: {}", arguments.csv.display(), counted(count, "run")));
+        if unstable == 0 {
+            Ok(())
+        } else {
+            Err(format!("error: {} went unstable; see the `stable` column", counted(unstable, "run")))
+        }
+    });
+    written.map_err(|message| eprintln!("{message}")).is_ok()
+}

@@ -1,0 +1,73 @@
+//! Where definitions came from, kept so that the workbench can write values back. None of it takes
+//! part in comparisons: a definition that only moved within its file is unchanged.
+
+use super::{Span, TunableKey};
+use std::sync::Arc;
+
+/// A value that always compares as equal.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Aside<T>(pub T);
+
+impl<T> PartialEq for Aside<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The cells that give a row its tunable values. Rows in a run share one list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Given(pub Aside<Arc<[(TunableKey, Span)]>>);
+
+impl Given {
+    /// `None` if the value is a default.
+    pub fn of(&self, key: TunableKey) -> Option<&Span> {
+        self.0.0.iter().find(|(known, _)| *known == key).map(|(_, span)| span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct VariableDef {
+    pub name: String,
+    pub title: String,
+    pub unit: String,
+    pub value: f64,
+    pub range: [f64; 2],
+    /// Where its value is written, or would be.
+    pub home: Home,
+}
+
+/// A place in a file: the value at a span, or keys under it that need not be there yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Home {
+    pub span: Span,
+    pub keys: Vec<String>,
+}
+
+impl Home {
+    pub fn at(span: &Span) -> Self {
+        Self { span: span.clone(), keys: Vec::new() }
+    }
+
+    pub fn under(&self, key: &str) -> Self {
+        Self {
+            span: self.span.clone(),
+            keys: self.keys.iter().cloned().chain(key.split('.').map(str::to_owned)).collect(),
+        }
+    }
+}
+
+/// A scene, or one of its objects, as its file has it.
+#[derive(Debug)]
+pub(crate) struct Written {
+    /// With each path made independent of the file.
+    pub json: serde_json::Value,
+    /// Where its settings go. `None` if no file can hold them.
+    pub home: Option<Home>,
+}
+
+/// A part in its slot.
+#[derive(Clone, Debug)]
+pub(crate) struct FittedPart {
+    pub name: String,
+    pub body: Span,
+}

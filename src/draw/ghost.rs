@@ -1,0 +1,47 @@
+//! An earlier run, as pale lines over the present one.
+
+use super::{Canvas, Color};
+use crate::defs::{RigidForm, Shape};
+use crate::geom::{Polygon, Rect, edges_of};
+use crate::sim::{Body, World};
+
+const PALE: Color = [0xE8, 0xF4, 0xFF, 170];
+const WIDTH: f32 = 1.5;
+
+pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
+    let view = canvas.camera.view();
+    for object in world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view)) {
+        match (&object.body, &object.def.shape) {
+            (Body::Structure(structure), _) => {
+                for beam in structure.outline() {
+                    canvas.line(
+                        structure.def.beams[beam].ends().map(|node| structure.position_at(node, lag)),
+                        WIDTH,
+                        PALE,
+                    );
+                }
+            }
+            (&Body::Rigid(body), Shape::Rigid(def)) => {
+                let pose = world.rigid.pose_at(body, lag);
+                match def.form {
+                    RigidForm::Circle { radius } => {
+                        canvas.ring(pose.translation.as_dvec2(), canvas.points(radius), WIDTH, PALE)
+                    }
+                    RigidForm::Box { size } => {
+                        let corners = Rect { min: -size / 2.0, max: size / 2.0 }
+                            .corners()
+                            .map(|corner| (pose * corner.as_vec2()).as_dvec2());
+                        edges_of(&corners).for_each(|edge| canvas.line(edge, WIDTH, PALE));
+                    }
+                }
+            }
+            _ => {
+                for shard in object.shards() {
+                    let frame = shard.frame(&world.rigid, lag);
+                    let edges = shard.form.islands.iter().flat_map(Polygon::edges);
+                    edges.for_each(|edge| canvas.line(edge.map(|end| frame.transform_point2(end)), WIDTH, PALE));
+                }
+            }
+        }
+    }
+}

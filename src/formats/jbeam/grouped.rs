@@ -1,0 +1,38 @@
+//! Overrides of the form `KEY@GROUP`, which reach only the rows of one group.
+
+use crate::defs::{Aside, Diagnostic, Diagnostics, Given, StructureDef, TunableKey, did_you_mean, quoted_list};
+use crate::formats::Entry;
+
+pub(super) fn apply(overrides: &[Entry], def: &mut StructureDef, diagnostics: &mut Diagnostics) {
+    for entry in overrides {
+        if let Some((key, group)) = entry.key.split_once('@') {
+            diagnostics.keep(
+                apply_one(entry, key, group, def)
+                    .map_err(|message| Diagnostic::error("invalid", &entry.key_span, message)),
+            );
+        }
+    }
+}
+
+fn apply_one(entry: &Entry, name: &str, group: &str, def: &mut StructureDef) -> Result<(), String> {
+    let key = TunableKey::named(name).ok_or_else(|| {
+        format!("only {} can be limited to a group", quoted_list(TunableKey::ALL.map(TunableKey::name), usize::MAX))
+    })?;
+    let value =
+        entry.value.number().ok_or_else(|| format!("`{name}` must be a number, but is {}", entry.value.describe()))?;
+    key.problem_with(value).map_or(Ok(()), |problem| Err(format!("`{name}` {problem}")))?;
+    let rows = def.rows_in(key, Some(group));
+    if rows.is_empty() {
+        return Err(format!(
+            "no row with a `{name}` is in a group `{group}`{}",
+            did_you_mean(group, def.groups().into_keys())
+        ));
+    }
+    for row in rows {
+        def.set_value(key, row, value as f32);
+        let given = if key == TunableKey::NodeWeight { &mut def.nodes[row].given } else { &mut def.beams[row].given };
+        let others = given.0.0.iter().filter(|(other, _)| *other != key).cloned();
+        *given = Given(Aside(others.chain([(key, entry.value.span.clone())]).collect()));
+    }
+    Ok(())
+}

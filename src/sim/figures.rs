@@ -1,0 +1,79 @@
+//! The figures by which one crash is compared with another.
+
+use super::Structure;
+use crate::defs::TICK;
+use glam::DVec2;
+use std::collections::BTreeMap;
+
+/// Ticks over which deceleration is averaged: 20 ms, which passes the crash pulse but not the ringing.
+const WINDOW: usize = 5;
+
+/// Follows the velocity of a structure's centre of mass.
+#[derive(Clone, Default)]
+pub(crate) struct Accelerometer {
+    /// m/s at the ends of the latest ticks, newest first.
+    recent: Vec<DVec2>,
+    /// m/s².
+    pub now: f64,
+    pub peak: f64,
+}
+
+impl Accelerometer {
+    /// Call when a tool changes the velocity, which is no crash.
+    pub fn forget(&mut self) {
+        self.recent.clear();
+    }
+
+    fn observe(&mut self, velocity: DVec2) {
+        self.recent.insert(0, velocity);
+        self.recent.truncate(WINDOW + 1);
+        self.now = self.recent.get(WINDOW).map_or(0.0, |&before| {
+            (before - velocity).dot(before.normalize_or_zero()).max(0.0) / (WINDOW as f64 * TICK)
+        });
+        self.peak = self.peak.max(self.now);
+    }
+}
+
+/// A beam's first yield, or its break.
+#[derive(Clone, Copy)]
+pub(crate) struct Failure {
+    pub tick: u64,
+    pub beam: usize,
+    pub broke: bool,
+}
+
+impl Structure {
+    pub(super) fn feel_deceleration(&mut self) {
+        let add = |(momentum, mass): (DVec2, f64), (node, velocity): (&crate::defs::NodeDef, &glam::Vec2)| {
+            (momentum + (*velocity * node.mass).as_dvec2(), mass + f64::from(node.mass))
+        };
+        let (momentum, mass) = self.def.nodes.iter().zip(&self.velocity).fold((DVec2::ZERO, 0.0), add);
+        self.accelerometer.observe(momentum / mass.max(f64::MIN_POSITIVE));
+    }
+
+    /// m by which its main piece is shorter than it was built, along its own x.
+    pub fn crush(&self) -> f64 {
+        let along = DVec2::from_angle(self.pitch());
+        let length = |place: &dyn Fn(usize) -> f64| {
+            let (least, most) = self
+                .chassis()
+                .map(place)
+                .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), x| (least.min(x), most.max(x)));
+            most - least
+        };
+        (length(&|node| self.rest_place(node).x) - length(&|node| along.dot(self.position[node]))).max(0.0)
+    }
+
+    /// J that yielding and breaking have taken from some beams.
+    fn absorbed_by(&self, beams: impl Iterator<Item = usize>) -> f64 {
+        beams.map(|beam| f64::from(self.reading(beam).absorbed)).sum::<f64>() + 0.0
+    }
+
+    pub fn absorbed(&self) -> f64 {
+        self.absorbed_by(0..self.def.beams.len())
+    }
+
+    pub fn absorbed_by_group(&self) -> BTreeMap<&str, f64> {
+        self.def.groups().into_iter().map(|(name, group)| (name, self.absorbed_by(group.beams.into_iter()))).collect()
+    }
+}

@@ -1,0 +1,39 @@
+//! How much memory a snapshot takes. The figures are generous, and a test holds them to that.
+
+use super::{Body, World};
+use crate::defs::StructureDef;
+
+impl StructureDef {
+    /// Bytes of a copy with new values, and of what a running structure derives from it.
+    pub fn footprint(&self) -> usize {
+        let art = self
+            .tissue
+            .as_ref()
+            .map_or(0, |tissue| 4 * tissue.silhouette.picture.pixels.len() + 2_000 * tissue.regions.len());
+        let skins: usize = self.skins.iter().map(|skin| 4 * skin.picture.pixels.len() + 1_500 * skin.cells.len()).sum();
+        art + skins + 400 * self.nodes.len() + 300 * self.beams.len() + 4_000
+    }
+}
+
+impl World {
+    /// Bytes of a clone. Definitions are shared, and left out.
+    pub fn footprint(&self) -> usize {
+        let object = |object: &super::Object| match &object.body {
+            Body::Structure(structure) => {
+                4_000 + 160 * structure.position.len() + 160 * structure.def.beams.len() + 24 * structure.failures.len()
+            }
+            Body::Sprite(sprite) => {
+                1_000 + sprite.shards.iter().map(|shard| 1_000 + 200 * shard.form.parts.len()).sum::<usize>()
+            }
+            Body::Rigid(_) => 1_000,
+        };
+        let physics = &self.rigid.physics;
+        let contacts: usize = physics.narrow_phase.contact_pairs().map(|pair| 500 + 500 * pair.manifolds().len()).sum();
+        20_000
+            + self.objects.iter().map(object).sum::<usize>()
+            + 2_000 * self.rigid.index_count().max(physics.bodies.len())
+            + 600 * physics.impulse_joints.len()
+            + contacts
+            + 48 * self.memories.len()
+    }
+}

@@ -1,0 +1,84 @@
+//! The beams and nodes of one object that the designer has picked.
+
+use crate::defs::{Span, StructureDef, TunableKey};
+use crate::geom::Rect;
+use crate::sim::{ObjectId, Structure};
+use std::collections::BTreeSet;
+
+/// With no beams and no nodes, it stands for the whole object.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Selection {
+    pub object: ObjectId,
+    pub beams: BTreeSet<usize>,
+    pub nodes: BTreeSet<usize>,
+}
+
+fn is_within(row: &Span, outer: &Span) -> bool {
+    row.source.path == outer.source.path && outer.bytes().contains(&row.bytes().start)
+}
+
+impl Selection {
+    pub fn whole(object: ObjectId) -> Self {
+        Self::of(object, [], [])
+    }
+
+    pub fn of(
+        object: ObjectId,
+        beams: impl IntoIterator<Item = usize>,
+        nodes: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        Self { object, beams: beams.into_iter().collect(), nodes: nodes.into_iter().collect() }
+    }
+
+    /// The nodes in an area, and the beams with both ends there.
+    pub fn in_box(object: ObjectId, structure: &Structure, area: Rect) -> Self {
+        let is_in = |&node: &usize| area.contains(structure.position[node]);
+        let beams = (0..structure.def.beams.len()).filter(|&beam| structure.def.beams[beam].ends().iter().all(is_in));
+        Self::of(object, beams, (0..structure.position.len()).filter(is_in))
+    }
+
+    pub fn in_group(object: ObjectId, def: &StructureDef, name: &str) -> Self {
+        let group = def.groups().remove(name).unwrap_or_default();
+        Self::of(object, group.beams, group.nodes)
+    }
+
+    pub fn in_part(object: ObjectId, def: &StructureDef, body: &Span) -> Self {
+        let beams = (0..def.beams.len()).filter(|&beam| is_within(&def.beams[beam].origin.0, body));
+        Self::of(object, beams, (0..def.nodes.len()).filter(|&node| is_within(&def.nodes[node].origin.0, body)))
+    }
+
+    /// The rows that take a key's value from one cell, such as a modifier's; with `None`, from the default.
+    pub fn sharing(object: ObjectId, def: &StructureDef, key: TunableKey, cell: Option<&Span>) -> Self {
+        let spot = |span: &Span| (span.source.path.clone(), span.bytes());
+        let rows = def.rows(key).filter(|&row| def.provenance(key, row).1.of(key).map(spot) == cell.map(spot));
+        if key == TunableKey::NodeWeight { Self::of(object, [], rows) } else { Self::of(object, rows, []) }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.beams.is_empty() && self.nodes.is_empty()
+    }
+
+    /// Adds another, or takes it away if it is all here already.
+    pub fn toggle(&mut self, other: Self) {
+        if self.object != other.object {
+            *self = other;
+        } else if other.beams.is_subset(&self.beams) && other.nodes.is_subset(&self.nodes) {
+            (self.beams, self.nodes) = (&self.beams - &other.beams, &self.nodes - &other.nodes);
+        } else {
+            (self.beams, self.nodes) = (&self.beams | &other.beams, &self.nodes | &other.nodes);
+        }
+    }
+
+    /// Drops whatever a reload has taken away.
+    pub fn fit_to(&mut self, def: &StructureDef) {
+        self.beams.retain(|&beam| beam < def.beams.len());
+        self.nodes.retain(|&node| node < def.nodes.len());
+    }
+
+    /// Those that can be tuned under a key. A soft body's are no rows of a file, unless it was baked.
+    pub fn rows(&self, def: &StructureDef, key: TunableKey) -> Vec<usize> {
+        let picked = if key == TunableKey::NodeWeight { &self.nodes } else { &self.beams };
+        let is_written = |row: usize| def.provenance(key, row).0.0.text().starts_with('[');
+        def.rows(key).filter(|row| (self.is_whole() || picked.contains(row)) && is_written(*row)).collect()
+    }
+}
