@@ -1,1 +1,41 @@
+//! Helpers for the tests that need inner types.
 
+use crate::defs::{Command, Scene};
+use crate::load::{Request, load, load_command};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) fn shipped(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub(crate) fn scene_at(path: &Path) -> Arc<Scene> {
+    let loaded = load(&Request::new(path));
+    loaded.scene.unwrap_or_else(|| panic!("{}", loaded.diagnostics))
+}
+
+/// From its script form. Paths in it start at the checkout.
+pub(crate) fn command(action: &str) -> Command {
+    load_command(action, &shipped("scene.json")).unwrap_or_else(|problems| panic!("{problems}"))
+}
+
+/// A copy of the samples that may be edited.
+pub(crate) fn samples() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    crate::load::samples::copy_to(folder.path()).unwrap();
+    folder
+}
+
+/// Other people's node/beam files, if `CRUMPLE_CORPUS` says where they are.
+pub(crate) fn corpus_files() -> Vec<PathBuf> {
+    let Some(root) = std::env::var_os("CRUMPLE_CORPUS").filter(|root| !root.is_empty()) else {
+        std::io::stderr().write_all(b"skipped: CRUMPLE_CORPUS is not set\n").unwrap();
+        return Vec::new();
+    };
+    let files = walkdir::WalkDir::new(Path::new(&root).join("jbeam")).sort_by_file_name().into_iter();
+    files
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.extension().is_some_and(|found| found == "jbeam"))
+        .collect()
+}

@@ -1,5 +1,6 @@
 //! Tests through the public API and the command line. They are one binary, so that it links once.
 
+mod advice;
 mod art;
 mod beam_law;
 mod beam_types;
@@ -21,5 +22,6 @@ mod soft_bodies;
 mod soft_settings;
 mod stored;
 mod support;
+mod tables;
 mod tools;
 mod wheels;

@@ -1,1 +1,175 @@
+//! The panels, used through their labels as a person would.
 
+use super::{Panels, errands, install_theme};
+use crate::app::App;
+use crate::app::desk::Errand;
+use crate::app::driver::Keys;
+use crate::app::session::Session;
+use crate::defs::{StructureDef, TunableKey};
+use crate::load::Request;
+use crate::testing::samples;
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use egui_macroquad::egui;
+use std::path::Path;
+use std::sync::Arc;
+
+struct Window(Harness<'static, (App, Panels)>);
+
+impl Window {
+    fn open(path: &Path) -> Self {
+        let app = App { show_inspector: true, ..App::new(Session::new(Request::new(path), None).unwrap()) };
+        let show = |context: &egui::Context, (app, panels): &mut (App, Panels)| panels.show(context, app, None);
+        let harness = Harness::builder().with_size([1280.0, 1400.0]).build_state(show, (app, Panels::default()));
+        install_theme(&harness.ctx);
+        let mut window = Self(harness);
+        window.0.run_steps(3);
+        window
+    }
+
+    fn app(&mut self) -> &mut App {
+        &mut self.0.state_mut().0
+    }
+
+    fn def(&mut self) -> Arc<StructureDef> {
+        self.app().session.world().objects[0].structure().unwrap().def.clone()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0.get_by_label(label).click();
+        self.0.run_steps(3);
+    }
+
+    /// Opens the drop-down list that shows `shown`, and picks from it.
+    fn choose(&mut self, shown: &str, choice: &str) {
+        self.0.get_all_by_value(shown).next().unwrap().click();
+        self.0.run_steps(3);
+        self.click(choice);
+    }
+
+    fn enter(&mut self, name: &str, text: &str) {
+        self.0.get_by_role_and_label(egui::accesskit::Role::TextInput, name).focus();
+        self.0.run_steps(2);
+        self.0.input_mut().events.push(egui::Event::Text(text.to_owned()));
+        self.0.step();
+        self.0.press_key(egui::Key::Enter);
+        self.0.run_steps(3);
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn play(&mut self, ticks: u64) {
+        (0..ticks).for_each(|_| self.app().advance(Keys::default(), 0.004));
+        self.0.run_steps(3);
+    }
+}
+
+#[test]
+fn a_softer_nose_is_tuned_rerun_compared_and_saved() {
+    let folder = samples();
+    let file = folder.path().join("jbeam/hatchback.jbeam");
+    let before = std::fs::read_to_string(&file).unwrap();
+    let mut window = Window::open(&folder.path().join("scenes/crash-wall.json"));
+    window.play(200);
+    window.click("Loads");
+    assert!(window.shows("yielded") && !window.shows("Nothing has yielded"));
+
+    window.click("Tune");
+    window.choose("Group", "nose");
+    window.enter("beamDeform", "26k");
+    assert!(window.shows("beamDeform •") && window.shows("Workbench •"));
+    let tuned = window.def();
+    window.click("Undo");
+    assert!(window.def() != tuned && !window.shows("Workbench •"));
+    window.click("Redo");
+    assert!(window.def() == tuned);
+
+    window.click("Compare");
+    window.click("T  Rerun");
+    window.play(400);
+    let session = &window.app().session;
+    let [now, ghost] = [session.world(), &session.ghost.as_ref().unwrap().world];
+    assert!(session.clock.paused && now.tick == ghost.tick);
+    let [now, ghost] = [now, ghost].map(|world| world.objects[0].structure().unwrap().crush());
+    assert!(now > ghost + 0.1, "{now} m against {ghost} m");
+    assert!(window.shows(&format!("{now:.3} m")) && window.shows(&format!("{ghost:.3} m")));
+
+    window.0.get_by_label_contains(" values").click();
+    window.0.run_steps(3);
+    let after = std::fs::read_to_string(&file).unwrap();
+    assert!(after.contains("\"beamDeform\": 26000,") && after.lines().count() == before.lines().count());
+    assert!(window.def() == tuned && !window.shows("Workbench •"));
+}
+
+#[test]
+fn advice_names_the_shaking_nodes_and_its_button_cures_them() {
+    let folder = samples();
+    let mut window = Window::open(&folder.path().join("jbeam/hatchback.jbeam"));
+    window.choose("Group", "bonnet");
+    window.enter("nodeWeight", "0.1");
+    window.click("Advice");
+    assert!(window.shows("Unstable at"));
+    window
+        .0
+        .get_all_by_label_contains("nodeWeight")
+        .find(|node| node.role() == egui::accesskit::Role::Button)
+        .unwrap()
+        .click();
+    window.0.run_steps(3);
+    assert!(window.shows("It is stable"));
+}
+
+#[test]
+fn a_bad_value_is_refused_and_a_line_link_selects_the_rows_that_share_it() {
+    let folder = samples();
+    let mut window = Window::open(&folder.path().join("jbeam/hatchback.jbeam"));
+    let original = window.def();
+    window.enter("nodeWeight", "-3");
+    assert!(window.shows("nodeWeight must be above zero") && window.def() == original);
+
+    let id = window.app().session.world().objects[0].id;
+    window.app().select(Some(crate::workbench::Selection::of(id, [], [0])));
+    window.0.run_steps(3);
+    window.click(&format!("line {}", original.nodes[0].given.of(TunableKey::NodeWeight).unwrap().line()));
+    assert_eq!(window.app().desk.selection.as_ref().unwrap().nodes.len(), 6);
+}
+
+#[test]
+fn a_lone_picture_is_tuned_live_and_its_settings_are_saved_beside_it() {
+    let folder = samples();
+    let picture = folder.path().join("assets/jelly-pudding.png");
+    let mut window = Window::open(&picture);
+    window.click("beam");
+    window.enter("vertex_interval", "40");
+    assert!(!window.def().is_jointed());
+    let tuned = window.def();
+    window.click("Save 2 values");
+    assert!(Window::open(&picture).def() == tuned);
+}
+
+#[test]
+fn world_settings_are_tuned_once_a_lone_file_is_saved_as_a_scene() {
+    let folder = samples();
+    let mut window = Window::open(&folder.path().join("jbeam/cage.jbeam"));
+    errands::finish(Errand::SaveArrangement, folder.path().join("mine.json"), window.app());
+    window.app().show_inspector = true;
+    window.0.run_steps(3);
+    window.click("World");
+    window.enter("gravity", "1.62");
+    assert_eq!(window.app().session.world().scene.settings.gravity.y, -1.62);
+}
+
+#[test]
+fn holding_the_rewind_key_goes_back_and_a_driving_key_carries_on_from_there() {
+    let folder = samples();
+    let mut window = Window::open(&folder.path().join("scenes/crash-wall.json"));
+    window.play(200);
+    let (app, end) = (window.app(), 199);
+    (0..20).for_each(|_| app.advance(Keys { rewind: true, ..Keys::default() }, 0.016));
+    assert!(app.session.world().tick < 50 && app.session.timeline.end >= end);
+    assert_eq!(app.session.world().damage, [0, 0]);
+    app.advance(Keys { travel: -1.0, ..Keys::default() }, 0.016);
+    assert!(!app.session.clock.paused && app.session.timeline.end < 60);
+}

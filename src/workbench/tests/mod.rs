@@ -1,0 +1,2 @@
+mod rewinding;
+mod saving;
