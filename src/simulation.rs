@@ -49,6 +49,7 @@ impl Simulation {
         };
         let loaded = load::load(&request);
         let Some(scene) = loaded.scene else { return Err(Error(loaded.diagnostics)) };
+        let request = Request { may_skip: Some(loaded.skipped), ..request };
         Ok(Self { world: World::new(scene), diagnostics: loaded.diagnostics, request, stepping_time: Duration::ZERO })
     }
 

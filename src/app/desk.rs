@@ -1,10 +1,10 @@
 //! What the workbench's panels remember between frames, and what they mark in the world.
 
-use crate::defs::{Advice, StructureDef, TICK_RATE, TunableKey, advise, readable};
-use crate::draw::{ACCENT, ALARM, Canvas, Color, INK, faded};
-use crate::sim::{Object, Structure, World};
+use crate::defs::{Advice, Span, StructureDef, TICK_RATE, TunableKey, advise, readable};
+use crate::draw::{ACCENT, ALARM, Canvas, Color, Hidden, INK, faded};
+use crate::sim::{Object, ObjectId, Structure, World};
 use crate::workbench::{Refusal, Selection};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 /// Ticks that the force plot shows.
@@ -14,6 +14,7 @@ pub(super) const PLOT_TICKS: u64 = 3 * TICK_RATE as u64;
 pub(super) enum Tab {
     #[default]
     Tune,
+    Parts,
     View,
     Loads,
     Compare,
@@ -25,7 +26,9 @@ pub(super) enum Tab {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Errand {
     Open,
+    OpenFolder,
     Spawn,
+    SaveConfig,
     CopySamples,
     SaveArrangement,
     SaveRun,
@@ -35,6 +38,8 @@ pub(super) enum Errand {
 pub(super) struct Desk {
     pub tab: Tab,
     pub selection: Option<Selection>,
+    /// The names of the parts that are not drawn, for each object.
+    pub hidden: BTreeMap<ObjectId, BTreeSet<String>>,
     pub shows_names: bool,
     pub shows_weights: bool,
     pub shows_center: bool,
@@ -51,13 +56,18 @@ pub(super) struct Desk {
     pub gauge: [String; 2],
     /// Ticks and forces of the plotted beam.
     pub trace: VecDeque<(u64, f32)>,
-    traced: Option<(crate::sim::ObjectId, usize)>,
+    traced: Option<(ObjectId, usize)>,
     advice: Option<(Arc<StructureDef>, Arc<[Advice]>)>,
 }
 
 impl Desk {
     pub fn selected<'w>(&self, world: &'w World) -> Option<&'w Object> {
         world.object(self.selection.as_ref()?.object)
+    }
+
+    pub fn hidden_parts(&self, object: &Object) -> Vec<Span> {
+        let both = object.structure().zip(self.hidden.get(&object.id));
+        both.map(|(structure, names)| Hidden::bodies(&structure.def, names)).unwrap_or_default()
     }
 
     /// Call once a frame, since a reload or a rewind may have changed the selected object.

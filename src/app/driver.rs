@@ -128,7 +128,10 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
     };
     for (channel, lever) in machinery.hydro_channels().into_iter().zip(keys.levers).filter(|&(_, lever)| lever != 0.0) {
         let ends = machinery.hydros.iter().filter(|hydro| hydro.channel == channel).flat_map(|hydro| hydro.inputs);
-        let (least, most) = ends.fold((0.0_f32, 0.0_f32), |(least, most), end| (least.min(end), most.max(end)));
+        let (least, most) = ends
+            .map(|end| (end.min(0.0), end.max(0.0)))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .unwrap_or((-1.0, 1.0));
         input.channels.insert(
             channel.to_owned(),
             Signed((now.channel(channel) + lever * elapsed / LEVER_TIME).clamp(least, most).into()),

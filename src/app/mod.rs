@@ -12,7 +12,7 @@ mod tools;
 mod ui;
 
 use crate::defs::{Command, Point, TICK, ticks_in};
-use crate::draw::{Camera, Canvas, Layers, Look, Mesh, draw_ghost, draw_world};
+use crate::draw::{Camera, Canvas, Hidden, Layers, Look, Mesh, draw_ghost, draw_world_without};
 use crate::load::Request;
 use crate::workbench::Selection;
 use controls::Controls;
@@ -71,8 +71,13 @@ impl App {
 
     /// `None` changes nothing. Two nodes become the pair whose distance is compared.
     fn select(&mut self, selection: Option<Selection>) {
-        let Some(selection) = selection else { return };
-        if let Some(structure) = self.session.world().object(selection.object).and_then(|object| object.structure()) {
+        let Some(mut selection) = selection else { return };
+        if let Some((object, Some(structure))) =
+            self.session.world().object(selection.object).map(|object| (object, object.structure()))
+        {
+            let parts = self.desk.hidden_parts(object);
+            selection.beams.retain(|&beam| !Hidden(&parts).beam(&structure.def, beam));
+            selection.nodes.retain(|&node| !Hidden(&parts).node(&structure.def, node));
             if let &[a, b] = &selection.nodes.iter().copied().collect::<Vec<_>>()[..] {
                 self.desk.gauge = [a, b].map(|node| structure.def.nodes[node].id.clone());
             }
@@ -225,7 +230,7 @@ async fn show_frames(session: Session) {
             panels.show(context, &mut app, controls.pointer_in_world(context));
 
             let mut canvas = Canvas::new(app.camera);
-            draw_world(&mut canvas, app.session.world(), app.look);
+            draw_world_without(&mut canvas, app.session.world(), app.look, |object| app.desk.hidden_parts(object));
             if let Some(ghost) = app.session.ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
             {
                 draw_ghost(&mut canvas, &ghost.world, app.look.lag);

@@ -177,6 +177,13 @@ impl Session {
         self.is_stale = true;
     }
 
+    /// Gives an object a config, or a slot a part.
+    pub fn refit(&mut self, object: &str, key: &str, choice: &str) {
+        self.tuner.refit(object, key, choice);
+        self.take_files();
+        self.catch_up_with_files();
+    }
+
     pub fn end_gesture(&mut self) {
         if let Err(problem) = self.tuner.end_gesture() {
             self.tell(Err(problem));

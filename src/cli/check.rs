@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene, a node/beam file or a picture
+    /// A scene, a node/beam file, a vehicle's folder, config or zip, or a picture
     file: PathBuf,
     /// Print one JSON object instead of text
     #[arg(long)]
@@ -16,7 +16,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> bool {
-    let loaded = load(&Request { allow_empty: true, ..Request::new(&arguments.file) });
+    let loaded = load(&Request { is_linting: true, ..Request::new(&arguments.file) });
     if arguments.json {
         print_json(&report::check(&loaded));
     } else {
@@ -39,5 +39,5 @@ pub(super) fn run(arguments: &Arguments) -> bool {
             count(Severity::Warning, "warning")
         ));
     }
-    loaded.scene.is_some()
+    !loaded.diagnostics.has_errors()
 }

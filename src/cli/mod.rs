@@ -19,7 +19,7 @@ use std::process::ExitCode;
 #[command(name = "crumple", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Exit status: 0 done, 1 the input is at fault or a run went unstable, 2 wrong usage.")]
 struct Arguments {
-    /// A scene, a node/beam file or a picture to open in the window [default: the playground]
+    /// A scene, a node/beam file, a vehicle's folder, config or zip, or a picture to open in the window [default: the playground]
     file: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Task>,

@@ -12,7 +12,7 @@ const MOST_ROWS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene, a node/beam file or a picture
+    /// A scene, a node/beam file, a vehicle's folder, config or zip, or a picture
     file: PathBuf,
     /// Simulated time
     #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]

@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::{Given, Origin};
+use super::{Corner, Given, Origin};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -29,6 +29,8 @@ pub(crate) struct BeamDef {
     pub break_groups: Vec<u32>,
     /// False for a beam that its groups break, but that never breaks them.
     pub triggers_groups: bool,
+    /// Whether the triangles along it outlast it.
+    pub spares_faces: bool,
     pub surface: Solid,
     pub origin: Origin,
     pub given: Given,
@@ -54,6 +56,7 @@ impl BeamDef {
             damp_cutoff: 0.0,
             break_groups: Vec::new(),
             triggers_groups: true,
+            spares_faces: false,
             surface: Solid::OnOutline,
             origin,
             given: Given::default(),
@@ -62,6 +65,20 @@ impl BeamDef {
 
     pub fn ends(&self) -> [usize; 2] {
         self.nodes.map(|node| node as usize)
+    }
+
+    pub fn corner(&self) -> Option<Corner> {
+        if let BeamKind::Anisotropic(extension) = &self.kind { extension.corner } else { None }
+    }
+
+    /// Its stiffness in N/m and its damping in N·s/m as it is spawned. A slack stop has neither.
+    pub fn slopes_at(&self, spawn_length: f32) -> (f32, f32) {
+        let is_stretched = self.precompression.rest_length(spawn_length) < spawn_length;
+        match &self.kind {
+            BeamKind::Support { .. } if is_stretched => (0.0, 0.0),
+            BeamKind::Anisotropic(extension) if is_stretched => (extension.spring, extension.damp),
+            _ => (self.spring, self.damp),
+        }
     }
 
     /// The values that default to this one follow it.
@@ -166,6 +183,7 @@ impl BeamKind {
         match self {
             Self::Normal => "NORMAL",
             Self::Support { .. } => "SUPPORT",
+            Self::Anisotropic(Extension { corner: Some(_), .. }) => "LBEAM",
             Self::Anisotropic(_) => "ANISOTROPIC",
             Self::Bounded(_) => "BOUNDED",
             Self::Pressured(_) => "PRESSURED",
@@ -181,6 +199,8 @@ pub(crate) struct Extension {
     /// Share of the length over which these values take over.
     pub transition: f32,
     pub snaps_after: Travel,
+    /// For an L-beam, whose rest length follows its two arms.
+    pub corner: Option<Corner>,
 }
 
 /// Travel stops, and a damper with four rates.

@@ -6,7 +6,12 @@ use crate::geom::DisjointSets;
 /// Those with no beam, rail or fixing.
 pub(crate) fn loose_nodes(def: &StructureDef) -> Vec<usize> {
     let mut held: Vec<bool> = def.nodes.iter().map(|node| node.fixed).collect();
-    let on_rails = def.machinery.slides.iter().map(|slide| slide.node);
+    let on_rails = def
+        .machinery
+        .slides
+        .iter()
+        .map(|slide| slide.node)
+        .chain(def.machinery.torsion_bars.iter().flat_map(|bar| bar.nodes));
     def.beams.iter().flat_map(|beam| beam.ends()).chain(on_rails).for_each(|node| held[node] = true);
     (0..def.written_nodes).filter(|&node| !held[node]).collect()
 }

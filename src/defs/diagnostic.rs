@@ -3,7 +3,7 @@
 use super::Span;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -98,11 +98,14 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Collects diagnostics. One that repeats, as when many rows share a bad modifier, is kept once.
+/// Collects diagnostics. One that repeats, as when many rows share a bad modifier, is kept once. A
+/// warning or a note that repeats elsewhere in its file is folded into the first.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostics {
     list: Vec<Diagnostic>,
     seen: HashSet<(PathBuf, Option<usize>, String)>,
+    /// For each file and message of a warning or a note: its place in the list, and the lines that repeat it.
+    repeats: HashMap<(PathBuf, String), (usize, Vec<usize>)>,
 }
 
 impl Diagnostics {
@@ -117,11 +120,38 @@ impl Diagnostics {
         if !self.seen.insert((diagnostic.file().to_owned(), start, diagnostic.message.clone())) {
             return;
         }
+        if diagnostic.severity != Severity::Error && self.fold(&diagnostic) {
+            return;
+        }
         let file = diagnostic.file().to_owned();
         self.list.push(diagnostic);
         if self.list.len() == Self::MOST {
             let message = format!("only the first {} problems are listed", Self::MOST);
             self.list.push(Diagnostic::note("limit", file.as_path(), message));
+        }
+    }
+
+    /// Returns whether an earlier one now stands for it.
+    fn fold(&mut self, diagnostic: &Diagnostic) -> bool {
+        const LINES_SHOWN: usize = 5;
+        let Some(span) = diagnostic.span() else { return false };
+        let key = (span.source.path.clone(), diagnostic.message.clone());
+        let (index, lines) = self.repeats.entry(key).or_insert((self.list.len(), Vec::new()));
+        let Some(first) = self.list.get_mut(*index) else { return false };
+        lines.push(span.line());
+        let mut shown: Vec<String> = lines.iter().take(LINES_SHOWN).map(usize::to_string).collect();
+        shown.dedup();
+        let (plural, more) =
+            (if shown.len() > 1 { "s" } else { "" }, if lines.len() > LINES_SHOWN { ", ..." } else { "" });
+        let times = super::counted(lines.len(), "more time");
+        first.message = format!("{} (and {times}, on line{plural} {}{more})", diagnostic.message, shown.join(", "));
+        true
+    }
+
+    /// Makes warnings of the errors after the first `skipped`, and says what is done about them.
+    pub fn forgive(&mut self, skipped: usize, remedy: &str) {
+        for error in self.list.iter_mut().filter(|each| each.severity == Severity::Error).skip(skipped) {
+            (error.severity, error.message) = (Severity::Warning, format!("{}; {remedy}", error.message));
         }
     }
 

@@ -30,3 +30,7 @@ pub(crate) const REACH: u32 = 5;
 /// Of one shatter.
 pub(crate) const SEEDS: usize = 10_000;
 pub(crate) const MASK_CORNERS: usize = 1_000;
+/// Of a vehicle: the text of its files with those of `common`, and the entries of its folder or archive.
+pub(crate) const VEHICLE_BYTES: u64 = 64 << 20;
+pub(crate) const FOLDER_ENTRIES: usize = 100_000;
+pub(crate) const WHEELS: usize = 1_000;

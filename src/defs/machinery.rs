@@ -7,6 +7,7 @@ pub(crate) struct MachineryDef {
     pub hydros: Vec<HydroDef>,
     pub thrusters: Vec<ThrusterDef>,
     pub slides: Vec<SlideDef>,
+    pub torsion_bars: Vec<super::TorsionDef>,
     pub wheels: Vec<WheelDef>,
     pub engine: Option<EngineDef>,
     pub handling: Handling,
@@ -15,19 +16,20 @@ pub(crate) struct MachineryDef {
 impl MachineryDef {
     /// Whether any input moves it.
     pub fn is_controllable(&self) -> bool {
-        !(self.wheels.is_empty() && self.hydros.is_empty() && self.thrusters.is_empty())
+        !(self.wheels.is_empty() && self.hydro_channels().is_empty() && self.thrusters.is_empty())
     }
 
-    pub fn part_counts(&self) -> [usize; 3] {
-        [self.hydros.len(), self.slides.len(), self.wheels.len()]
+    pub fn part_counts(&self) -> [usize; 4] {
+        [self.hydros.len(), self.slides.len(), self.torsion_bars.len(), self.wheels.len()]
     }
 
     /// The channels that its hydros follow, in order of first use.
     pub fn hydro_channels(&self) -> Vec<&str> {
         let mut channels = Vec::new();
-        for hydro in &self.hydros {
-            if !channels.contains(&hydro.channel.as_str()) {
-                channels.push(&hydro.channel);
+        let twisting = self.torsion_bars.iter().filter_map(|bar| Some(&bar.drive.as_ref()?.channel));
+        for channel in self.hydros.iter().map(|hydro| &hydro.channel).chain(twisting) {
+            if !channels.contains(&channel.as_str()) {
+                channels.push(channel);
             }
         }
         channels
@@ -113,6 +115,22 @@ pub(crate) struct WheelDef {
     /// N·m that always resists turning: bearings and rolling resistance.
     pub friction_torque: f32,
     pub driven: bool,
+    /// In a 3D file, where `axle` is generated.
+    pub mount: Option<Mount>,
+}
+
+/// Holds a wheel's centre to a point on the line through two nodes. The wheel stays in the plane of the side view.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mount {
+    pub ends: [usize; 2],
+    /// Where on that line the centre is, and the arm's foot: 0 at the first node and 1 at the second.
+    pub share: f32,
+    pub arm_share: f32,
+    /// N/m and N·s/m.
+    pub spring: f32,
+    pub damp: f32,
+    /// Of the wheel's mass, that of its centre.
+    pub mass_share: f32,
 }
 
 impl WheelDef {
@@ -139,6 +157,26 @@ pub(crate) struct EngineDef {
 }
 
 impl EngineDef {
+    /// It drives directly, until it is given gears.
+    pub fn new(torque: Vec<[f32; 2]>, idle_rpm: f32, max_rpm: f32) -> Self {
+        Self {
+            node: None,
+            torque,
+            idle_rpm,
+            max_rpm,
+            brake_torque: 0.0,
+            forward_ratios: vec![1.0],
+            reverse_ratio: 1.0,
+            shift_time: 0.25,
+        }
+    }
+
+    /// `forward` must have a gear. Reverse defaults to the first.
+    pub fn set_gears(&mut self, forward: &[f32], reverse: Option<f32>, final_drive: f32) {
+        self.reverse_ratio = reverse.unwrap_or(forward[0]) * final_drive;
+        self.forward_ratios = forward.iter().map(|ratio| ratio * final_drive).collect();
+    }
+
     /// Linear between the table's rows, and level beyond its ends.
     pub fn torque_at(&self, rpm: f32) -> f32 {
         let above = self.torque.partition_point(|row| row[0] < rpm);

@@ -69,5 +69,35 @@ pub(crate) struct Written {
 #[derive(Clone, Debug)]
 pub(crate) struct FittedPart {
     pub name: String,
+    pub title: String,
     pub body: Span,
+}
+
+/// A slot, with what is in it and what else would fit.
+#[derive(Clone, Debug)]
+pub(crate) struct SlotDef {
+    pub name: String,
+    pub title: String,
+    /// Slots above it.
+    pub depth: usize,
+    /// An index into the structure's `parts`.
+    pub occupant: Option<usize>,
+    /// Each name with its title.
+    pub choices: Vec<(String, String)>,
+    /// Whether it must hold something.
+    pub is_core: bool,
+}
+
+/// How a structure was put together.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fitting {
+    /// In the order in which their tables join. The first is the root.
+    pub parts: Vec<FittedPart>,
+    /// Each before those that are under it.
+    pub slots: Vec<SlotDef>,
+    /// The names of the configs in its folder, and the one in use.
+    pub configs: Vec<String>,
+    pub config: Option<String>,
+    /// If it came from a vehicle's folder.
+    pub folder: Option<std::path::PathBuf>,
 }

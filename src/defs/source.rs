@@ -39,6 +39,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    /// Whether another begins within this one.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.bytes().contains(&other.bytes().start) && self.source.path == other.source.path
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.bytes()]
     }

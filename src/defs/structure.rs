@@ -1,6 +1,6 @@
 //! A node/beam structure as its file describes it.
 
-use super::{Aside, BeamDef, FittedPart, Given, MachineryDef, Origin, SkinDef, TissueDef, VariableDef};
+use super::{Aside, BeamDef, Fitting, Given, Hull, MachineryDef, Origin, SkinDef, TissueDef, VariableDef};
 use glam::DVec3;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -84,8 +84,8 @@ pub(crate) struct StructureDef {
     /// From back to front.
     pub skins: Vec<SkinDef>,
     pub variables: Aside<Vec<VariableDef>>,
-    /// In the order in which their tables join.
-    pub parts: Aside<Vec<FittedPart>>,
+    pub fitting: Aside<Fitting>,
+    pub hull: Hull,
     /// If it is a soft body.
     pub tissue: Option<Arc<TissueDef>>,
 }
@@ -94,6 +94,11 @@ impl StructureDef {
     /// Whether Rapier's bodies and joints carry it, instead of the beam kernel.
     pub fn is_jointed(&self) -> bool {
         self.tissue.as_ref().is_some_and(|tissue| tissue.settings.is_jointed())
+    }
+
+    /// Seen from the side, its suspension passes through its body. So its pieces meet each other, but not themselves.
+    pub fn is_3d_vehicle(&self) -> bool {
+        self.has_depth && !self.machinery.wheels.is_empty()
     }
 
     /// kg.
@@ -124,6 +129,7 @@ impl StructureDef {
         };
         same_tissue
             && self.has_depth == other.has_depth
+            && self.hull.bare_edges == other.hull.bare_edges
             && self.machinery.part_counts() == other.machinery.part_counts()
             && self.nodes.len() == other.nodes.len()
             && self.nodes.iter().zip(&other.nodes).all(same_node)

@@ -15,7 +15,7 @@ pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
             (Body::Structure(structure), _) => {
                 for beam in structure.outline() {
                     canvas.line(
-                        structure.def.beams[beam].ends().map(|node| structure.position_at(node, lag)),
+                        structure.def.edge_ends(beam).map(|node| structure.position_at(node, lag)),
                         WIDTH,
                         PALE,
                     );

@@ -7,6 +7,7 @@ mod canvas;
 mod effects;
 mod ghost;
 mod ground;
+mod hidden;
 mod palette;
 mod skeleton;
 mod skin;
@@ -18,9 +19,11 @@ pub(crate) use camera::Camera;
 pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};
 pub(crate) use effects::Effects;
 pub(crate) use ghost::draw_ghost;
+pub(crate) use hidden::Hidden;
 pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded};
 
-use crate::sim::{Body, World};
+use crate::defs::Span;
+use crate::sim::{Body, Object, World};
 
 /// What is drawn of a structure that has skins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,18 +47,32 @@ pub(crate) struct Look {
 }
 
 pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
+    draw_world_without(canvas, world, look, |_| Vec::new());
+}
+
+/// `hidden_parts` gives the texts of those of an object's parts that are to be left out.
+pub(crate) fn draw_world_without(
+    canvas: &mut Canvas,
+    world: &World,
+    look: Look,
+    hidden_parts: impl Fn(&Object) -> Vec<Span>,
+) {
     backdrop::draw(canvas);
     let view = canvas.camera.view().grown(1.0);
     let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
     // Art may reach past its nodes, so it goes behind the ground. Skeletons stay in view even in it.
-    visible().filter_map(|object| object.structure()).for_each(|each| structure::draw_dressing(canvas, each, look));
+    for (object, each) in visible().filter_map(|object| Some((object, object.structure()?))) {
+        structure::draw_dressing(canvas, each, look, Hidden(&hidden_parts(object)));
+    }
     world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
     ground::draw_tops(canvas, world);
     for object in visible() {
         match &object.body {
             Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
             Body::Sprite(each) => sprite::draw(canvas, world, each, look.lag),
-            Body::Structure(structure) => structure::draw_bare_parts(canvas, structure, look),
+            Body::Structure(structure) => {
+                structure::draw_bare_parts(canvas, structure, look, Hidden(&hidden_parts(object)))
+            }
         }
     }
     for label in &world.scene.labels {

@@ -1,7 +1,7 @@
 //! A structure's beams and nodes.
 
 use super::palette::{ACCENT, ALARM, INK, STEEL, faded};
-use super::{BeamColouring, Canvas, Look};
+use super::{BeamColouring, Canvas, Hidden, Look};
 use crate::sim::{Activity, Structure};
 use glam::{DVec2, Vec2};
 
@@ -9,14 +9,20 @@ use glam::{DVec2, Vec2};
 const FINE: f32 = 1.4;
 
 /// Draws the nodes that `shows` accepts, and the beams that reach one.
-pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows: impl Fn(usize) -> bool) {
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    structure: &Structure,
+    look: Look,
+    hidden: Hidden,
+    shows: impl Fn(usize) -> bool,
+) {
     let def = &structure.def;
     let places: Vec<_> = (0..def.nodes.len()).map(|node| structure.position_at(node, look.lag)).collect();
     let on_screen: Vec<Vec2> = places.iter().map(|&place| canvas.camera.to_screen(place)).collect();
     let width = canvas.points(typical_thickness(structure)).clamp(1.0, 7.0);
     let ends = |beam: usize| def.beams[beam].ends().map(|node| on_screen[node]);
 
-    let is_shown = |&beam: &usize| def.beams[beam].ends().into_iter().any(&shows);
+    let is_shown = |&beam: &usize| def.beams[beam].ends().into_iter().any(&shows) && !hidden.beam(def, beam);
     let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
     let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
 
@@ -39,7 +45,11 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, look: Look, shows
             canvas.screen_line([b, b - stub], width, ALARM);
         }
     }
-    for (node, &place) in places.iter().enumerate().filter(|&(node, _)| shows(node) || structure.is_fixed(node)) {
+    for (node, &place) in places
+        .iter()
+        .enumerate()
+        .filter(|&(node, _)| (shows(node) || structure.is_fixed(node)) && !hidden.node(def, node))
+    {
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
         let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
         if structure.is_fixed(node) {
@@ -65,6 +75,7 @@ pub(super) fn draw_pin(canvas: &mut Canvas, place: DVec2, reach: f32) {
 }
 
 /// m. In proportion to its beams' length, so that fine and coarse structures both read well.
+/// Those of a 3D file lie over each other, and are thinner.
 fn typical_thickness(structure: &Structure) -> f64 {
     let def = &structure.def;
     let sample = def.beams[..def.written_beams]
@@ -72,5 +83,5 @@ fn typical_thickness(structure: &Structure) -> f64 {
         .step_by(def.written_beams / 32 + 1)
         .map(|beam| def.span_of(beam).length());
     let (sum, count) = sample.fold((0.0, 0.0), |(sum, count), length| (sum + length, count + 1.0));
-    if count > 0.0 { (sum / count * 0.07).min(0.07) } else { 0.07 }
+    if count > 0.0 { (sum / count * if def.has_depth { 0.025 } else { 0.07 }).min(0.07) } else { 0.07 }
 }

@@ -1,7 +1,7 @@
 //! A whole structure: its skins, its skeleton, or both.
 
 use super::palette::{INK, STEEL, faded, mix, rgb};
-use super::{Canvas, Layers, Look, skeleton, skin, tissue};
+use super::{Canvas, Hidden, Layers, Look, skeleton, skin, tissue};
 use crate::sim::{Posed, Structure};
 
 fn shows_skin_alone(structure: &Structure, look: Look) -> bool {
@@ -18,7 +18,10 @@ fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
 }
 
 /// Skins, with the flames and the linkage behind them.
-pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Look) {
+pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Look, hidden: Hidden) {
+    if look.layers != Layers::Skeleton {
+        draw_panels(canvas, structure, look.lag, hidden);
+    }
     draw_flames(canvas, structure, look.lag);
     Posed::of(structure, look.lag).inspect(|posed| tissue::draw_art(canvas, posed, structure, look));
     if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
@@ -30,16 +33,42 @@ pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Lo
     } else {
         rgb(0x8088A0)
     };
-    structure.def.skins.iter().for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
+    let shown = structure
+        .def
+        .skins
+        .iter()
+        .filter(|skin| !skin.cells.last().is_some_and(|cell| hidden.node(&structure.def, cell.node)));
+    shown.for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
 }
 
 /// The skeleton, or as much of it as no skin stands for.
-pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: Look) {
+pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: Look, hidden: Hidden) {
     if let Some(posed) = Posed::of(structure, look.lag).filter(|_| !structure.is_frozen()) {
         return tissue::draw_overlays(canvas, &posed, structure, look);
     }
     let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, look));
-    skeleton::draw(canvas, structure, look, |node| all || skin_of[node].is_none());
+    skeleton::draw(canvas, structure, look, hidden, |node| all || skin_of[node].is_none());
+}
+
+/// Triangles and tyres, which give a structure with no skin some body.
+fn draw_panels(canvas: &mut Canvas, structure: &Structure, lag: f32, hidden: Hidden) {
+    if structure.def.hull.faces.is_empty() && structure.def.machinery.wheels.is_empty() {
+        return;
+    }
+    let skin_of = skin_of_nodes(structure);
+    let mut fill = |nodes: [usize; 3], color| {
+        if nodes.iter().all(|&node| skin_of[node].is_none() && !hidden.node(&structure.def, node)) {
+            canvas.polygon(nodes.map(|node| structure.position_at(node, lag)), color);
+        }
+    };
+    structure.faces().for_each(|face| fill(face.nodes, faded(rgb(0x1F6F8B), 0.55)));
+    for (wheel, _) in structure.wheels().filter(|(_, wheel)| !wheel.burst && !wheel.torn_off) {
+        for step in 0..wheel.tread.len() {
+            let ([rim, tread], next) = ([wheel.rim.start, wheel.tread.start], (step + 1) % wheel.tread.len());
+            fill([rim + step, tread + step, rim + next], INK);
+            fill([tread + step, tread + next, rim + next], INK);
+        }
+    }
 }
 
 /// Suspension links and hydros, which show between the skins that they join.

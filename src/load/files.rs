@@ -24,9 +24,15 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
     }
+    read_within_limit(std::fs::File::open(path)?, path.metadata()?.len())
+}
+
+/// `size` is what the file claims, which may be false.
+pub(super) fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
+    if size > limits::FILE_BYTES
+        || file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > limits::FILE_BYTES
+    {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over {} MB", limits::FILE_BYTES >> 20)));
     }
     Ok(bytes)
@@ -63,4 +69,35 @@ pub(super) fn neighbours(path: &Path) -> Vec<String> {
     let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.sort();
     names
+}
+
+pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+pub(super) fn too_many_entries() -> io::Error {
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it holds more than {} files and folders", limits::FOLDER_ENTRIES),
+    )
+}
+
+/// Whether it holds parts or a config, or says which config is the default.
+pub(super) fn belongs_to_vehicle(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    // Editors and macOS leave hidden files with the same extensions.
+    !name.as_encoded_bytes().starts_with(b".")
+        && (has_extension(path, &["jbeam", "pc"]) || name.eq_ignore_ascii_case("info.json"))
+}
+
+/// What is watched for a change: a file's contents, a folder's names that matter, or an archive's size and age.
+pub(super) fn state_of(path: &Path) -> io::Result<Vec<u8>> {
+    if path.is_dir() {
+        let matters = |name: &String| belongs_to_vehicle(Path::new(name)) || path.join(name).is_dir();
+        Ok(format!("{:?}", neighbours(&path.join("_")).into_iter().filter(matters).collect::<Vec<_>>()).into())
+    } else if has_extension(path, &["zip"]) {
+        path.metadata().map(|metadata| format!("{} {:?}", metadata.len(), metadata.modified().ok()).into())
+    } else {
+        read(path)
+    }
 }

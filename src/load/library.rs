@@ -1,9 +1,13 @@
 //! The files of one load. Each is read once, however many objects use it.
 
 use super::edits::{Edit, edited};
-use super::files::{self, Fingerprints};
+use super::files;
+use super::reader::Reader;
+use super::vehicle::{Vehicle, is_vehicle};
 use super::{Request, lone, portable};
-use crate::defs::{Diagnostic, Diagnostics, Home, Picture, Place, Source, Span, SpriteDef, StructureDef, did_you_mean};
+use crate::defs::{
+    Diagnostic, Diagnostics, Home, Picture, Place, Severity, Source, Span, SpriteDef, StructureDef, did_you_mean,
+};
 use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
 use crate::formats::{Entry, Value, decode_text, parse_document, soft, sprite};
@@ -23,9 +27,14 @@ pub(crate) struct PartSummary {
 
 #[derive(Default)]
 pub(super) struct Library {
-    pub files: Fingerprints,
+    pub reader: Reader,
+    pub bytes_read: u64,
+    /// The errors in files of a vehicle that were left out.
+    pub skipped: Vec<Diagnostic>,
     pub parts: Vec<PartSummary>,
-    allow_empty: bool,
+    pub is_linting: bool,
+    may_skip: Option<Vec<PathBuf>>,
+    vehicles: HashMap<PathBuf, Option<Rc<Vehicle>>>,
     edits: Vec<(PathBuf, Edit)>,
     documents: HashMap<PathBuf, Option<Rc<Value>>>,
     parts_by_file: HashMap<PathBuf, Rc<[Part]>>,
@@ -39,13 +48,17 @@ pub(super) struct Library {
 
 impl Library {
     pub fn new(request: &Request) -> Self {
-        Self { allow_empty: request.allow_empty, edits: request.edits.clone(), ..Self::default() }
+        Self {
+            is_linting: request.is_linting,
+            may_skip: request.may_skip.clone(),
+            edits: request.edits.clone(),
+            ..Self::default()
+        }
     }
 
     /// For a file that is optional. It is watched either way.
     pub fn exists(&mut self, path: &Path) -> bool {
-        let contents = files::read(path);
-        self.files.insert(path.to_owned(), files::fingerprint(&contents));
+        let contents = self.reader.read(path);
         self.is_edited(path) || !contents.is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }
 
@@ -55,30 +68,58 @@ impl Library {
 
     /// `named_at` is where another file names this one.
     fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
-        let contents = files::read(path);
-        self.files.insert(path.to_owned(), files::fingerprint(&contents));
+        let contents = self.reader.read(path);
         // Tuning a lone picture makes up the file for its settings.
         let is_to_be_made = self.is_edited(path) && lone::is_settings_of_picture(path);
         let contents = contents.or_else(|error| {
             if is_to_be_made && error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) }
         });
-        contents.map_err(|error| {
-            let cause = if error.kind() == ErrorKind::NotFound {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                format!(
-                    "there is no such file{}",
-                    did_you_mean(&name, files::neighbours(path).iter().map(String::as_str))
-                )
+        self.bytes_read += contents.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        contents.map_err(|error| read_failure(path, named_at, &error))
+    }
+
+    /// The files of a vehicle under a folder.
+    pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        self.reader.vehicle_files(folder).map_err(|error| read_failure(folder, None, &error))
+    }
+
+    /// For a file of a vehicle, which loads without it as it would in BeamNG. It is not kept.
+    pub fn document_or_skip(&mut self, path: &Path, diagnostics: &mut Diagnostics) -> Option<Value> {
+        let mut own = Diagnostics::default();
+        self.document(path, None, &mut own);
+        let may_skip = self.may_skip.as_ref().is_none_or(|known| known.iter().any(|known| known == path));
+        for diagnostic in own.iter().cloned() {
+            if diagnostic.severity == Severity::Error && diagnostic.code != "limit" && may_skip {
+                self.skipped.push(diagnostic);
             } else {
-                error.to_string()
-            };
-            let code = if error.kind() == ErrorKind::FileTooLarge { "limit" } else { "file" };
-            Diagnostic::error(
-                code,
-                named_at.map_or_else(|| Place::from(path), Place::from),
-                format!("cannot read {}: {cause}", path.display()),
-            )
-        })
+                diagnostics.push(diagnostic);
+            }
+        }
+        self.documents.remove(path).flatten().map(Rc::unwrap_or_clone)
+    }
+
+    pub fn parts_of(&mut self, root: Value, diagnostics: &mut Diagnostics) -> Vec<Part> {
+        let parts = jbeam::parts_of(root, diagnostics);
+        let summary = |part: &Part| PartSummary {
+            name: part.name.clone(),
+            node_rows: part.data_rows("nodes"),
+            beam_rows: part.data_rows("beams"),
+        };
+        self.parts.extend(parts.iter().map(summary));
+        parts
+    }
+
+    fn build_vehicle(&mut self, path: &Path, asked: &Choices, diagnostics: &mut Diagnostics) -> Option<StructureDef> {
+        if !self.vehicles.contains_key(path) {
+            let vehicle = Vehicle::read(path, self, diagnostics).map(Rc::new);
+            self.vehicles.insert(path.to_owned(), vehicle);
+        }
+        let vehicle = self.vehicles[path].clone()?;
+        let choices = vehicle.choices(asked, self, diagnostics)?;
+        if self.is_linting {
+            jbeam::report_typos(&vehicle.parts, diagnostics);
+        }
+        Some(jbeam::build(&vehicle.parts, &choices, self, diagnostics))
     }
 
     pub fn document(
@@ -119,16 +160,25 @@ impl Library {
             ));
             return None;
         }
-        let parts: Rc<[Part]> = jbeam::parts_of(Value::clone(&document), diagnostics).into();
-        let summary = |part: &Part| PartSummary {
-            name: part.name.clone(),
-            node_rows: part.data_rows("nodes"),
-            beam_rows: part.data_rows("beams"),
-        };
-        self.parts.extend(parts.iter().map(summary));
+        let parts: Rc<[Part]> = self.parts_of(Value::clone(&document), diagnostics).into();
         self.parts_by_file.insert(path.to_owned(), parts.clone());
         Some(parts)
     }
+}
+
+fn read_failure(path: &Path, named_at: Option<&Span>, error: &std::io::Error) -> Diagnostic {
+    let cause = if error.kind() == ErrorKind::NotFound {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        format!("there is no such file{}", did_you_mean(&name, files::neighbours(path).iter().map(String::as_str)))
+    } else {
+        error.to_string()
+    };
+    let code = if error.kind() == ErrorKind::FileTooLarge { "limit" } else { "file" };
+    Diagnostic::error(
+        code,
+        named_at.map_or_else(|| Place::from(path), Place::from),
+        format!("cannot read {}: {cause}", path.display()),
+    )
 }
 
 /// Each key of some settings, the file that gives it, and its value.
@@ -163,12 +213,20 @@ impl Assets for Library {
         if let Some(known) = self.structures.get(&path).filter(|_| shareable) {
             return Some(known.clone());
         }
-        let def = Arc::new(jbeam::build(&self.parts_in(&path, &value.span, diagnostics)?, choices, self, diagnostics));
-        if def.nodes.is_empty() && !self.allow_empty {
+        let def = Arc::new(
+            if is_vehicle(&path)
+                && (path.exists() || !files::has_extension(&path, &["pc", "zip"]) || self.exists(&path))
+            {
+                self.build_vehicle(&path, choices, diagnostics)?
+            } else {
+                jbeam::build(&self.parts_in(&path, &value.span, diagnostics)?, choices, self, diagnostics)
+            },
+        );
+        if def.nodes.is_empty() && !self.is_linting && !diagnostics.has_errors() {
             diagnostics.push(Diagnostic::error(
                 "invalid",
                 path.as_path(),
-                "this file has no nodes, so there is nothing to simulate",
+                "this has no nodes, so there is nothing to simulate",
             ));
         }
         if shareable {

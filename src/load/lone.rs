@@ -15,7 +15,7 @@ const GROUND_REACH: f64 = 5_000.0;
 const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
 
 pub(crate) fn is_picture(path: &Path) -> bool {
-    path.extension().is_some_and(|found| PICTURE_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+    super::files::has_extension(path, &PICTURE_EXTENSIONS)
 }
 
 /// The file that may hold a lone picture's settings: `jelly.png.json` for `jelly.png`.
@@ -41,6 +41,8 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
             object.set(&["softbody"], Value::clone(&*library.document(&beside, None, diagnostics)?));
         }
         object.set(&["softbody", "texture"], name);
+    } else if super::is_vehicle(path) {
+        object.set(&["jbeam"], name);
     } else {
         let document = library.document(path, None, diagnostics)?;
         // A file may be one entry of a scene's `objects`, as the shipped jellies and sprites are.
@@ -56,7 +58,8 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
 /// A scene whose one object is named after the file.
 pub(super) fn scene(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Value> {
     let mut object = object(path, library, diagnostics)?;
-    object.set(&["name"], value(path, Kind::Text(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())));
+    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
+    object.set(&["name"], value(path, Kind::Text(name.unwrap_or_default().to_string_lossy().into_owned())));
     let mut scene = value(path, Kind::Null);
     scene.set(&["objects"], value(path, Kind::List(vec![object])));
     Some(scene)

@@ -1,5 +1,6 @@
 //! All disk access: reading scenes and the files that they name, the embedded samples, watching.
 
+mod archive;
 mod baking;
 mod edits;
 mod files;
@@ -8,19 +9,23 @@ mod lone;
 mod output;
 mod pictures;
 mod portable;
+mod reader;
 pub(crate) mod samples;
+mod vehicle;
 mod watch;
 
+pub(crate) use archive::archive_of;
 pub(crate) use baking::bake_file;
 pub(crate) use edits::{Edit, read_text, read_with_fingerprint};
-pub(crate) use files::{Fingerprints, folder_of};
+pub(crate) use files::{Fingerprints, folder_of, has_extension};
 pub(crate) use library::PartSummary;
 pub(crate) use lone::is_picture;
 pub(crate) use output::{write_atomically, write_failure};
 pub(crate) use portable::relocate;
+pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};
 pub(crate) use watch::Watcher;
 
-use crate::defs::{Command, Diagnostics, ObjectDef, Scene, Source, StructureDef, advise};
+use crate::defs::{Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source, StructureDef, advise};
 use crate::formats::{Value, parse_document, scene};
 use library::Library;
 use std::path::{Path, PathBuf};
@@ -36,8 +41,11 @@ pub(crate) struct Request {
     pub copies: Vec<(String, PathBuf)>,
     /// Unsaved changes to files.
     pub edits: Vec<(PathBuf, Edit)>,
-    /// Whether a file with no nodes is fine, as it is for `check`.
-    pub allow_empty: bool,
+    /// For `check`: a file with no nodes is fine, and parts and configs that are not in use are looked at too.
+    pub is_linting: bool,
+    /// The files of a vehicle that may fail to parse without stopping the load; `None` is any. A
+    /// reload allows only those that failed before, so that a slip keeps the last good version running.
+    pub may_skip: Option<Vec<PathBuf>>,
 }
 
 impl Request {
@@ -47,34 +55,46 @@ impl Request {
 }
 
 pub(crate) struct Loaded {
-    /// `None` if there are errors.
+    /// `None` if there are errors, other than in files that were skipped.
     pub scene: Option<Arc<Scene>>,
     pub copies: Vec<ObjectDef>,
     pub parts: Vec<PartSummary>,
     pub diagnostics: Diagnostics,
     /// Every file that was read or looked for.
     pub files: Fingerprints,
+    /// The files of vehicles that did not parse.
+    pub skipped: Vec<PathBuf>,
 }
 
 pub(crate) fn load(request: &Request) -> Loaded {
     let mut diagnostics = Diagnostics::default();
     let mut library = Library::new(request);
     let scene = read_scene(request, &mut library, &mut diagnostics);
-    let copy = |(name, path): &(String, PathBuf)| read_copy(name, path, &mut library, &mut diagnostics);
+    let copy =
+        |(name, path): &(String, PathBuf)| read_copy(name, path, &request.overrides, &mut library, &mut diagnostics);
     let copies: Vec<ObjectDef> = request.copies.iter().filter_map(copy).collect();
     if let Some(scene) = &scene {
         check_stability(scene, &copies, &mut diagnostics);
     }
     let scene = scene.filter(|_| !diagnostics.has_errors()).map(Arc::new);
-    Loaded { scene, copies, parts: library.parts, diagnostics, files: library.files }
+    let skipped = library.skipped.iter().map(|problem| problem.file().to_owned()).collect();
+    for problem in library.skipped {
+        let severity = if request.is_linting { Severity::Error } else { Severity::Warning };
+        diagnostics.push(Diagnostic {
+            severity,
+            message: format!("this file is left out: {}", problem.message),
+            ..problem
+        });
+    }
+    Loaded { scene, copies, parts: library.parts, diagnostics, files: library.reader.files, skipped }
 }
 
 /// Reads a file as one object, with the files that this took.
 pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerprints), Diagnostics> {
     let (mut library, mut diagnostics) = (Library::default(), Diagnostics::default());
-    let object = read_copy(name, path, &mut library, &mut diagnostics);
+    let object = read_copy(name, path, &[], &mut library, &mut diagnostics);
     check_stability(&Scene::default(), object.as_slice(), &mut diagnostics);
-    object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.files)).ok_or(diagnostics)
+    object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.reader.files)).ok_or(diagnostics)
 }
 
 /// Reads one script action from text. Paths in it are relative to `beside`.
@@ -85,17 +105,38 @@ pub(crate) fn load_command(text: &str, beside: &Path) -> Result<Command, Diagnos
     command.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
 }
 
-fn read_copy(name: &str, path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<ObjectDef> {
-    scene::read_object(&lone::object(path, library, diagnostics)?, name, library, diagnostics)
+/// What follows `NAME.` in an override.
+fn assignment_for<'a>(name: &str, assignment: &'a str) -> Option<&'a str> {
+    assignment.strip_prefix(name)?.strip_prefix('.')
+}
+
+fn read_copy(
+    name: &str,
+    path: &Path,
+    overrides: &[String],
+    library: &mut Library,
+    diagnostics: &mut Diagnostics,
+) -> Option<ObjectDef> {
+    let mut object = lone::object(path, library, diagnostics)?;
+    overrides
+        .iter()
+        .filter_map(|text| assignment_for(name, text))
+        .for_each(|text| scene::override_in(&mut object, text));
+    scene::read_object(&object, name, library, diagnostics)
 }
 
 fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Scene> {
+    // Such as `.`, which has no name to give its object.
+    let nameless = request.path.canonicalize().ok().filter(|_| request.path.file_name().is_none());
+    let path = nameless.as_ref().unwrap_or(&request.path);
     let document =
-        if is_picture(&request.path) { None } else { Some(library.document(&request.path, None, diagnostics)?) };
+        if is_picture(path) || is_vehicle(path) { None } else { Some(library.document(path, None, diagnostics)?) };
     let written = document.filter(|document| scene::is_scene(document)).map(|document| Value::clone(&document));
     let is_scene = written.is_some();
-    let mut root = written.or_else(|| lone::scene(&request.path, library, diagnostics))?;
-    for assignment in &request.overrides {
+    let mut root = written.or_else(|| lone::scene(path, library, diagnostics))?;
+    let is_for_copy =
+        |assignment: &&String| request.copies.iter().any(|(name, _)| assignment_for(name, assignment).is_some());
+    for assignment in request.overrides.iter().filter(|assignment| !is_for_copy(assignment)) {
         diagnostics.keep(scene::apply_override(&mut root, assignment));
     }
     let mut scene = scene::read(&root, library, diagnostics)?;

@@ -6,7 +6,7 @@ use serde_json::json;
 use std::path::{Component, Path, PathBuf};
 
 /// The keys whose text is the path of a file.
-const PATH_KEYS: [&str; 6] = ["jbeam", "softbody", "sprite", "texture", "exclude_texture", "config"];
+const PATH_KEYS: [&str; 5] = ["jbeam", "softbody", "sprite", "texture", "exclude_texture"];
 
 /// With each path as this process would open it.
 pub(super) fn to_json(value: &Value) -> serde_json::Value {

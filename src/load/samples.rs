@@ -47,16 +47,25 @@ pub(crate) fn scenes() -> Vec<PathBuf> {
     Scenes::iter().map(|name| root.join(&*name)).collect()
 }
 
-/// Those worth spawning, which leaves out the lessons' props.
+/// The files and the vehicles' folders that are worth spawning.
 pub(crate) fn structures() -> Vec<PathBuf> {
     let root = root();
-    Structures::iter().filter(|name| !name.contains("lessons/")).map(|name| root.join(&*name)).collect()
+    let spawnable = |name: std::borrow::Cow<str>| {
+        Some(root.join(name.strip_suffix("/info.json").or((name.matches('/').count() == 1).then_some(&name))?))
+    };
+    Structures::iter().filter_map(spawnable).collect()
 }
 
 /// Soft bodies and sprites.
 pub(crate) fn props() -> Vec<PathBuf> {
     let root = root();
     Props::iter().map(|name| root.join(&*name)).collect()
+}
+
+/// The path of every embedded file.
+pub(super) fn files() -> impl Iterator<Item = PathBuf> {
+    let names = Scenes::iter().chain(Structures::iter()).chain(Props::iter()).chain(Art::iter());
+    names.map(|name| Path::new(EMBEDDED_ROOT).join(&*name))
 }
 
 pub(crate) fn is_embedded(path: &Path) -> bool {
@@ -79,11 +88,11 @@ pub(crate) fn within(path: &Path, folder: &Path) -> PathBuf {
 /// Writes every sample that the folder does not have yet. Returns how many it wrote, and how many it left.
 pub(crate) fn copy_to(folder: &Path) -> io::Result<(usize, usize)> {
     let (mut written, mut left) = (0, 0);
-    for name in Scenes::iter().chain(Structures::iter()).chain(Props::iter()).chain(Art::iter()) {
-        let path = folder.join(&*name);
+    for sample in files() {
+        let path = within(&sample, folder);
         if path.exists() {
             left += 1;
-        } else if let Some(contents) = read(&Path::new(EMBEDDED_ROOT).join(&*name)) {
+        } else if let Some(contents) = read(&sample) {
             std::fs::create_dir_all(super::folder_of(&path))?;
             super::write_atomically(&path, &contents?)?;
             written += 1;

@@ -63,7 +63,8 @@ impl Watcher {
     fn arm(&mut self) {
         let link_targets = self.files.keys().filter_map(|path| path.canonicalize().ok());
         let paths = self.files.keys().filter_map(|path| std::path::absolute(path).ok()).chain(link_targets);
-        let folders: BTreeSet<PathBuf> = paths.map(|path| files::folder_of(&path).to_owned()).collect();
+        let folders: BTreeSet<PathBuf> =
+            paths.map(|path| if path.is_dir() { path } else { files::folder_of(&path).to_owned() }).collect();
         self.all_watched = self.backend.is_some();
         let Some(backend) = &mut self.backend else { return };
         for folder in std::mem::replace(&mut self.watched, folders) {
@@ -96,7 +97,7 @@ impl Watcher {
         self.arm();
         let now = Instant::now();
         self.pending = (!self.all_watched).then_some((now, now + LONGEST_WAIT));
-        let current = self.files.iter().map(|(path, old)| (path, old, files::read(path)));
+        let current = self.files.iter().map(|(path, old)| (path, old, files::state_of(path)));
         let changed: Vec<_> = current
             .filter(|(_, old, new)| **old != files::fingerprint(new))
             .map(|(path, _, new)| (path.clone(), new))

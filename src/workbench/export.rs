@@ -1,7 +1,7 @@
-//! Writes a world's arrangement, or a whole run, as a scene.
+//! Writes a world's arrangement, or a whole run, as a scene, and a vehicle's parts as a config.
 
 use super::Timeline;
-use crate::defs::{Command, Mask, ObjectDef, Placement, Scene, TICK_RATE};
+use crate::defs::{Command, Mask, ObjectDef, Placement, Scene, StructureDef, TICK_RATE};
 use crate::load;
 use crate::sim::{Body, Object, World};
 use glam::DVec2;
@@ -132,4 +132,22 @@ pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), String> {
     let text =
         format!("{{\n{}\n}}\n", root.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join(",\n"));
     load::write_atomically(path, text.as_bytes()).map_err(|error| load::write_failure(path, &error))
+}
+
+/// As a `.pc` file. The error is a message.
+pub(crate) fn write_config(def: &StructureDef, path: &Path) -> Result<(), String> {
+    let fitting = &def.fitting.0;
+    let parts = fitting
+        .slots
+        .iter()
+        .map(|slot| (slot.name.clone(), json!(slot.occupant.map_or("", |part| &fitting.parts[part].name))));
+    let variables = def.variables.0.iter().map(|variable| (variable.name.clone(), json!(variable.value)));
+    let config = json!({
+        "format": 2,
+        "model": fitting.folder.as_ref().and_then(|folder| folder.file_name()).map(|name| name.to_string_lossy()),
+        "mainPartName": fitting.parts.first().map(|root| &root.name),
+        "parts": parts.collect::<serde_json::Map<_, _>>(),
+        "vars": variables.collect::<serde_json::Map<_, _>>(),
+    });
+    load::write_atomically(path, format!("{config:#}\n").as_bytes()).map_err(|error| load::write_failure(path, &error))
 }

@@ -10,7 +10,7 @@ mod tests;
 mod timeline;
 mod tuner;
 
-pub(crate) use export::{arranged_scene, replay_scene, write_scene};
+pub(crate) use export::{arranged_scene, replay_scene, write_config, write_scene};
 pub(crate) use saving::Refusal;
 pub(crate) use selection::Selection;
 pub(crate) use timeline::Timeline;

@@ -152,6 +152,9 @@ pub(super) fn prepare(
     if drafts.0.keys().any(|target| samples::is_embedded(&target.file)) {
         return Err(Refusal::BuiltIn);
     }
+    if let Some(archive) = drafts.0.keys().find_map(|target| load::archive_of(&target.file)) {
+        return Err(Refusal::Failed(format!("Nothing was saved: unpack {} to edit it", archive.display())));
+    }
     let mut plan = Plan::default();
     base.objects().filter_map(ObjectDef::structure).for_each(|def| plan.add(def, drafts));
     let mut texts = BTreeMap::new();

@@ -13,10 +13,6 @@ pub(crate) struct Selection {
     pub nodes: BTreeSet<usize>,
 }
 
-fn is_within(row: &Span, outer: &Span) -> bool {
-    row.source.path == outer.source.path && outer.bytes().contains(&row.bytes().start)
-}
-
 impl Selection {
     pub fn whole(object: ObjectId) -> Self {
         Self::of(object, [], [])
@@ -43,8 +39,8 @@ impl Selection {
     }
 
     pub fn in_part(object: ObjectId, def: &StructureDef, body: &Span) -> Self {
-        let beams = (0..def.beams.len()).filter(|&beam| is_within(&def.beams[beam].origin.0, body));
-        Self::of(object, beams, (0..def.nodes.len()).filter(|&node| is_within(&def.nodes[node].origin.0, body)))
+        let beams = (0..def.beams.len()).filter(|&beam| body.holds(&def.beams[beam].origin.0));
+        Self::of(object, beams, (0..def.nodes.len()).filter(|&node| body.holds(&def.nodes[node].origin.0)))
     }
 
     /// The rows that take a key's value from one cell, such as a modifier's; with `None`, from the default.

@@ -17,12 +17,18 @@ pub(super) struct Base {
     pub scene: Arc<Scene>,
     pub copies: Vec<ObjectDef>,
     pub files: Fingerprints,
+    skipped: Vec<PathBuf>,
 }
 
 impl Base {
     pub fn load(request: &Request) -> (Option<Self>, Fingerprints, Diagnostics) {
         let loaded = load::load(request);
-        let base = loaded.scene.map(|scene| Self { scene, copies: loaded.copies, files: loaded.files.clone() });
+        let base = loaded.scene.map(|scene| Self {
+            scene,
+            copies: loaded.copies,
+            files: loaded.files.clone(),
+            skipped: loaded.skipped,
+        });
         (base, loaded.files, loaded.diagnostics)
     }
 
@@ -55,6 +61,7 @@ impl Tuner {
     pub fn open(request: Request, keep_in: Option<&Path>) -> Result<Self, Diagnostics> {
         let (base, files, diagnostics) = Base::load(&request);
         let Some(base) = base else { return Err(diagnostics) };
+        let request = Request { may_skip: Some(base.skipped.clone()), ..request };
         let keep_in = keep_in.map(|folder| recovery::file_for(folder, &request.path));
         let (scene, copies, drafts) = (base.scene.clone(), base.copies.clone(), Drafts::default());
         let mut tuner = Self {
@@ -97,6 +104,7 @@ impl Tuner {
         let base;
         (base, self.files, self.diagnostics) = Base::load(&self.request);
         let Some(base) = base else { return false };
+        self.request.may_skip = Some(base.skipped.clone());
         self.base = base;
         self.tune_base();
         true
@@ -105,6 +113,18 @@ impl Tuner {
     fn tune_base(&mut self) {
         self.scene = Arc::new(self.drafts.tuned_scene(&self.base.scene));
         self.copies = self.base.copies.iter().map(|copy| self.drafts.tuned_object(copy)).collect();
+    }
+
+    /// Gives an object a config or a part: `key` is as in `--set`. It stays as it was if that does not load.
+    pub fn refit(&mut self, object: &str, key: &str, choice: &str) {
+        let before = self.request.overrides.clone();
+        // A config starts afresh.
+        let replaced = if key == load::CONFIG_KEY { format!("{object}.") } else { format!("{object}.{key}=") };
+        self.request.overrides.retain(|assignment| !assignment.starts_with(&replaced));
+        self.request.overrides.push(format!("{object}.{key}={}", json!(choice)));
+        if !self.reload() {
+            self.request.overrides = before;
+        }
     }
 
     /// Whether `refresh` would have to read the files, which takes a while.

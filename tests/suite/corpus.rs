@@ -52,7 +52,24 @@ fn the_square_donut_loads_whole_and_comes_to_rest_undamaged() {
 }
 
 #[test]
-fn the_bicycle_assembles_from_its_slots() {
-    let Some(path) = corpus("jbeam/sir_velo/sir_velo.jbeam") else { return };
+fn the_bicycle_assembles_from_its_slots_and_stands_rolls_and_brakes_on_either_wheels() {
+    let Some(path) = corpus("jbeam/sir_velo") else { return };
     assert_eq!(check(&path)["totals"], json!({"nodes": 35, "beams": 120, "mass": 41.9}));
+    for wheels in ["sirvelo_wheels_simple", "sirvelo_wheels"] {
+        let bicycle = json!({"name": "car", "jbeam": path, "position": [0, 0.02], "set": {"parts.wheels": wheels}});
+        let mut simulation = start(json!({"terrain": flat_ground(), "objects": [bicycle]}));
+        assert_between(crate::mod_physics::stands_rolls_and_brakes(&mut simulation), 3.0, 10.0);
+    }
+}
+
+#[test]
+fn the_square_donuts_folder_and_configs_raise_no_alarm() {
+    let Some(folder) = corpus("jbeam/square_donut") else { return };
+    for path in [folder.join("normal.pc"), folder.join("no_mesh.pc"), folder] {
+        let report = check(&path);
+        assert_eq!(
+            (&report["totals"], problems(&report)),
+            (&json!({"nodes": 32, "beams": 132, "mass": 800.0}), Vec::new())
+        );
+    }
 }

@@ -12,6 +12,8 @@ mod fragments;
 mod hatchback;
 mod jbeam_files;
 mod machinery;
+mod mod_folders;
+mod mod_physics;
 mod monkey;
 mod reload;
 mod scene_files;

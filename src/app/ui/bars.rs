@@ -43,6 +43,9 @@ impl TopBar {
                 if ui.button("Open…").clicked() {
                     app.desk.errand = Some(Errand::Open);
                 }
+                if ui.button("Folder…").on_hover_text("Open a BeamNG vehicle or mod").clicked() {
+                    app.desk.errand = Some(Errand::OpenFolder);
+                }
                 if ui.button("Reset").clicked() {
                     app.reset();
                 }

@@ -81,9 +81,9 @@ impl Dial<'_> {
         let is_done =
             output.response.lost_focus() && text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape));
         let typed = parse(&text).filter(|_| is_done);
-        ui.data_mut(
-            |data| if output.response.has_focus() { data.insert_temp(id, text) } else { data.remove::<String>(id) },
-        );
+        // Asked first, because egui locks itself for both.
+        let has_focus = output.response.has_focus();
+        ui.data_mut(|data| if has_focus { data.insert_temp(id, text) } else { data.remove::<String>(id) });
         (output.response, typed)
     }
 }

@@ -10,6 +10,7 @@ mod help;
 mod hover;
 mod loads;
 mod notices;
+mod parts;
 mod plot;
 mod scrubber;
 mod settings;

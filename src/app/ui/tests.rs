@@ -44,7 +44,8 @@ impl Window {
     fn choose(&mut self, shown: &str, choice: &str) {
         self.0.get_all_by_value(shown).next().unwrap().click();
         self.0.run_steps(3);
-        self.click(choice);
+        self.0.get_by_role_and_label(egui::accesskit::Role::Button, choice).click();
+        self.0.run_steps(3);
     }
 
     fn enter(&mut self, name: &str, text: &str) {
@@ -172,4 +173,35 @@ fn holding_the_rewind_key_goes_back_and_a_driving_key_carries_on_from_there() {
     assert_eq!(app.session.world().damage, [0, 0]);
     app.advance(Keys { travel: -1.0, ..Keys::default() }, 0.016);
     assert!(!app.session.clock.paused && app.session.timeline.end < 60);
+}
+
+#[test]
+fn parts_are_swapped_hidden_and_saved_as_a_config_and_tuning_reaches_each_file() {
+    let folder = samples();
+    let buggy = folder.path().join("jbeam/vehicles/buggy");
+    let mut window = Window::open(&buggy);
+    let has_cage = |window: &mut Window| window.def().nodes.iter().any(|node| node.id == "c0l");
+    window.click("Parts");
+    window.choose("dune", "race");
+    assert!(!has_cage(&mut window));
+    window.choose("Empty", "Roll cage");
+    assert!(has_cage(&mut window));
+    window.click("Engine");
+    let app = window.app();
+    assert_eq!(app.desk.hidden_parts(&app.session.world().objects[0]).len(), 1);
+    errands::finish(Errand::SaveConfig, buggy.join("mine.pc"), app);
+    assert!(Window::open(&buggy.join("mine.pc")).def() == window.def());
+
+    window.click("Tune");
+    window.enter("nodeWeight", "36");
+    window.enter("Springs", "50k");
+    let tuned = window.def();
+    let written = window.app().session.tuner.save(false).unwrap();
+    assert!(
+        ["race.pc", "wheels.jbeam", "buggy_engine.jbeam"]
+            .iter()
+            .all(|name| written.iter().any(|path| path.ends_with(name)))
+    );
+    window.app().session.take_files();
+    assert!(window.def() == tuned);
 }

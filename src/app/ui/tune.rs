@@ -54,7 +54,8 @@ fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection
             chosen = name.map(|name| Selection::in_group(id, def, name)).or(chosen.take());
         });
         egui::ComboBox::from_id_salt("part").selected_text("Part").width(70.0).height(400.0).show_ui(ui, |ui| {
-            let part = def.parts.0.iter().filter(|part| ui.selectable_label(false, &part.name).clicked()).last();
+            let part =
+                def.fitting.0.parts.iter().filter(|part| ui.selectable_label(false, &part.name).clicked()).last();
             chosen = part.map(|part| Selection::in_part(id, def, &part.body)).or(chosen.take());
         });
         ui.label(muted("or use tool 9").small());

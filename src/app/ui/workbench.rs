@@ -1,14 +1,14 @@
 //! The workbench's panel: the object that it is about, its tabs, and saving.
 
 use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
-use super::{advice, compare, loads, settings, tune, view};
+use super::{advice, compare, loads, parts, settings, tune, view};
 use crate::app::App;
 use crate::app::desk::{Errand, Tab};
 use crate::defs::counted;
 use crate::workbench::{Refusal, Selection};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
 
-pub(super) const WIDTH: f32 = 330.0;
+pub(super) const WIDTH: f32 = 350.0;
 
 pub(super) fn show(context: &egui::Context, app: &mut App) {
     card(context, "workbench", Align2::RIGHT_TOP, [-EDGE, BELOW_TOP_BAR], |ui| {
@@ -26,6 +26,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
             ui.set_width(WIDTH - 8.0);
             match app.desk.tab {
                 Tab::Tune => tune::show(ui, app),
+                Tab::Parts => parts::show(ui, app),
                 Tab::View => view::show(ui, app),
                 Tab::Loads => loads::show(ui, app),
                 Tab::Compare => compare::show(ui, app),
@@ -67,9 +68,10 @@ fn tabs(ui: &mut Ui, app: &mut App) {
     let is_unstable = def
         .is_some_and(|def| app.desk.advice_for(def, world).iter().any(|advice| advice.diagnostic.code == "unstable"));
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 6.5);
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 4.5);
         for (tab, name) in [
             (Tab::Tune, "Tune"),
+            (Tab::Parts, "Parts"),
             (Tab::View, "View"),
             (Tab::Loads, "Loads"),
             (Tab::Compare, "Compare"),

@@ -2,6 +2,7 @@
 //!
 //! A substep `h` is stable while the largest eigenvalue of `M⁻¹ (h² K / 4 + h C / 2)` is under 1.
 
+mod links;
 mod trouble;
 
 pub(crate) use trouble::{Trouble, troubles, unstable_nodes};
@@ -46,43 +47,6 @@ struct System {
 }
 
 impl System {
-    /// Every beam at its steepest and all along one line: no pose or damage is worse.
-    fn worst_case(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> Self {
-        let links = def.beams.iter().map(|beam| {
-            let (spring, damp) = beam.steepest(def.span_of(beam).length() as f32);
-            Link {
-                ends: beam.ends(),
-                direction: DVec3::X,
-                spring: spring.into(),
-                damp: damp.into(),
-                damp_cutoff: beam.damp_cutoff,
-            }
-        });
-        // A slide node can be anywhere on its rail, so it counts as tied to every node of it.
-        let slides = def.machinery.slides.iter().flat_map(|slide| {
-            let (spring, damp) = (slide.spring.into(), slide.damp.into());
-            slide.rail.iter().map(move |&node| Link {
-                ends: [slide.node, node],
-                direction: DVec3::X,
-                spring,
-                damp,
-                damp_cutoff: 0.0,
-            })
-        });
-        Self::new(def, links.chain(slides).collect(), is_fixed)
-    }
-
-    fn as_spawned(def: &StructureDef) -> Self {
-        let links = def.beams.iter().map(|beam| Link {
-            ends: beam.ends(),
-            direction: def.span_of(beam).normalize_or_zero(),
-            spring: beam.spring.into(),
-            damp: beam.damp.into(),
-            damp_cutoff: beam.damp_cutoff,
-        });
-        Self::new(def, links.collect(), |node| def.nodes[node].fixed)
-    }
-
     fn new(def: &StructureDef, links: Vec<Link>, is_fixed: impl Fn(usize) -> bool) -> Self {
         let inverse = |index: usize| if is_fixed(index) { 0.0 } else { 1.0 / f64::from(def.nodes[index].mass) };
         Self { links, inverse_mass: (0..def.nodes.len()).map(inverse).collect() }

@@ -1,27 +1,33 @@
 //! The tree of parts that makes one structure, flattened in the order in which its tables join.
 
 use super::Part;
+use super::slots::{self, Fitted};
 use super::variables::Variables;
-use crate::defs::{Diagnostic, Diagnostics, did_you_mean, limits};
+use crate::defs::{Diagnostics, Fitting};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
 
 /// What a scene or the command line asks of a file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Choices {
-    /// `$name` sets a variable. Any other key replaces that value in every row that takes it.
+    /// `$name` sets a variable, and `parts.SLOT` fills a slot. Any other key replaces that value in every row that takes it.
     pub overrides: Vec<Entry>,
+    /// A `.pc` file.
+    pub config: Option<Value>,
+    /// What is known of it before any part is fitted.
+    pub fitting: Fitting,
+}
+
+impl Choices {
+    /// The config's `parts` or `vars`. An old config is its `parts` and nothing else.
+    pub(super) fn configured(&self, key: &str) -> Option<&Value> {
+        let config = self.config.as_ref()?;
+        config.get(key).or((key == "parts" && config.get("format").is_none()).then_some(config))
+    }
 }
 
 /// The options of a slot that are not passed on to rows.
 pub(super) const SLOT_KEYS: [&str; 2] = ["variables", "coreSlot"];
-
-/// A part in its slot.
-pub(super) struct Fitted<'a> {
-    pub part: &'a Part,
-    /// Of its slot and of every slot above it, deepest last.
-    pub options: Vec<&'a Entry>,
-}
 
 /// One part's share of a section, with `$` cells evaluated.
 pub(super) struct Contribution {
@@ -32,6 +38,7 @@ pub(super) struct Contribution {
 pub(super) struct Assembly<'a> {
     pub fitted: Vec<Fitted<'a>>,
     pub choices: &'a Choices,
+    pub fitting: Fitting,
     /// Plain values set on a part itself. Every table starts with them as modifiers.
     pub scalars: Vec<Entry>,
     pub variables: Variables,
@@ -39,14 +46,9 @@ pub(super) struct Assembly<'a> {
 
 impl<'a> Assembly<'a> {
     pub fn new(parts: &'a [Part], choices: &'a Choices, diagnostics: &mut Diagnostics) -> Self {
-        let mut fitter = Fitter::new(parts, diagnostics);
-        if let Some(root) = parts.iter().find(|part| part.slot_types().any(|kind| kind == "main")).or(parts.first()) {
-            let outcome = fitter.fit(root, Vec::new());
-            fitter.diagnostics.keep(outcome);
-        }
-        let fitted = fitter.fitted;
-        let variables = Variables::collect(fitted.iter().map(|fitted| fitted.part), &choices.overrides, diagnostics);
-        let mut assembly = Self { fitted, choices, scalars: Vec::new(), variables };
+        let (fitted, fitting) = slots::fit(parts, choices, diagnostics);
+        let variables = Variables::collect(fitted.iter().map(|fitted| fitted.part), choices, diagnostics);
+        let mut assembly = Self { fitted, fitting, choices, scalars: Vec::new(), variables };
         assembly.scalars = assembly.read_scalars(diagnostics);
         assembly
     }
@@ -60,7 +62,7 @@ impl<'a> Assembly<'a> {
                 scalars.push(Entry { value: self.evaluated(fitted, &entry.value, diagnostics), ..entry.clone() });
             }
         }
-        scalars
+        merged(scalars.into_iter())
     }
 
     fn evaluated(&self, fitted: &Fitted, value: &Value, diagnostics: &mut Diagnostics) -> Value {
@@ -84,87 +86,29 @@ impl<'a> Assembly<'a> {
     }
 }
 
-struct Fitter<'a, 'd> {
-    by_name: HashMap<&'a str, &'a Part>,
-    fitted: Vec<Fitted<'a>>,
-    /// From the root down to the part being fitted.
-    ancestors: Vec<&'a str>,
-    diagnostics: &'d mut Diagnostics,
-}
-
-impl<'a, 'd> Fitter<'a, 'd> {
-    fn new(parts: &'a [Part], diagnostics: &'d mut Diagnostics) -> Self {
-        let by_name = parts.iter().rev().map(|part| (part.name.as_str(), part)).collect();
-        Self { by_name, fitted: Vec::new(), ancestors: Vec::new(), diagnostics }
-    }
-
-    fn fit(&mut self, part: &'a Part, options: Vec<&'a Entry>) -> Result<(), Diagnostic> {
-        let refusal = if self.ancestors.contains(&part.name.as_str()) {
-            Some(format!("the part `{0}` is fitted inside itself: {1} > {0}", part.name, self.ancestors.join(" > ")))
-        } else if self.ancestors.len() > limits::SLOT_DEPTH || self.fitted.len() >= limits::PARTS {
-            Some(format!("slots may be {} deep and hold {} parts in all", limits::SLOT_DEPTH, limits::PARTS))
-        } else {
-            None
-        };
-        if let Some(message) = refusal {
-            return Err(Diagnostic::error("limit", &part.name_span, message));
-        }
-        self.fitted.push(Fitted { part, options: options.clone() });
-        self.ancestors.push(&part.name);
-        for slot in slots_of(part) {
-            if let Some(child) = self.occupant(&slot) {
-                self.fit(child, options.iter().copied().chain(slot.options).collect())?;
+/// Settings from several parts as one. A later value wins, unless its key begins with `$+`, `$*`,
+/// `$<` or `$>`: then it is added to the earlier number, multiplies it, or caps it from above or below.
+pub(super) fn merged(entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let (mut merged, mut index_of): (Vec<Entry>, HashMap<String, usize>) = Default::default();
+    for entry in entries.filter(|entry| !matches!(entry.value.kind, Kind::Null)) {
+        let combine: fn(f64, f64) -> f64 = match entry.key.get(..2) {
+            Some("$+") => |a, b| a + b,
+            Some("$*") => |a, b| a * b,
+            Some("$<") => f64::min,
+            Some("$>") => f64::max,
+            _ => {
+                match *index_of.entry(entry.key.clone()).or_insert(merged.len()) {
+                    index if index < merged.len() => merged[index] = entry,
+                    _ => merged.push(entry),
+                }
+                continue;
             }
-        }
-        self.ancestors.pop();
-        Ok(())
-    }
-
-    fn occupant(&mut self, slot: &Slot<'a>) -> Option<&'a Part> {
-        let name = slot.default.text().filter(|name| !name.is_empty() && *name != "none")?;
-        let Some(&part) = self.by_name.get(name) else {
-            let hint = did_you_mean(name, self.by_name.keys().copied());
-            let message = format!("the part `{name}` is not here, so its slot stays empty{hint}");
-            self.diagnostics.push(Diagnostic::note("missing-part", &slot.default.span, message));
-            return None;
         };
-        let among = |list: Option<&Value>| {
-            part.slot_types().any(|kind| list.into_iter().flat_map(Value::names).any(|name| name == kind))
-        };
-        if among(Some(slot.allowed)) && !among(slot.denied) {
-            return Some(part);
+        if let Some(earlier) = index_of.get(&entry.key[2..]).map(|&index| &mut merged[index].value)
+            && let Some((a, b)) = earlier.number().zip(entry.value.number())
+        {
+            earlier.kind = Kind::Number(combine(a, b));
         }
-        let message = format!("the `slotType` of `{name}` does not fit this slot, which stays empty");
-        self.diagnostics.push(Diagnostic::warning("missing-part", &slot.default.span, message));
-        None
     }
-}
-
-struct Slot<'a> {
-    allowed: &'a Value,
-    denied: Option<&'a Value>,
-    default: &'a Value,
-    options: &'a [Entry],
-}
-
-fn slots_of(part: &Part) -> Vec<Slot<'_>> {
-    let rows = |section: &str, first_column: &'static str| {
-        let all = part.body.get(section).map_or(&[][..], Value::items);
-        let is_header = move |row: &Value| row.items().first().and_then(Value::text) == Some(first_column);
-        all.iter().enumerate().filter(move |&(index, row)| index > 0 || !is_header(row)).map(|(_, row)| row.items())
-    };
-    fn options(rest: &[Value]) -> &[Entry] {
-        if let Some(Value { kind: Kind::Object(entries), .. }) = rest.last() { entries } else { &[] }
-    }
-    let old = rows("slots", "type").filter_map(|row| match row {
-        [allowed, default, rest @ ..] => Some(Slot { allowed, denied: None, default, options: options(rest) }),
-        _ => None,
-    });
-    let new = rows("slots2", "name").filter_map(|row| match row {
-        [_, allowed, denied, default, rest @ ..] => {
-            Some(Slot { allowed, denied: Some(denied), default, options: options(rest) })
-        }
-        _ => None,
-    });
-    old.chain(new).collect()
+    merged
 }

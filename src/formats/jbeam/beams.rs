@@ -4,8 +4,8 @@ use super::assembly::Assembly;
 use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
-    ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression, Solid,
-    Span, Stops, StructureDef, Travel, TunableKey, did_you_mean, limits, quoted_list,
+    ATMOSPHERE, BeamDef, BeamKind, Corner, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression,
+    Solid, Span, Stops, StructureDef, Travel, TunableKey, did_you_mean, limits, quoted_list,
 };
 use std::collections::HashMap;
 
@@ -14,6 +14,8 @@ pub(super) const KEYS: &[&str] = &[
     "id2:",
     "id1",
     "id2",
+    "id3:",
+    "disableTriangleBreaking",
     "beamType",
     "beamSpring",
     "beamDamp",
@@ -57,7 +59,7 @@ pub(super) const KEYS: &[&str] = &[
 pub(super) const SCHEMA: Schema = Schema { section: "beams", keys: &[KEYS] };
 
 pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDef, diagnostics: &mut Diagnostics) {
-    let mut first_of_kind: HashMap<(u32, u32, &str), Span> = HashMap::new();
+    let mut first_of_kind: HashMap<(u32, u32, &str, Option<usize>), Span> = HashMap::new();
     for_each_row(assembly, &SCHEMA, diagnostics, |row| {
         let Some(beam) = read_beam(row, index, def) else { return };
         let may_repeat = matches!(beam.kind, BeamKind::Bounded(_))
@@ -66,7 +68,9 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
             || row.flag("optional").unwrap_or(false);
         if !may_repeat {
             let [a, b] = beam.nodes;
-            let first = first_of_kind.entry((a.min(b), a.max(b), beam.kind.name())).or_insert_with(|| row.span.clone());
+            let first = first_of_kind
+                .entry((a.min(b), a.max(b), beam.kind.name(), beam.corner().map(|corner| corner.node)))
+                .or_insert_with(|| row.span.clone());
             if first.bytes() != row.span.bytes() {
                 let [a, b] = beam.ends().map(|node| &def.nodes[node].id);
                 row.warn("duplicate-beam", format!("`{a}` and `{b}` are already joined at {first}; both beams act"));
@@ -100,7 +104,18 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
     let damp = row.non_negative("beamDamp").unwrap_or(defaults.damp);
     let offset = row.signed("precompressionRange").map(Precompression::Offset);
     let precompression = offset.or_else(|| row.non_negative("beamPrecompression").map(Precompression::Ratio));
-    let kind = read_kind(row, spring, damp)?;
+    let mut kind = read_kind(row, spring, damp);
+    if let (BeamKind::Anisotropic(extension), Some("|LBEAM")) =
+        (&mut kind, row.get("beamType").and_then(|cell| cell.text()))
+    {
+        let node = index.linked(row, "id3:")? as usize;
+        let [a, b] = defaults.ends().map(|end| def.nodes[end].position - def.nodes[node].position);
+        if a.length().min(b.length()) < 1e-3 {
+            row.warn("zero-length", "this L-beam is dropped, because an arm from `id3:` has no length");
+            return None;
+        }
+        extension.corner = Some(Corner { node, cosine: a.normalize().dot(b.normalize()) as f32 });
+    }
     Some(BeamDef {
         spring,
         damp,
@@ -118,6 +133,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         break_groups: read_break_groups(row, def),
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
         surface: read_surface(row),
+        spares_faces: row.flag("disableTriangleBreaking").unwrap_or(false),
         given: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.given)),
         kind,
         ..defaults
@@ -138,7 +154,7 @@ fn read_surface(row: &mut Row) -> Solid {
     }
 }
 
-fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
+pub(super) fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
     let index_of = |name: &str| {
         let next = def.break_groups.len() as u32;
         *def.break_groups.entry(name.to_owned()).or_insert(next)
@@ -157,12 +173,13 @@ fn read_set_limits(row: &mut Row) -> [f32; 2] {
 
 const TYPES: [&str; 6] = ["|NORMAL", "|SUPPORT", "|ANISOTROPIC", "|BOUNDED", "|PRESSURED", "|LBEAM"];
 
-fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
-    let Some(cell) = row.get("beamType") else { return Some(BeamKind::Normal) };
-    Some(match cell.text().unwrap_or_default() {
+fn read_kind(row: &mut Row, spring: f32, damp: f32) -> BeamKind {
+    let Some(cell) = row.get("beamType") else { return BeamKind::Normal };
+    match cell.text().unwrap_or_default() {
         "|NORMAL" | "NORMAL" => BeamKind::Normal,
         "|SUPPORT" => BeamKind::Support { snaps_after: read_travel(row, "beamLongExtent", "beamLongBound", 1.0) },
-        "|ANISOTROPIC" => BeamKind::Anisotropic(Extension {
+        "|ANISOTROPIC" | "|LBEAM" => BeamKind::Anisotropic(Extension {
+            corner: None,
             spring: row.non_negative("springExpansion").unwrap_or(spring),
             damp: row.non_negative("dampExpansion").unwrap_or(damp),
             transition: row.non_negative("transitionZone").unwrap_or(0.0),
@@ -175,11 +192,7 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
             exponent: row.non_negative("volumeCoef").unwrap_or(1.0),
             burst_pressure: read_pressure(row, "maxPressure", "maxPressurePSI").unwrap_or(f32::INFINITY),
         }),
-        "|LBEAM" => {
-            let message = "L-beams are not simulated: they act as normal beams between `id1` and `id2`";
-            row.diagnostics.push(Diagnostic::warning("unsupported", &cell.span, message));
-            BeamKind::Normal
-        }
+
         other => {
             let message = format!(
                 "`beamType` cannot be used: it must be one of {}{}",
@@ -189,7 +202,7 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> Option<BeamKind> {
             row.diagnostics.push(Diagnostic::warning("invalid", &cell.span, message));
             BeamKind::Normal
         }
-    })
+    }
 }
 
 pub(super) fn absolute_pascals(gauge_psi: f32) -> f32 {

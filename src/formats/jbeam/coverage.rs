@@ -1,13 +1,16 @@
 //! Reports whatever a file holds that is not simulated, so that nothing is dropped in silence.
 
 use super::assembly::{Assembly, SLOT_KEYS};
+use super::known::{PHYSICAL_SECTIONS, inert_keys, is_wheel_beam_key};
 use super::table::Schema;
-use super::{actuators, beams, drivetrain, nodes, rails, skins, wheels};
+use super::{
+    Part, SLOT_PREFIX, actuators, beams, drivetrain, faces, nodes, powertrain, rails, skins, torsion, wheel_rows,
+};
 use crate::defs::{Diagnostic, Diagnostics, Span, StructureDef, closest_word, did_you_mean, quoted_list};
 use crate::formats::{Entry, Value};
 use std::collections::BTreeSet;
 
-const SCHEMAS: [&Schema; 10] = [
+const SCHEMAS: [&Schema; 15] = [
     &nodes::SCHEMA,
     &beams::SCHEMA,
     &actuators::HYDROS,
@@ -15,17 +18,21 @@ const SCHEMAS: [&Schema; 10] = [
     &rails::SLIDENODES,
     &skins::SCHEMA,
     &drivetrain::HANDLING,
-    &wheels::SCHEMA,
+    &torsion::BARS,
+    &torsion::HYDROS,
+    &faces::TRIANGLES,
+    &faces::QUADS,
+    &wheel_rows::SCHEMA,
+    &powertrain::SCHEMA,
     &drivetrain::ENGINE,
     &drivetrain::GEARBOX,
 ];
 
-/// Those that were read. A 3D file gets no wheels, and so no engine. Nor does a file whose
-/// wheels have errors, but that needs no second message.
+/// Those that were read. With no wheels there is no engine; if their errors are why, that needs no second message.
 fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
     let was_read = |schema: &&Schema| match schema.section {
-        "pressureWheels" => !def.has_depth && !def.nodes.is_empty(),
-        "mainEngine" | "gearbox" => has_errors || !def.machinery.wheels.is_empty(),
+        "pressureWheels" => !def.nodes.is_empty(),
+        "mainEngine" | "gearbox" | "powertrain" => has_errors || !def.machinery.wheels.is_empty(),
         _ => true,
     };
     SCHEMAS.into_iter().filter(was_read).collect()
@@ -34,87 +41,6 @@ fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
 /// Sections that are read, but have no fixed keys.
 const STRUCTURAL: [&str; 8] =
     ["softbody", "information", "slotType", "slots", "slots2", "variables", "components", "rails"];
-
-/// Sections that would change how the structure moves in BeamNG.
-const PHYSICAL: [&str; 11] = [
-    "pressureWheels",
-    "torsionbars",
-    "torsionHydros",
-    "rotators",
-    "wheels",
-    "hubWheels",
-    "monoHubWheels",
-    "hubWheelsTSV",
-    "hubWheelsTSI",
-    "powertrain",
-    "mainEngine",
-];
-
-/// BeamNG's row keys for sound, looks, damage effects, air and couplers.
-const INERT_KEYS: &[&str] = &[
-    "broken:",
-    "node2:",
-    "nodeS",
-    "wheelDir",
-    "speedo",
-    "parkingTorque",
-    "hubWidth",
-    "inertia",
-    "steeringWheelLock",
-    "lockDegrees",
-    "nodeMaterial",
-    "hubNodeMaterial",
-    "deformGroup",
-    "deformationTriggerRatio",
-    "disableMeshBreaking",
-    "disableTriangleBreaking",
-    "highlight",
-    "name",
-    "tag",
-    "id3:",
-    "dragCoef",
-    "liftCoef",
-    "skinDragCoef",
-    "stallAngle",
-    "groundModel",
-    "triangleType",
-    "engineGroup",
-    "chemEnergy",
-    "burnRate",
-    "flashPoint",
-    "specHeat",
-    "smokePoint",
-    "selfIgnitionCoef",
-    "vaporPoint",
-    "containerBeam",
-    "baseTemp",
-    "conductionRadius",
-    "isExhaust",
-    "soundFile",
-    "colorFactor",
-    "attackFactor",
-    "volumeFactor",
-    "decayFactor",
-    "decayMode",
-    "noiseFactor",
-    "pitchFactor",
-    "maxStress",
-    "couplerTag",
-    "couplerStrength",
-    "couplerRadius",
-    "couplerLock",
-    "couplerWeld",
-    "impactGenericEvent",
-    "impactMetalEvent",
-    "impactPlasticEvent",
-    "breakGenericEvent",
-    "afterFireAudioCoef",
-    "afterFireVisualCoef",
-    "afterFireVolumeCoef",
-    "afterFireMufflingCoef",
-    "exhaustAudioMufflingCoef",
-    "exhaustAudioGainChange",
-];
 
 fn simulated_keys() -> impl Iterator<Item = &'static str> {
     SCHEMAS.iter().flat_map(|schema| schema.all_keys())
@@ -141,25 +67,27 @@ impl<'a> Summary<'a> {
     }
 }
 
-pub(super) fn report(assembly: &Assembly, def: &StructureDef, diagnostics: &mut Diagnostics) {
+/// `devices` are the sections that were read as an engine or a gearbox.
+pub(super) fn report(assembly: &Assembly, def: &StructureDef, devices: &[String], diagnostics: &mut Diagnostics) {
     let schemas = schemas_read(def, diagnostics.has_errors());
-    report_sections(assembly, &schemas, diagnostics);
-    report_keys(assembly, &schemas, diagnostics);
+    let is_beamngs = def.has_depth || assembly.fitting.folder.is_some();
+    report_sections(assembly, &schemas, devices, diagnostics);
+    report_keys(assembly, &schemas, is_beamngs, diagnostics);
     report_overrides(&assembly.choices.overrides, &schemas, diagnostics);
 }
 
-fn report_sections(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagnostics) {
+fn report_sections(assembly: &Assembly, schemas: &[&Schema], devices: &[String], diagnostics: &mut Diagnostics) {
     let read = || schemas.iter().map(|schema| schema.section).chain(STRUCTURAL);
-    let mut seen: BTreeSet<&str> = read().collect();
+    let mut seen: BTreeSet<&str> = read().map(|name| name as &str).chain(devices.iter().map(String::as_str)).collect();
     let mut others = Summary::default();
     for Entry { key, key_span, value } in assembly.fitted.iter().flat_map(|fitted| fitted.part.body.entries()) {
         if !(value.is_list() || value.is_object()) || !seen.insert(key) {
             continue;
         }
-        if PHYSICAL.contains(&key.as_str()) {
+        if PHYSICAL_SECTIONS.contains(&key.as_str()) {
             let message = format!("`{key}` is not simulated, so this moves differently than in BeamNG");
             diagnostics.push(Diagnostic::warning("unsupported", key_span, message));
-        } else if let Some(meant) = closest_word(key, read()) {
+        } else if let Some(meant) = slip_for(key, read()) {
             let message = format!("unknown section `{key}` is ignored; did you mean `{meant}`?");
             diagnostics.push(Diagnostic::warning("unknown-key", key_span, message));
         } else {
@@ -177,45 +105,100 @@ fn keys_in(table: &Value) -> impl Iterator<Item = (&str, &Span)> {
     columns.chain(objects.flat_map(Value::entries).map(|entry| (entry.key.as_str(), &entry.key_span)))
 }
 
-fn report_keys(assembly: &Assembly, schemas: &[&Schema], diagnostics: &mut Diagnostics) {
-    let mut inert = Summary::default();
-    let mut reported = BTreeSet::new();
-    let mut judge = |key, span, known: &BTreeSet<&'static str>| {
-        let unscaled: &str = str::strip_prefix(key, "scale").unwrap_or(key);
-        if known.contains(unscaled) || key == "disable" || diagnostics.is_full() || !reported.insert(key) {
+/// The known name that a word is surely a slip for. BeamNG has many names that are merely alike.
+fn slip_for<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let most = if word.len() < 8 { 1 } else { 2 };
+    let is_numbered = word.trim_end_matches(':').ends_with(|last: char| last.is_ascii_digit());
+    closest_word(word, known)
+        .filter(|meant| !is_numbered && strsim::osa_distance(&word.to_lowercase(), &meant.to_lowercase()) <= most)
+}
+
+/// Sorts the keys that are not simulated into slips, strays and the rest.
+struct Judge<'a, 'd> {
+    /// Whether the file is for BeamNG, whose scripts may read any key.
+    is_beamngs: bool,
+    /// Whether to report nothing but slips.
+    is_brief: bool,
+    inert_keys: BTreeSet<&'static str>,
+    inert: Summary<'a>,
+    seen: BTreeSet<&'a str>,
+    diagnostics: &'d mut Diagnostics,
+}
+
+impl<'a, 'd> Judge<'a, 'd> {
+    fn new(is_beamngs: bool, is_brief: bool, diagnostics: &'d mut Diagnostics) -> Self {
+        Self {
+            is_beamngs,
+            is_brief,
+            inert_keys: inert_keys().collect(),
+            inert: Summary::default(),
+            seen: BTreeSet::new(),
+            diagnostics,
+        }
+    }
+
+    fn judge(&mut self, key: &'a str, span: &'a Span, known: &BTreeSet<&'static str>) {
+        let bare = ["scale", "$+", "$*", "$<", "$>"].iter().find_map(|prefix| key.strip_prefix(prefix)).unwrap_or(key);
+        if known.contains(bare) || key == "disable" || self.diagnostics.is_full() {
             return;
         }
-        if INERT_KEYS.contains(&unscaled) {
-            inert.add(key, span);
-        } else if let Some(home) = SCHEMAS.iter().find(|schema| schema.all_keys().any(|known| known == unscaled)) {
-            let message = format!("`{key}` does nothing here; it belongs in `{}`", home.section);
-            diagnostics.push(Diagnostic::note("unknown-key", span, message));
-        } else {
-            let hint = did_you_mean(key, known.iter().chain(INERT_KEYS).copied());
-            diagnostics.push(Diagnostic::warning("unknown-key", span, format!("unknown key `{key}` is ignored{hint}")));
+        let is_inert = self.inert_keys.contains(bare) || is_wheel_beam_key(bare);
+        let home = SCHEMAS.iter().find(|schema| !is_inert && schema.all_keys().any(|known| known == bare));
+        let is_unknown = !is_inert && home.is_none();
+        let meant = if is_unknown { slip_for(bare, known.iter().copied()) } else { None };
+        if is_unknown && (meant.is_some() || !self.is_beamngs) {
+            let hint = meant.map_or_else(
+                || did_you_mean(key, known.iter().chain(&self.inert_keys).copied()),
+                |meant| format!("; did you mean `{meant}`?"),
+            );
+            self.diagnostics.push(Diagnostic::warning(
+                "unknown-key",
+                span,
+                format!("unknown key `{key}` is ignored{hint}"),
+            ));
+        } else if !self.is_brief && self.seen.insert(key) {
+            match home.filter(|_| !self.is_beamngs) {
+                Some(home) => self.diagnostics.push(Diagnostic::note(
+                    "unknown-key",
+                    span,
+                    format!("`{key}` does nothing here; it belongs in `{}`", home.section),
+                )),
+                None => self.inert.add(key, span),
+            }
         }
-    };
-    for schema in schemas {
-        let known = schema.all_keys().collect();
-        let tables = assembly.fitted.iter().filter_map(|fitted| fitted.part.body.get(schema.section));
-        tables.flat_map(keys_in).for_each(|(key, span)| judge(key, span, &known));
     }
+
+    fn judge_tables(&mut self, parts: impl Iterator<Item = &'a Part> + Clone, schemas: &[&Schema]) {
+        for schema in schemas {
+            let known = schema.all_keys().collect();
+            let tables = parts.clone().filter_map(|part| part.body.get(schema.section));
+            tables.flat_map(keys_in).for_each(|(key, span)| self.judge(key, span, &known));
+        }
+    }
+}
+
+/// Looks for slips in the keys of parts, whether they are fitted or not.
+pub(crate) fn report_typos(parts: &[Part], diagnostics: &mut Diagnostics) {
+    Judge::new(true, true, diagnostics).judge_tables(parts.iter(), &SCHEMAS);
+}
+
+fn report_keys(assembly: &Assembly, schemas: &[&Schema], is_beamngs: bool, diagnostics: &mut Diagnostics) {
+    let mut judge = Judge::new(is_beamngs, false, diagnostics);
+    let parts = assembly.fitted.iter().map(|fitted| fitted.part);
+    judge.judge_tables(parts.clone(), schemas);
     let known = rails::RAIL_KEYS.into_iter().collect();
-    let rails = assembly.fitted.iter().filter_map(|fitted| fitted.part.body.get("rails")).flat_map(Value::entries);
-    rails.flat_map(|rail| rail.value.entries()).for_each(|entry| judge(&entry.key, &entry.key_span, &known));
+    let rails = parts.filter_map(|part| part.body.get("rails")).flat_map(Value::entries);
+    rails.flat_map(|rail| rail.value.entries()).for_each(|entry| judge.judge(&entry.key, &entry.key_span, &known));
     let known = simulated_keys().chain(SLOT_KEYS).collect();
-    assembly
-        .fitted
-        .iter()
-        .flat_map(|fitted| &fitted.options)
-        .for_each(|entry| judge(&entry.key, &entry.key_span, &known));
-    assembly.scalars.iter().for_each(|entry| judge(&entry.key, &entry.key_span, &known));
-    inert.report("keys", diagnostics);
+    let options = assembly.fitted.iter().flat_map(|fitted| fitted.options.iter().copied());
+    options.chain(&assembly.scalars).for_each(|entry| judge.judge(&entry.key, &entry.key_span, &known));
+    judge.inert.report("keys", diagnostics);
 }
 
 fn report_overrides(overrides: &[Entry], schemas: &[&'static Schema], diagnostics: &mut Diagnostics) {
     let applies = |entry: &Entry| {
         entry.key.starts_with('$')
+            || entry.key.starts_with(SLOT_PREFIX)
             || entry.key.contains('@')
             || schemas.iter().any(|schema| schema.overridden_key(&entry.key).is_some())
     };

@@ -2,8 +2,9 @@
 
 use super::assembly::Assembly;
 use super::nodes::NodeIndex;
+use super::powertrain;
 use super::table::{Row, Schema, with_settings};
-use crate::defs::{Diagnostic, Diagnostics, EngineDef, Handling, MachineryDef, NonNegative, Signed};
+use crate::defs::{Diagnostic, Diagnostics, EngineDef, Handling, NonNegative, Signed, StructureDef, readable};
 use crate::formats::Value;
 
 pub(super) const ENGINE: Schema =
@@ -11,13 +12,15 @@ pub(super) const ENGINE: Schema =
 pub(super) const GEARBOX: Schema = Schema { section: "gearbox", keys: &[&["gearRatios", "finalDrive", "shiftTime"]] };
 pub(super) const HANDLING: Schema = Schema { section: "handling", keys: &[&["dragArea", "airTilt"]] };
 
+/// Returns the sections that it has read as an engine or a gearbox.
 pub(super) fn read(
     assembly: &Assembly,
     index: &NodeIndex,
-    machinery: &mut MachineryDef,
+    def: &mut StructureDef,
     diagnostics: &mut Diagnostics,
-) {
-    with_settings(assembly, &HANDLING, diagnostics, |row| {
+) -> Vec<String> {
+    let machinery = &mut def.machinery;
+    with_settings(assembly, HANDLING.section, &HANDLING, diagnostics, |row| {
         let defaults = Handling::default();
         machinery.handling = Handling {
             drag_area: row.non_negative("dragArea").unwrap_or(defaults.drag_area),
@@ -25,21 +28,58 @@ pub(super) fn read(
         };
     });
     if machinery.wheels.is_empty() {
-        return;
+        return Vec::new();
     }
-    with_settings(assembly, &ENGINE, diagnostics, |row| {
-        let engine = read_engine(row, index);
-        machinery.engine = row.diagnostics.keep(engine);
+    let errors_before = diagnostics.error_count();
+    let drive = powertrain::read(assembly, &machinery.wheels, diagnostics);
+    drive.iter().flat_map(|drive| &drive.wheels).for_each(|&wheel| machinery.wheels[wheel].driven = true);
+    if def.has_depth && !machinery.wheels.iter().any(|wheel| wheel.driven) {
+        machinery.wheels.iter_mut().for_each(|wheel| wheel.driven = true);
+    }
+    let engine_section = drive.as_ref().map_or(ENGINE.section, |drive| &drive.engine);
+    let gearbox_section = drive.as_ref().map_or(Some(GEARBOX.section), |drive| drive.gearbox.as_deref());
+    with_settings(assembly, engine_section, &ENGINE, diagnostics, |row| {
+        // A mod may only add to an engine of the game's.
+        if row.get("torque").is_some() || !def.has_depth {
+            let engine = read_engine(row, index);
+            machinery.engine = row.diagnostics.keep(engine);
+        }
         if !machinery.wheels.iter().any(|wheel| wheel.driven) {
             row.warn("invalid", "the engine drives nothing: give a wheel `\"propulsed\": true`");
         }
     });
     if let Some(engine) = &mut machinery.engine {
-        with_settings(assembly, &GEARBOX, diagnostics, |row| {
-            let outcome = read_gearbox(row, engine);
-            row.diagnostics.keep(outcome);
-        });
+        let final_drive = drive.as_ref().map_or(DEFAULT_FINAL_DRIVE, |drive| drive.ratio);
+        engine.set_gears(if gearbox_section.is_some() { &DEFAULT_GEARS } else { &[1.0] }, None, final_drive);
+        if let Some(section) = gearbox_section {
+            with_settings(assembly, section, &GEARBOX, diagnostics, |row| {
+                let outcome = read_gearbox(row, engine, final_drive);
+                row.diagnostics.keep(outcome);
+            });
+        }
     }
+    if def.has_depth {
+        diagnostics.forgive(errors_before, "a default stands in");
+        add_default_engine(def, diagnostics);
+    }
+    std::iter::once(engine_section).chain(gearbox_section).map(str::to_owned).collect()
+}
+
+/// For a 3D file with no torque table.
+fn add_default_engine(def: &mut StructureDef, diagnostics: &mut Diagnostics) {
+    /// m/s² in first gear.
+    const PULL: f32 = 4.0;
+    let Some(wheel) = def.machinery.wheels.iter().find(|wheel| wheel.driven && def.machinery.engine.is_none()) else {
+        return;
+    };
+    let torque =
+        def.mass_of_first(def.nodes.len()) as f32 * PULL * wheel.radius / (DEFAULT_GEARS[0] * DEFAULT_FINAL_DRIVE);
+    let message =
+        format!("there is no engine with a `torque` table, so a default one of {} N·m drives", readable(torque.into()));
+    diagnostics.push(Diagnostic::note("unsupported", &def.nodes[wheel.axle].origin.0, message));
+    let mut engine = EngineDef::new(vec![[0.0, torque]], 750.0, 6_000.0);
+    engine.set_gears(&DEFAULT_GEARS, None, DEFAULT_FINAL_DRIVE);
+    def.machinery.engine = Some(engine);
 }
 
 const DEFAULT_GEARS: [f32; 5] = [3.4, 2.1, 1.45, 1.1, 0.87];
@@ -83,18 +123,13 @@ fn read_engine(row: &mut Row, index: &NodeIndex) -> Result<EngineDef, Diagnostic
         .map(|cell| index.find(cell).map_err(|cause| Diagnostic::error("missing-node", &cell.span, cause)));
     Ok(EngineDef {
         node: mount.transpose()?.map(|node| node as usize),
-        torque,
-        idle_rpm,
-        max_rpm,
         brake_torque: row.non_negative("engineBrakeTorque").unwrap_or(0.0),
-        forward_ratios: DEFAULT_GEARS.map(|ratio| ratio * DEFAULT_FINAL_DRIVE).to_vec(),
-        reverse_ratio: DEFAULT_GEARS[0] * DEFAULT_FINAL_DRIVE,
-        shift_time: 0.25,
+        ..EngineDef::new(torque, idle_rpm, max_rpm)
     })
 }
 
-fn read_gearbox(row: &mut Row, engine: &mut EngineDef) -> Result<(), Diagnostic> {
-    let final_drive = row.positive("finalDrive").unwrap_or(DEFAULT_FINAL_DRIVE);
+fn read_gearbox(row: &mut Row, engine: &mut EngineDef, final_drive: f32) -> Result<(), Diagnostic> {
+    let final_drive = row.positive("finalDrive").unwrap_or(final_drive);
     engine.shift_time = row.non_negative("shiftTime").unwrap_or(engine.shift_time);
     let mut ratios = DEFAULT_GEARS.to_vec();
     let mut reverse = None;
@@ -119,7 +154,6 @@ fn read_gearbox(row: &mut Row, engine: &mut EngineDef) -> Result<(), Diagnostic>
             ));
         }
     }
-    engine.reverse_ratio = reverse.unwrap_or(ratios[0]) * final_drive;
-    engine.forward_ratios = ratios.into_iter().map(|ratio| ratio * final_drive).collect();
+    engine.set_gears(&ratios, reverse, final_drive);
     Ok(())
 }

@@ -5,22 +5,30 @@ mod assembly;
 mod beams;
 mod coverage;
 mod drivetrain;
+mod faces;
 mod grouped;
+mod known;
 mod nodes;
 mod parts;
+mod powertrain;
 mod rails;
 mod skins;
+mod slots;
 mod table;
 mod tissue;
+mod torsion;
 mod variables;
+mod wheel_rows;
 mod wheels;
 
 pub(crate) use assembly::Choices;
+pub(crate) use coverage::report_typos;
 pub(crate) use parts::{Part, parts_of};
+pub(crate) use slots::SLOT_PREFIX;
 pub(crate) use tissue::write as write_tissue;
 
 use super::Value;
-use crate::defs::{Diagnostics, FittedPart, Picture, StructureDef};
+use crate::defs::{Diagnostics, Picture, StructureDef};
 use assembly::Assembly;
 use std::sync::Arc;
 
@@ -45,18 +53,17 @@ pub(crate) fn build(
     (def.written_nodes, def.written_beams) = (def.nodes.len(), def.beams.len());
     actuators::read(&assembly, &index, &mut def, diagnostics);
     skins::read(&assembly, pictures, &mut def, diagnostics);
-    if !def.has_depth && !def.nodes.is_empty() {
-        wheels::read(&assembly, &index, pictures, &mut def, diagnostics);
+    torsion::read(&assembly, &index, &mut def, diagnostics);
+
+    if !def.nodes.is_empty() {
+        wheel_rows::read(&assembly, &index, pictures, &mut def, diagnostics);
     }
-    drivetrain::read(&assembly, &index, &mut def.machinery, diagnostics);
+    faces::read(&assembly, &index, &mut def, diagnostics);
+    let devices = drivetrain::read(&assembly, &index, &mut def, diagnostics);
     tissue::read(&assembly, pictures, &mut def, diagnostics);
     grouped::apply(&choices.overrides, &mut def, diagnostics);
     def.variables.0 = assembly.variables.declared.clone();
-    def.parts.0 = assembly
-        .fitted
-        .iter()
-        .map(|fitted| FittedPart { name: fitted.part.name.clone(), body: fitted.part.body.span.clone() })
-        .collect();
-    coverage::report(&assembly, &def, diagnostics);
+    coverage::report(&assembly, &def, &devices, diagnostics);
+    def.fitting.0 = assembly.fitting;
     def
 }

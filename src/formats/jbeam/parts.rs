@@ -15,6 +15,12 @@ impl Part {
         self.body.get("slotType").into_iter().flat_map(Value::names)
     }
 
+    /// For people.
+    pub fn title(&self) -> &str {
+        let name = self.body.get("information").and_then(|information| information.get("name")?.text());
+        name.filter(|name| !name.is_empty()).unwrap_or(&self.name)
+    }
+
     /// Rows of a table that are neither its header nor modifiers.
     pub fn data_rows(&self, section: &str) -> usize {
         self.body.get(section).map_or(0, |table| table.items().iter().skip(1).filter(|row| row.is_list()).count())

@@ -1,6 +1,6 @@
 //! JBeam's tables: a header, data rows, and modifiers that stick to every later row.
 
-use super::assembly::{Assembly, Contribution};
+use super::assembly::{Assembly, Contribution, merged};
 use crate::defs::{
     Aside, Diagnostic, Diagnostics, Given, NonNegative, Origin, Positive, Signed, Span, Threshold, TunableKey,
 };
@@ -82,22 +82,20 @@ pub(super) fn for_each_row(
 /// Calls `visit` once on a section that is an object of settings, if any part has it. Later parts win.
 pub(super) fn with_settings(
     assembly: &Assembly,
+    section: &str,
     schema: &Schema,
     diagnostics: &mut Diagnostics,
     visit: impl FnOnce(&mut Row),
 ) {
-    let contributions = assembly.contributions(schema.section, diagnostics);
+    let contributions = assembly.contributions(section, diagnostics);
     for Contribution { value, .. } in contributions.iter().filter(|contribution| !contribution.value.is_object()) {
-        let message = format!("`{}` must be an object, but is {}", schema.section, value.describe());
+        let message = format!("`{section}` must be an object, but is {}", value.describe());
         diagnostics.push(Diagnostic::error("invalid", &value.span, message));
     }
     let overrides: Vec<_> = schema.overrides(assembly).collect();
     if let Some(value) = contributions.last().map(|last| &last.value).or(overrides.first().map(|first| first.1)) {
-        let own = contributions
-            .iter()
-            .flat_map(|contribution| pairs(contribution.value.entries()))
-            .chain(overrides)
-            .collect();
+        let entries = merged(contributions.iter().flat_map(|contribution| contribution.value.entries()).cloned());
+        let own = pairs(&entries).chain(overrides).collect();
         visit(&mut Row { span: &value.span, own, modifiers: &HashMap::new(), may_scale: false, diagnostics });
     }
 }

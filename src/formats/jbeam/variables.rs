@@ -1,7 +1,7 @@
 //! `variables`, `components` and the cells that refer to them.
 
-use super::Part;
-use crate::defs::{Diagnostic, Diagnostics, Home, Span, VariableDef, did_you_mean, readable};
+use super::{Choices, Part};
+use crate::defs::{Diagnostic, Diagnostics, Home, Span, VariableDef, did_you_mean, limits, readable};
 use crate::formats::expression::{Lua, evaluate};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::BTreeMap;
@@ -12,6 +12,8 @@ pub(super) struct Variables {
     pub declared: Vec<VariableDef>,
     /// The `components` of each part; later ones win.
     components: Vec<Value>,
+    /// Bytes that cells have stood for so far.
+    expanded: std::cell::Cell<usize>,
 }
 
 fn to_lua(value: &Value) -> Lua {
@@ -35,15 +37,15 @@ fn from_lua(value: Lua) -> Kind {
 impl Variables {
     pub fn collect<'a>(
         parts: impl Iterator<Item = &'a Part>,
-        overrides: &[Entry],
+        choices: &Choices,
         diagnostics: &mut Diagnostics,
     ) -> Self {
-        let mut variables = Self::default();
+        let (mut variables, overrides) = (Self::default(), &choices.overrides);
         for part in parts {
             variables.components.extend(part.body.get("components").cloned());
             if let [header, rows @ ..] = part.body.get("variables").map_or(&[][..], Value::items) {
                 for row in rows.iter().filter(|row| row.is_list()) {
-                    variables.declare(header, row, overrides, diagnostics);
+                    variables.declare(header, row, choices, diagnostics);
                 }
             }
         }
@@ -60,7 +62,7 @@ impl Variables {
         did_you_mean(name, self.values.keys().map(String::as_str))
     }
 
-    fn declare(&mut self, header: &Value, row: &Value, overrides: &[Entry], diagnostics: &mut Diagnostics) {
+    fn declare(&mut self, header: &Value, row: &Value, choices: &Choices, diagnostics: &mut Diagnostics) {
         let cell = |column: &str| {
             header.items().iter().zip(row.items()).find(|(name, _)| name.text() == Some(column)).map(|pair| pair.1)
         };
@@ -69,7 +71,9 @@ impl Variables {
             let message = "a variable needs a `name` that begins with `$` and a number as its `default`";
             return diagnostics.push(Diagnostic::warning("invalid", &row.span, message));
         };
-        let chosen = overrides.iter().rfind(|entry| entry.key == name).map_or(default, |entry| &entry.value);
+        let set = choices.overrides.iter().rfind(|entry| entry.key == name).map(|entry| &entry.value);
+        let configured = || choices.configured("vars")?.get(name).filter(|value| value.number().is_some());
+        let chosen = set.or_else(configured).unwrap_or(default);
         let Some(wanted) = chosen.number() else {
             let message = format!("`{name}` must be a number, but is {}", chosen.describe());
             return diagnostics.push(Diagnostic::error("invalid", &chosen.span, message));
@@ -141,7 +145,18 @@ impl Scope<'_> {
                 entries.iter_mut().for_each(|entry| self.replace_cells(&mut entry.value, diagnostics))
             }
             Kind::Text(text) if text.starts_with('$') => {
-                value.kind = diagnostics.keep(self.cell(text, &value.span)).unwrap_or(Kind::Null);
+                let expanded = &self.shared.expanded;
+                value.kind = if expanded.get() as u64 > limits::FILE_BYTES {
+                    Kind::Null
+                } else {
+                    let kind = diagnostics.keep(self.cell(text, &value.span)).unwrap_or(Kind::Null);
+                    expanded.update(|bytes| bytes + if let Kind::Text(text) = &kind { text.len() } else { 0 });
+                    if expanded.get() as u64 > limits::FILE_BYTES {
+                        let message = format!("`$` cells may stand for {} MB of text in all", limits::FILE_BYTES >> 20);
+                        diagnostics.push(Diagnostic::error("limit", &value.span, message));
+                    }
+                    kind
+                };
             }
             _ => {}
         }
@@ -153,7 +168,9 @@ impl Scope<'_> {
         let unknown = |name: &str| format!("there is no variable `{name}`{}", self.shared.hint(name));
         if let Some(path) = text.strip_prefix("$>>components.") {
             let component = self.shared.component(path).ok_or_else(|| unset(format!("there is no component `{path}`")));
-            return component.map(|value| value.kind.clone());
+            // A parsed value takes far more room than its text.
+            let count = |value: &&Value| self.shared.expanded.update(|bytes| bytes + 8 * value.span.bytes().len());
+            return component.inspect(count).map(|value| value.kind.clone());
         }
         let Some(expression) = text.strip_prefix("$=") else {
             return self.lookup(text).map(from_lua).ok_or_else(|| unset(unknown(text)));

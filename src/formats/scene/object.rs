@@ -136,7 +136,7 @@ fn read_choices(item: &Value, diagnostics: &mut Diagnostics) -> Choices {
             format!("`set` must be an object, but is {}", set.describe()),
         ));
     }
-    Choices { overrides: set.map_or(&[][..], Value::entries).to_vec() }
+    Choices { overrides: set.map_or(&[][..], Value::entries).to_vec(), ..Choices::default() }
 }
 
 /// A rigid body's extent in m.

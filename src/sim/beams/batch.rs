@@ -60,8 +60,8 @@ pub(super) struct Curves {
     /// The damper's low-pass filter: its share per substep, and its output in m/s.
     pub filter_share: Lanes,
     pub filtered_rate: Lanes,
-    /// N of tension from gas pressure, set before each substep.
-    pub gas_force: Lanes,
+    /// N of tension from gas pressure or an L-beam's arms, set before each substep.
+    pub extra_force: Lanes,
 }
 
 /// m. Stands for a blend zone of no width.
@@ -87,7 +87,7 @@ impl Curves {
         self.length_limits[0][lane] = 0.0;
         self.length_limits[1][lane] = f32::INFINITY;
         self.filter_share[lane] = 1.0;
-        self.gas_force[lane] = 0.0;
+        self.extra_force[lane] = 0.0;
     }
 
     pub fn set(&mut self, lane: usize, beam: &BeamDef, spawn_length: f32) {

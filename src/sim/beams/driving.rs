@@ -65,11 +65,15 @@ impl Structure {
         }
     }
 
-    /// Takes slide nodes off rails that have parted. Call before the pieces are found.
+    /// Takes slide nodes off rails that have parted, and breaks torsion bars that have. Call before the pieces are found.
     pub(super) fn check_rails(&mut self) {
         for (index, slide) in self.def.machinery.slides.iter().enumerate() {
             let parted = slide.rail.windows(2).any(|pair| self.joint_between(pair[0], pair[1]) == Some(false));
             self.machinery.slides_held[index] &= !parted;
+        }
+        for (index, bar) in self.def.machinery.torsion_bars.iter().enumerate() {
+            let parted = bar.nodes.windows(2).any(|pair| self.joint_between(pair[0], pair[1]) == Some(false));
+            self.machinery.torsion_bars[index].broken |= parted;
         }
     }
 

@@ -54,6 +54,15 @@ pub(crate) struct Nodes<'a> {
     pub depth_force: &'a mut [f32],
 }
 
+impl Nodes<'_> {
+    pub fn add_force(&mut self, node: usize, force: glam::Vec3) {
+        self.force[node] = [self.force[node][0] + force.x, self.force[node][1] + force.y];
+        if let Some(depth_force) = self.depth_force.get_mut(node) {
+            *depth_force += force.z;
+        }
+    }
+}
+
 /// Adds every beam's force to its nodes. The last batches are the ones with `curves`.
 pub(super) fn add_forces(
     kernel: Kernel,
@@ -224,7 +233,7 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
         stretch,
         elastic,
         stiffness: spring + extra_spring * blend,
-        total: elastic + viscous + load(simd, &curves.gas_force),
+        total: elastic + viscous + load(simd, &curves.extra_force),
         past_length_limit: pose.length.simd_lt(load(simd, &curves.length_limits[0]))
             | pose.length.simd_gt(load(simd, &curves.length_limits[1])),
     }

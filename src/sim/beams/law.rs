@@ -2,16 +2,19 @@
 
 use super::batch::{Batch, Curves, LANES};
 use super::kernel::{self, Kernel, Nodes, Overload};
+use super::l_beams::LBeam;
 use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef, stability};
 use glam::DVec2;
 use std::sync::Arc;
 
-/// What has happened to a beam. Its rest length is `spawn_length + driven + set`.
+/// What has happened to a beam. Its rest length is `spawn_length + driven + bent + set`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct History {
     pub spawn_length: f32,
     /// m added by precompression or a hydro.
     pub driven: f32,
+    /// m added by the arms of an L-beam.
+    pub bent: f32,
     /// m added for good by yielding.
     pub set: f32,
     /// All plastic travel so far in m, in either direction.
@@ -23,7 +26,7 @@ pub(super) struct History {
 
 impl History {
     fn rest_length(&self) -> f32 {
-        self.spawn_length + self.driven + self.set
+        self.spawn_length + self.driven + self.bent + self.set
     }
 
     fn strain(&self) -> f32 {
@@ -59,6 +62,7 @@ pub(super) struct Beams {
     batches: Vec<Batch>,
     curves: Vec<Curves>,
     layout: Arc<Layout>,
+    l_beams: Vec<LBeam>,
     pub history: Vec<History>,
     /// Broken since the structure last looked.
     pub newly_broken: Vec<usize>,
@@ -95,6 +99,12 @@ impl Beams {
             batches: vec![Batch::EMPTY; batch_count],
             curves: vec![unused; curved.len().div_ceil(LANES)],
             layout: Arc::new(layout),
+            l_beams: def
+                .beams
+                .iter()
+                .enumerate()
+                .filter_map(|(index, beam)| Some(LBeam::new(index, beam.ends(), beam.corner()?)))
+                .collect(),
             history,
             newly_broken: Vec::new(),
             newly_yielded: false,
@@ -214,6 +224,7 @@ impl Beams {
                 }
             }
         }
+        self.l_beams.iter_mut().for_each(|l_beam| l_beam.begin_tick(position, depth));
         for order in 0..self.layout.filtered_beams.len() {
             let beam = self.layout.filtered_beams[order];
             if let (_, Some(curves), lane) = self.lane_mut(beam) {
@@ -222,10 +233,12 @@ impl Beams {
         }
     }
 
-    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, nodes: Nodes) {
+    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, mut nodes: Nodes) {
         self.update_gas(def, &nodes);
-        let Self { batches, curves, layout, history, newly_broken, newly_yielded, first_yields } = self;
-        kernel::add_forces(kernel, batches, curves, nodes, &mut |index, batch, curves, overload| {
+        self.update_corners(&nodes);
+        let Self { batches, curves, layout, history, newly_broken, newly_yielded, first_yields, .. } = self;
+        let lent = Nodes { force: &mut *nodes.force, depth_force: &mut *nodes.depth_force, ..nodes };
+        kernel::add_forces(kernel, batches, curves, lent, &mut |index, batch, curves, overload| {
             let beam = layout.beam_in_slot[index * LANES + overload.lane] as usize;
             let (history, lane) = (&mut history[beam], overload.lane);
             let was_pristine = history.travel == 0.0;
@@ -240,6 +253,24 @@ impl Beams {
                 newly_broken.push(beam);
             }
         });
+        for l_beam in &self.l_beams {
+            let (batch, lane) = self.lane(l_beam.beam);
+            l_beam.add_forces(batch.force[lane], &mut nodes);
+        }
+    }
+
+    fn update_corners(&mut self, nodes: &Nodes) {
+        for order in 0..self.l_beams.len() {
+            let (beam, (length, span, growth)) = (self.l_beams[order].beam, self.l_beams[order].measure(nodes));
+            self.history[beam].bent = span - self.history[beam].spawn_length;
+            let rest = self.history[beam].rest_length();
+            if let (batch, Some(curves), lane) = self.lane_mut(beam) {
+                batch.rest[lane] = rest;
+                // The damper is not to feel the arms either.
+                curves.extra_force[lane] =
+                    -growth * if length > rest { curves.limit_damp[1][lane] } else { batch.damp[lane] };
+            }
+        }
     }
 
     fn update_gas(&mut self, def: &StructureDef, nodes: &Nodes) {
@@ -253,7 +284,7 @@ impl Beams {
             let shift = |node: usize| glam::Vec3::new(nodes.motion[node][0], nodes.motion[node][1], depth(node));
             if let (batch, Some(curves), lane) = self.lane_mut(beam) {
                 let length = (glam::Vec3::from(batch.span.map(|axis| axis[lane])) + shift(b) - shift(a)).length();
-                curves.gas_force[lane] = (ATMOSPHERE - gas.pressure_at(length, batch.rest[lane])) * gas.area;
+                curves.extra_force[lane] = (ATMOSPHERE - gas.pressure_at(length, batch.rest[lane])) * gas.area;
             }
         }
     }

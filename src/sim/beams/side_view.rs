@@ -51,11 +51,15 @@ impl Structure {
             Sums { anchored: false, mass: 0.0, moment: DVec3::ZERO, inertia: DMat3::ZERO, momenta: Default::default() };
         let mut pieces = vec![empty; self.piece_count];
         let mut arms = Vec::with_capacity(motion.len());
+        let mut wheels = self.def.machinery.wheels.iter().peekable();
         for (node, side) in motion.iter().enumerate() {
             let (sums, mass) = (&mut pieces[self.piece_of[node] as usize], self.mass_of(node));
             let fields = fields(side, &self.depth_motion[node]);
             // About the halfway pose, a finite turn is exactly a linear field.
-            let arm = (self.position[node] - middle).extend(self.depth[node]) + fields[0] / 2.0;
+            let own = (self.position[node] - middle).extend(self.depth[node]) + fields[0] / 2.0;
+            // A wheel cannot tilt, so it counts as a point at its centre, which comes before it.
+            while wheels.next_if(|wheel| wheel.nodes().end <= node).is_some() {}
+            let arm = wheels.peek().filter(|wheel| wheel.nodes().contains(&node)).map_or(own, |wheel| arms[wheel.axle]);
             arms.push(arm);
             sums.anchored |= self.is_fixed(node);
             sums.mass += mass;

@@ -116,6 +116,10 @@ impl Structure {
             node[1] += std::mem::take(force) * inverse_mass * h;
             node[0] += node[1] * h;
         }
+        for wheel in self.def.machinery.wheels.iter().filter(|wheel| wheel.mount.is_some()) {
+            let centre = self.depth_motion[wheel.axle];
+            self.depth_motion[wheel.nodes()].fill(centre);
+        }
     }
 
     /// Takes back the nodes' motion, or freezes where it stood if that has run away.

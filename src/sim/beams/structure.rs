@@ -62,6 +62,8 @@ pub(crate) struct Structure {
     pub(super) beams: Beams,
     pub(super) graph: Arc<Graph>,
     pub(super) surface: Surface,
+    /// Whether each face of its hull is still there.
+    pub whole_faces: Vec<bool>,
     /// Rest lengths that move during this tick.
     pub(super) ramps: Vec<Ramp>,
     /// Beams whose precompression is still building up.
@@ -104,6 +106,7 @@ impl Structure {
             beams: Beams::new(&def, history.collect()),
             graph: Arc::new(Graph::new(&def)),
             surface: Surface::default(),
+            whole_faces: Vec::new(),
             ramps: Vec::new(),
             preloading: Vec::new(),
             age: 0,
@@ -143,7 +146,7 @@ impl Structure {
 
     fn take_on_values(&mut self, fixed: &[bool]) {
         self.set_fixed(fixed.iter().copied().enumerate());
-        self.collides_with_itself = self.def.nodes.iter().any(|node| node.collision && node.self_collision);
+
         self.restart_preloading();
     }
 
@@ -235,9 +238,9 @@ impl Structure {
         self.position[node] - (self.last_move[node] * lag).as_dvec2()
     }
 
-    /// A beam's ends in side view.
-    pub fn segment(&self, beam: usize) -> [DVec2; 2] {
-        self.def.beams[beam].ends().map(|node| self.position[node])
+    /// An edge's ends in side view.
+    pub fn segment(&self, edge: usize) -> [DVec2; 2] {
+        self.def.edge_ends(edge).map(|node| self.position[node])
     }
 
     /// z in m, and velocity along z in m/s.
@@ -332,8 +335,17 @@ impl Structure {
         for (slide, _) in self.def.machinery.slides.iter().zip(&self.machinery.slides_held).filter(|(_, held)| **held) {
             sets.join(slide.node, slide.rail[0]);
         }
+        for (centre, mount) in
+            self.def.machinery.wheels.iter().filter_map(|wheel| Some((wheel.axle, wheel.mount.as_ref()?)))
+        {
+            sets.join(centre, mount.ends[0]);
+        }
         (self.piece_of, self.piece_count) = sets.into_labels();
+        let has_others = self.piece_count > 1 || !self.def.is_3d_vehicle();
+        self.collides_with_itself =
+            has_others && self.def.nodes.iter().any(|node| node.collision && node.self_collision);
         self.check_wheels();
+        self.check_faces();
     }
 
     /// The nodes that are joined to this one, itself included.

@@ -9,6 +9,9 @@ use crate::defs::Solid;
 use crate::geom::{Rect, SweepList, triangle_contains};
 use glam::DVec2;
 
+/// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
+pub(super) const THIN: f64 = 1e-3;
+
 /// Which sides of an edge are solid, looking from its first end to its second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sides {
@@ -19,6 +22,13 @@ pub(crate) struct Sides {
 impl Sides {
     pub const LEFT: Self = Self { left: true, right: false };
     pub const BOTH: Self = Self { left: true, right: true };
+
+    /// Takes away the side on which a triangle lies, unless it is under `thin` m high.
+    pub(super) fn cover(&mut self, [from, to]: [DVec2; 2], apex: DVec2, thin: f64) {
+        let height = (to - from).perp_dot(apex - from) / from.distance(to);
+        self.left &= height < thin;
+        self.right &= height > -thin;
+    }
 }
 
 #[derive(Clone, Default)]
@@ -43,7 +53,11 @@ impl Surface {
 impl Structure {
     /// As of the last call to `renew_surface`, less what has broken since.
     pub fn surface(&self) -> impl Iterator<Item = (usize, Sides)> {
-        self.surface.beams.iter().copied().filter(|&(beam, _)| !self.is_broken(beam))
+        self.surface
+            .beams
+            .iter()
+            .copied()
+            .filter(|&(edge, _)| self.beams.history.get(edge).is_none_or(|beam| !beam.broken))
     }
 
     /// The inner beams of a damaged structure, each solid on the side away from its middle. A post
@@ -94,7 +108,22 @@ impl Structure {
     }
 
     fn exposed_beams(&self) -> impl Iterator<Item = (usize, Sides)> {
-        (0..self.def.beams.len()).filter_map(|beam| Some((beam, self.exposed_sides(beam)?)))
+        let of_faces = self.sides_of_faces();
+        (0..self.def.beams.len().max(of_faces.len())).filter_map(move |edge| {
+            let follows_faces = !of_faces.is_empty() && self.is_on_outline(edge);
+            let is_exposed = |sides: &Sides| {
+                (sides.left || sides.right) && {
+                    let [from, to] = self.segment(edge);
+                    from.distance(to) >= THIN
+                }
+            };
+            Some((edge, if follows_faces { of_faces[edge].filter(is_exposed) } else { self.exposed_sides(edge) }?))
+        })
+    }
+
+    /// Whether an edge collides only where it is outermost.
+    fn is_on_outline(&self, edge: usize) -> bool {
+        self.def.beams.get(edge).is_none_or(|beam| beam.surface == Solid::OnOutline)
     }
 
     /// The beams that have an uncovered side right now.
@@ -117,8 +146,8 @@ impl Structure {
     fn drop_buried(&self, beams: &mut Vec<(usize, Sides)>) {
         /// m in front of a side at which it is tested.
         const PROBE: f64 = 0.002;
-        let mut triangles = Vec::new();
-        for beam in (0..self.def.beams.len()).filter(|&beam| self.can_collide(beam)) {
+        let mut triangles: Vec<[usize; 3]> = self.faces().map(|face| face.nodes).collect();
+        for beam in (0..self.def.beams.len()).filter(|&beam| self.def.hull.faces.is_empty() && self.can_collide(beam)) {
             let [a, b] = self.def.beams[beam].ends();
             let apexes = self.graph.apexes([a, b], |other| self.can_collide(other));
             triangles.extend(apexes.filter(|&apex| apex > a.max(b)).map(|apex| [a, b, apex]));
@@ -127,16 +156,15 @@ impl Structure {
         let mut sweep = SweepList::default();
         sweep.refill(triangles.iter().map(|&triangle| Rect::around(corners(triangle))).enumerate());
         beams.retain_mut(|(beam, sides)| {
-            let (def, [from, to]) = (&self.def.beams[*beam], self.segment(*beam));
-            let piece = self.piece_of[def.ends()[0]];
+            let (can_be_buried, [from, to]) = (self.is_on_outline(*beam), self.segment(*beam));
+            let piece = self.piece_of[self.def.edge_ends(*beam)[0]];
             let holds = |triangle: [usize; 3], point| {
                 self.piece_of[triangle[0]] == piece && triangle_contains(corners(triangle), point)
             };
             let is_inside =
                 |point: DVec2| sweep.overlapping(Rect::around([point])).any(|index| holds(triangles[index], point));
             let is_buried = |offset: DVec2| {
-                def.surface == Solid::OnOutline
-                    && [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset))
+                can_be_buried && [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset))
             };
             let left = (to - from).normalize_or_zero().perp() * PROBE;
             sides.left = sides.left && !is_buried(left);
@@ -164,8 +192,6 @@ impl Structure {
     }
 
     fn exposed_sides(&self, index: usize) -> Option<Sides> {
-        /// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
-        const THIN: f64 = 1e-3;
         let thin = self.tissue.as_ref().map_or(THIN, |tissue| tissue.def.interval / 100.0);
         let place = |node: usize| if self.tissue.is_some() { self.rest_place(node) } else { self.position[node] };
         let beam = &self.def.beams[index];
@@ -181,9 +207,7 @@ impl Structure {
             Solid::OnOutline | Solid::Never => {}
         }
         for apex in self.graph.apexes(beam.ends(), |other| self.can_collide(other)) {
-            let height = (to - from).perp_dot(place(apex) - from) / length;
-            sides.left &= height < thin;
-            sides.right &= height > -thin;
+            sides.cover([from, to], place(apex), thin);
             if !sides.left && !sides.right {
                 return None;
             }

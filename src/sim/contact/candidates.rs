@@ -225,7 +225,7 @@ impl Finder<'_, '_> {
         let peaks = (edges.start + 1..edges.end).filter_map(|vertex| ground_peak(ground, owner, vertex));
         buffers.probes.extend(peaks.filter(|peak| area.contains(peak.path[0])));
         self.on_surface(member, buffers, |finder, probe, beam, edge| {
-            if def.beams[beam].ends().iter().all(|&node| def.nodes[node].terrain_collision) {
+            if def.edge_ends(beam).iter().all(|&node| def.nodes[node].terrain_collision) {
                 finder.add_on_edge(probe, edge, Kind::Ground);
             }
         });
@@ -273,7 +273,8 @@ impl Finder<'_, '_> {
         buffers.probes.extend(nodes.map(|(_, probe)| probe));
         self.on_surface(other, buffers, |finder, probe, beam, edge| match probe.neighbours {
             Neighbours::OfNode { node, .. } if own => {
-                if can_meet_own_beam(&structure.def, node, beam) {
+                let is_apart = structure.piece_of[node] != structure.piece_of[structure.def.edge_ends(beam)[0]];
+                if (is_apart || !structure.def.is_3d_vehicle()) && can_meet_own_beam(&structure.def, node, beam) {
                     finder.add_on_edge(probe, edge, Kind::Own);
                 }
             }
@@ -401,10 +402,10 @@ fn ground_overhang(ground: &Ground, index: usize) -> [f32; 2] {
 fn can_meet_own_beam(def: &StructureDef, node: usize, beam: usize) -> bool {
     /// m.
     const SAME_DEPTH: f64 = 0.05;
-    let (point, [a, b]) = (def.nodes[node].position, def.beams[beam].ends().map(|end| def.nodes[end].position));
+    let (point, [a, b]) = (def.nodes[node].position, def.edge_ends(beam).map(|end| def.nodes[end].position));
     // Where a soft body's outline wrinkles, contact between close neighbours would tie it in a knot.
     let on_rim = def.tissue.as_ref().filter(|tissue| {
-        def.beams[beam].ends().into_iter().chain([node]).all(|each| tissue.regions[each].touches_outline)
+        def.edge_ends(beam).into_iter().chain([node]).all(|each| tissue.regions[each].touches_outline)
     });
     let least = on_rim.map_or(SKIN / 2.0, |tissue| 1.5 * tissue.interval);
     (a.z.min(b.z) - SAME_DEPTH..a.z.max(b.z) + SAME_DEPTH).contains(&point.z)

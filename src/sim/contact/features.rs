@@ -85,7 +85,7 @@ impl Member<'_> {
 
     pub(super) fn edge(&self, beam: usize, sides: Sides, forecast: Forecast) -> Edge {
         let def = &self.structure.def;
-        let [a, b] = def.beams[beam].ends();
+        let [a, b] = def.edge_ends(beam);
         let ends = [a, b].map(|node| Anchor::Node(self.first_slot + node));
         Edge {
             ends,

@@ -25,7 +25,7 @@ pub(super) type Segment = ([DVec2; 2], Option<usize>);
 impl Member<'_> {
     pub(super) fn outline_in(&self, area: Rect, slots: &Slots) -> impl Iterator<Item = Segment> {
         let segments = self.structure.surface().map(|(beam, _)| {
-            let ends = self.structure.def.beams[beam].ends();
+            let ends = self.structure.def.edge_ends(beam);
             (ends.map(|node| slots.place(self.first_slot + node)), Some(ends[0]))
         });
         segments.filter(move |(ends, _)| Rect::around(*ends).overlaps(&area))

@@ -75,7 +75,7 @@ impl World {
             }
             let bulks = structure.piece_bulks();
             structure.outline().filter(|&beam| Rect::around(structure.segment(beam)).overlaps(&area)).find_map(|beam| {
-                let ([from, to], [node, _]) = (structure.segment(beam), structure.def.beams[beam].ends());
+                let ([from, to], [node, _]) = (structure.segment(beam), structure.def.edge_ends(beam));
                 // As a whole, so that a spinning tyre or a ringing panel is no blow.
                 let bulk = bulks[structure.piece_of[node] as usize];
                 let shape = Segment::new(glam::Vec2::ZERO, (to - from).as_vec2());

@@ -4,6 +4,7 @@ mod engine;
 mod inputs;
 mod nodes;
 mod slide;
+mod torsion;
 mod wheel;
 
 pub(crate) use inputs::Inputs;
@@ -12,12 +13,14 @@ pub(crate) use wheel::Wheel;
 
 use crate::defs::{StructureDef, TICK, ThrusterDef};
 use engine::Engine;
+use torsion::TorsionBar;
 
 #[derive(Clone, Default)]
 pub(crate) struct Machinery {
     pub inputs: Inputs,
     pub engine: Engine,
     pub wheels: Vec<Wheel>,
+    pub torsion_bars: Vec<TorsionBar>,
     /// Each hydro's present length ratio.
     pub hydro_ratios: Vec<f32>,
     /// Whether each slide node is still on its rail.
@@ -32,6 +35,7 @@ impl Machinery {
     pub fn new(def: &StructureDef) -> Self {
         Self {
             wheels: vec![Wheel::default(); def.machinery.wheels.len()],
+            torsion_bars: vec![TorsionBar::default(); def.machinery.torsion_bars.len()],
             hydro_ratios: vec![1.0; def.machinery.hydros.len()],
             slides_held: vec![true; def.machinery.slides.len()],
             ..Self::default()
@@ -40,7 +44,10 @@ impl Machinery {
 
     /// Whether it is working against something, so that it must not sleep.
     pub fn is_busy(&self) -> bool {
-        self.inputs.throttle != 0.0 || self.inputs.tilt != 0.0 || self.thrusts.iter().any(|&thrust| thrust != 0.0)
+        self.torsion_bars.iter().any(|bar| bar.drive_speed != 0.0 && !bar.broken)
+            || self.inputs.throttle != 0.0
+            || self.inputs.tilt != 0.0
+            || self.thrusts.iter().any(|&thrust| thrust != 0.0)
     }
 
     pub fn is_airborne(&self) -> bool {
@@ -55,6 +62,7 @@ impl Machinery {
         };
         self.thrusts = machinery.thrusters.iter().map(thrust).collect();
         self.drive_wheels(def);
+        self.torsion_bars.iter_mut().zip(&machinery.torsion_bars).for_each(|(bar, def)| bar.follow(def, &self.inputs));
         let mut moved = Vec::new();
         for (hydro, ratio) in machinery.hydros.iter().zip(&mut self.hydro_ratios) {
             let target = hydro.target_ratio(self.inputs.channel(&hydro.channel));
@@ -92,6 +100,11 @@ impl Machinery {
     pub fn add_forces(&mut self, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
         for (wheel, wheel_def) in self.wheels.iter_mut().zip(&def.machinery.wheels) {
             wheel.add_forces(wheel_def, def, nodes, h);
+        }
+        for (bar, bar_def) in
+            self.torsion_bars.iter_mut().zip(&def.machinery.torsion_bars).filter(|(bar, _)| !bar.broken)
+        {
+            bar.add_forces(bar_def, nodes, h);
         }
         for (thruster, &thrust) in def.machinery.thrusters.iter().zip(&self.thrusts) {
             let direction = (nodes.position(thruster.toward) - nodes.position(thruster.on)).normalize_or_zero();

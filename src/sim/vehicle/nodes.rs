@@ -35,10 +35,13 @@ impl LiveNodes<'_> {
         self.side_velocity(node).extend(self.now.depth_motion.get(node).map_or(0.0, |motion| motion[1]))
     }
 
+    /// At a point on the line through two nodes: 0 is the first and 1 the second.
+    pub fn add_force_between(&mut self, [from, to]: [usize; 2], share: f32, force: Vec3) {
+        self.add_force(from, force * (1.0 - share));
+        self.add_force(to, force * share);
+    }
+
     pub fn add_force(&mut self, node: usize, force: Vec3) {
-        self.add_side_force(node, force.truncate());
-        if let Some(depth_force) = self.now.depth_force.get_mut(node) {
-            *depth_force += force.z;
-        }
+        self.now.add_force(node, force);
     }
 }

@@ -34,8 +34,7 @@ pub(super) fn hold(slide: &SlideDef, nodes: &mut LiveNodes) -> bool {
         let rate = away.dot(nodes.velocity(slide.node) - nodes.velocity(from).lerp(nodes.velocity(to), share));
         let pull = away * (slide.spring * stretch + slide.damp * rate);
         nodes.add_force(slide.node, -pull);
-        nodes.add_force(from, pull * (1.0 - share));
-        nodes.add_force(to, pull * share);
+        nodes.add_force_between([from, to], share, pull);
     }
     true
 }

@@ -1,12 +1,14 @@
 //! A wheel's air, drive and brake.
 
 use super::LiveNodes;
-use crate::defs::{ATMOSPHERE, StructureDef, WheelDef};
+use crate::defs::{ATMOSPHERE, Mount, StructureDef, WheelDef};
 use glam::Vec2;
 use std::f32::consts::TAU;
 
 /// rad/s at which a held brake would ring. It is stiff, and still far from what 2,000 Hz allows.
 const BRAKE_FREQUENCY: f32 = 400.0;
+/// The same in a 3D file, in radians a substep. Its arms are short and light, and would make the brake spongy.
+const MOUNTED_BRAKE_TURN: f32 = 0.4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Wheel {
@@ -32,6 +34,9 @@ pub(crate) struct Wheel {
 
 impl Wheel {
     pub(super) fn add_forces(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
+        if let Some(mount) = &wheel.mount {
+            hold_centre(wheel.axle, mount, nodes);
+        }
         if !self.burst && !wheel.tread.is_empty() {
             self.inflate(wheel, def, nodes);
         }
@@ -80,29 +85,42 @@ impl Wheel {
             swirl += arm.perp_dot(nodes.side_velocity(node) - nodes.side_velocity(wheel.axle));
         }
         // A crash can push the arm's node onto the axle; a lever that short would fling both.
-        let lever = nodes.offset(wheel.axle, wheel.arm);
-        let lever_squared = lever.length_squared().max(0.01);
-        let arm_spin = lever.perp_dot(nodes.side_velocity(wheel.arm) - nodes.side_velocity(wheel.axle)) / lever_squared;
+        let (ends, foot) = wheel.mount.as_ref().map_or(([wheel.axle; 2], 0.0), |mount| (mount.ends, mount.arm_share));
+        let lever = nodes.offset(ends[0], wheel.arm) - nodes.offset(ends[0], ends[1]) * foot;
+        let [from, to, tip] = [ends[0], ends[1], wheel.arm].map(|node| def.nodes[node].position.truncate().as_vec2());
+        let lever_squared = lever.length_squared().max((tip.distance_squared(from.lerp(to, foot)) / 2.0).min(0.01));
+        let foot_velocity = nodes.side_velocity(ends[0]).lerp(nodes.side_velocity(ends[1]), foot);
+        let arm_spin = lever.perp_dot(nodes.side_velocity(wheel.arm) - foot_velocity) / lever_squared;
         let spin = swirl / spread - arm_spin;
         self.roll_speed = -spin * nodes.handedness;
         self.road_speed = nodes.side_velocity(wheel.axle).length() / wheel.radius;
 
         // The brake is a spring that slips at its limit, so a held wheel does not creep.
         let inverse_mass = |node: usize| def.nodes[node].mass.recip();
-        let inertia = (inverse_mass(wheel.rim.start) / spread
-            + (inverse_mass(wheel.arm) + inverse_mass(wheel.axle)) / lever_squared)
-            .recip();
+        let of_foot = inverse_mass(ends[0]) * (1.0 - foot).powi(2) + inverse_mass(ends[1]) * foot.powi(2);
+        let inertia =
+            (inverse_mass(wheel.rim.start) / spread + (inverse_mass(wheel.arm) + of_foot) / lever_squared).recip();
+        let frequency = if wheel.mount.is_some() { MOUNTED_BRAKE_TURN / h } else { BRAKE_FREQUENCY };
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
-        self.wind_up = within_limit(self.wind_up + inertia * BRAKE_FREQUENCY.powi(2) * spin * h);
-        let torque =
-            -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * BRAKE_FREQUENCY * spin);
+        self.wind_up = within_limit(self.wind_up + inertia * frequency.powi(2) * spin * h);
+        let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * frequency * spin);
         if torque != 0.0 {
             for node in wheel.rim.clone() {
                 nodes.add_side_force(node, (nodes.offset(wheel.axle, node) - center).perp() * (torque / spread));
             }
             let reaction = lever.perp() * (torque / lever_squared);
             nodes.add_side_force(wheel.arm, -reaction);
-            nodes.add_side_force(wheel.axle, reaction);
+            nodes.add_force_between(ends, foot, reaction.extend(0.0));
         }
     }
+}
+
+fn hold_centre(centre: usize, mount: &Mount, nodes: &mut LiveNodes) {
+    let [from, to] = mount.ends;
+    let stretch = nodes.position(centre) - nodes.position(from).lerp(nodes.position(to), mount.share.into());
+    let rate = nodes.velocity(centre) - nodes.velocity(from).lerp(nodes.velocity(to), mount.share);
+    let pull = stretch.as_vec3() * mount.spring + rate * mount.damp;
+    nodes.add_force_between(mount.ends, mount.share, pull);
+    // Along z the whole wheel moves with its centre.
+    nodes.add_force(centre, -pull.with_z(pull.z * mount.mass_share));
 }

@@ -1,0 +1,75 @@
+//! The geometry of what resists an angle: torsion bars and L-beams.
+
+use glam::DVec3;
+
+/// It resists twist between two levers on one axis.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TorsionDef {
+    /// A lever's tip, the two ends of the axis, and the other tip.
+    pub nodes: [usize; 4],
+    /// N·m/rad and N·m·s/rad.
+    pub spring: f32,
+    pub damp: f32,
+    /// N·m at which it yields, and at which it breaks.
+    pub deform: f32,
+    pub strength: f32,
+    /// Radians at which it carries nothing.
+    pub rest_angle: f32,
+    /// m. A lever counts as no shorter, so that a crash cannot make the bar stiffer than its substeps allow.
+    pub least_levers: [f32; 2],
+    pub drive: Option<TorsionDrive>,
+}
+
+/// Makes a torsion bar's rest angle follow an input.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TorsionDrive {
+    pub channel: String,
+    /// Radians for each unit of input, and radians a second at most.
+    pub factor: f32,
+    pub rate: f32,
+}
+
+pub(crate) struct Winding {
+    /// Radians from the first lever to the second, about the axis.
+    pub angle: f64,
+    /// m from the axis to each tip.
+    pub levers: [f64; 2],
+    /// rad/m: how the angle grows as each tip moves against its foot on the axis.
+    pub slopes: [DVec3; 2],
+    /// Where each foot is along the axis, from 0 to 1.
+    pub feet: [f64; 2],
+}
+
+impl TorsionDef {
+    /// Share of its spawn length down to which a lever is taken as it is.
+    pub const SHORTEST_LEVER: f64 = 0.7;
+
+    pub fn twist(&self, [first, from, to, second]: [DVec3; 4]) -> Winding {
+        let (axis, length) = ((to - from).normalize_or_zero(), from.distance(to).max(1e-6));
+        let offsets = [first, second].map(|tip| tip - from);
+        let [a, b] = offsets.map(|offset| offset - axis * axis.dot(offset));
+        let slope = |lever: DVec3, least: f32| axis.cross(lever) / lever.length_squared().max(f64::from(least).powi(2));
+        Winding {
+            angle: axis.dot(a.cross(b)).atan2(a.dot(b)),
+            levers: [a.length(), b.length()],
+            slopes: [-slope(a, self.least_levers[0]), slope(b, self.least_levers[1])],
+            feet: offsets.map(|offset| axis.dot(offset) / length),
+        }
+    }
+}
+
+/// The corner of an L-beam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Corner {
+    pub node: usize,
+    /// Of the angle there, as spawned.
+    pub cosine: f32,
+}
+
+impl Corner {
+    /// The distance at which arms of these lengths make that angle, and how it grows with each.
+    pub fn span(&self, [a, b]: [f32; 2]) -> (f32, [f32; 2]) {
+        let span = (a * a + b * b - 2.0 * a * b * self.cosine).max(1e-12).sqrt();
+        (span, [(a - b * self.cosine) / span, (b - a * self.cosine) / span])
+    }
+}

@@ -1,0 +1,30 @@
+//! The triangles that a structure collides with, if its file has any.
+
+use super::StructureDef;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Hull {
+    pub faces: Vec<FaceDef>,
+    /// The ends of the edges along which no beam runs. As edges, they are numbered after the beams.
+    pub bare_edges: Vec<[u32; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FaceDef {
+    pub nodes: [usize; 3],
+    /// Each is opposite the node of the same place.
+    pub edges: [usize; 3],
+    /// Indices from the structure's `break_groups`.
+    pub break_groups: Vec<u32>,
+}
+
+impl StructureDef {
+    /// An edge is a beam, or a bare edge of the hull.
+    #[inline]
+    pub fn edge_ends(&self, edge: usize) -> [usize; 2] {
+        match self.beams.get(edge) {
+            Some(beam) => beam.ends(),
+            None => self.hull.bare_edges[edge - self.beams.len()].map(|node| node as usize),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The `triangles` and `quads` tables.
+
+use super::assembly::Assembly;
+use super::beams::read_break_groups;
+use super::nodes::NodeIndex;
+use super::table::{Schema, for_each_row};
+use crate::defs::{Diagnostics, FaceDef, StructureDef};
+use std::collections::HashMap;
+
+const KEYS: &[&str] = &["id1:", "id2:", "id3:", "id4:", "breakGroup", "triangleType", "optional"];
+pub(super) const TRIANGLES: Schema = Schema { section: "triangles", keys: &[KEYS] };
+pub(super) const QUADS: Schema = Schema { section: "quads", keys: &[KEYS] };
+
+/// Call once every beam is there, since bare edges are numbered after them.
+pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDef, diagnostics: &mut Diagnostics) {
+    let mut faces: Vec<([u32; 3], Vec<u32>)> = Vec::new();
+    for (schema, corners) in [(&TRIANGLES, 3), (&QUADS, 4)] {
+        for_each_row(assembly, schema, diagnostics, |row| {
+            let nodes: Option<Vec<u32>> = KEYS[..corners].iter().map(|column| index.linked(row, column)).collect();
+            let Some(nodes) =
+                nodes.filter(|_| row.text("triangleType").is_none_or(|kind| !kind.ends_with("NONCOLLIDABLE")))
+            else {
+                return;
+            };
+            let halves = [[0, 1, 2], [2, 3, 0]][..corners - 2]
+                .iter()
+                .map(|half| half.map(|corner| nodes[corner]))
+                .collect::<Vec<_>>();
+            let is_flat = |[a, b, c]: &[u32; 3]| a == b || b == c || c == a;
+            if halves.iter().all(is_flat) {
+                row.warn("zero-length", "this row is dropped, because it names a node twice");
+            }
+            faces.extend(
+                halves.into_iter().filter(|half| !is_flat(half)).map(|half| (half, read_break_groups(row, def))),
+            );
+        });
+    }
+    if faces.is_empty() {
+        return;
+    }
+    let pair = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+    let mut edges: HashMap<[u32; 2], usize> =
+        def.beams.iter().enumerate().rev().map(|(index, beam)| (pair(beam.nodes), index)).collect();
+    for ([a, b, c], break_groups) in faces {
+        let edge = |ends: [u32; 2]| {
+            *edges.entry(pair(ends)).or_insert_with(|| {
+                def.hull.bare_edges.push(ends);
+                def.beams.len() + def.hull.bare_edges.len() - 1
+            })
+        };
+        let edges = [[b, c], [c, a], [a, b]].map(edge);
+        def.hull.faces.push(FaceDef { nodes: [a, b, c].map(|node| node as usize), edges, break_groups });
+    }
+}

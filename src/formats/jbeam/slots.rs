@@ -1,0 +1,244 @@
+//! Chooses the part for each slot, from the root down.
+
+use super::{Choices, Part};
+use crate::defs::{Diagnostic, Diagnostics, FittedPart, Fitting, SlotDef, did_you_mean, limits, quoted_list};
+use crate::formats::{Entry, Kind, Value};
+use std::collections::{BTreeSet, HashMap};
+
+/// Begins an override that names a slot.
+pub(crate) const SLOT_PREFIX: &str = "parts.";
+
+/// A part in its slot.
+pub(super) struct Fitted<'a> {
+    pub part: &'a Part,
+    /// Of its slot and of every slot above it, deepest last.
+    pub options: Vec<&'a Entry>,
+}
+
+struct Slot<'a> {
+    name: &'a str,
+    allowed: &'a Value,
+    denied: Option<&'a Value>,
+    default: &'a Value,
+    /// Its description, and then its options.
+    rest: &'a [Value],
+}
+
+impl<'a> Slot<'a> {
+    fn options(&self) -> &'a [Entry] {
+        self.rest.last().map_or(&[], Value::entries)
+    }
+
+    fn takes(&self, part: &Part) -> bool {
+        let among = |list: &Value| part.slot_types().any(|kind| list.names().any(|name| name == kind));
+        among(self.allowed) && !self.denied.is_some_and(among)
+    }
+}
+
+fn slots_of(part: &Part) -> impl Iterator<Item = Slot<'_>> {
+    let rows = |section: &str, first_column: &'static str| {
+        let all = part.body.get(section).map_or(&[][..], Value::items);
+        let is_header = move |row: &Value| row.items().first().and_then(Value::text) == Some(first_column);
+        all.iter().enumerate().filter(move |&(index, row)| index > 0 || !is_header(row)).map(|(_, row)| row.items())
+    };
+    let old = rows("slots", "type").filter_map(|row| match row {
+        [allowed, default, rest @ ..] => {
+            Some(Slot { name: allowed.names().next()?, allowed, denied: None, default, rest })
+        }
+        _ => None,
+    });
+    let new = rows("slots2", "name").filter_map(|row| match row {
+        [name, allowed, denied, default, rest @ ..] => {
+            Some(Slot { name: name.text()?, allowed, denied: Some(denied), default, rest })
+        }
+        _ => None,
+    });
+    old.chain(new)
+}
+
+/// The parts in the order in which their tables join, and the tree that they make.
+pub(super) fn fit<'a>(
+    parts: &'a [Part],
+    choices: &'a Choices,
+    diagnostics: &mut Diagnostics,
+) -> (Vec<Fitted<'a>>, Fitting) {
+    let by_name: HashMap<&str, &Part> = parts.iter().rev().map(|part| (part.name.as_str(), part)).collect();
+    let mut by_type: HashMap<&str, Vec<&Part>> = HashMap::new();
+    for part in parts {
+        part.slot_types().for_each(|kind| by_type.entry(kind).or_default().push(part));
+    }
+    let mut fitter = Fitter {
+        by_name,
+        by_type,
+        choices,
+        fitted: Vec::new(),
+        slots: Vec::new(),
+        ancestors: Vec::new(),
+        bytes: 0,
+        diagnostics,
+    };
+    if let Some(root) = fitter.root(parts) {
+        let outcome = fitter.fit(root, Vec::new());
+        if fitter.diagnostics.keep(outcome).is_none() {
+            return Default::default();
+        }
+    }
+    let Fitter { fitted, slots, .. } = fitter;
+    for (name, entry) in
+        choices.overrides.iter().filter_map(|entry| Some((entry.key.strip_prefix(SLOT_PREFIX)?, entry)))
+    {
+        // A slot of a part that has been taken out is no slip.
+        let known = || parts.iter().flat_map(slots_of).map(|slot| slot.name);
+        if !known().any(|known| known == name) {
+            let message = format!("there is no slot `{name}`{}", did_you_mean(name, known()));
+            diagnostics.push(Diagnostic::error("unknown-key", &entry.key_span, message));
+        }
+    }
+    let summary = |Fitted { part, .. }: &Fitted| FittedPart {
+        name: part.name.clone(),
+        title: part.title().to_owned(),
+        body: part.body.span.clone(),
+    };
+    let fitting = Fitting { parts: fitted.iter().map(summary).collect(), slots, ..choices.fitting.clone() };
+    (fitted, fitting)
+}
+
+struct Fitter<'a, 'd> {
+    by_name: HashMap<&'a str, &'a Part>,
+    by_type: HashMap<&'a str, Vec<&'a Part>>,
+    choices: &'a Choices,
+    fitted: Vec<Fitted<'a>>,
+    slots: Vec<SlotDef>,
+    /// From the root down to the part being fitted.
+    ancestors: Vec<&'a str>,
+    /// Of the text of what is fitted, which counts a part once for each slot that it fills.
+    bytes: usize,
+    diagnostics: &'d mut Diagnostics,
+}
+
+impl<'a> Fitter<'a, '_> {
+    fn in_folder(&self) -> bool {
+        self.choices.fitting.folder.is_some()
+    }
+
+    fn root(&mut self, parts: &'a [Part]) -> Option<&'a Part> {
+        let named = self.choices.config.as_ref().and_then(|config| config.get("mainPartName"));
+        if let Some((name, cell)) = named.and_then(|cell| Some((cell.names().next()?, cell))) {
+            match self.by_name.get(name) {
+                Some(&part) => return Some(part),
+                None => self.report_absent(name, cell, "another is the main part"),
+            }
+        }
+        if let Some(mains) = self.by_type.get("main") {
+            return mains.first().copied();
+        }
+        if !self.in_folder() {
+            return parts.first();
+        }
+        let offered: BTreeSet<&str> = parts.iter().flat_map(slots_of).flat_map(|slot| slot.allowed.names()).collect();
+        let outermost = || parts.iter().filter(|part| !part.slot_types().any(|kind| offered.contains(kind)));
+        let root = outermost().rev().max_by_key(|part| part.data_rows("nodes")).or(parts.first())?;
+        let wanted: BTreeSet<&str> = outermost().flat_map(Part::slot_types).collect();
+        if !wanted.is_empty() {
+            let (slots, name) = (quoted_list(wanted, 12), &root.name);
+            let message = format!(
+                "no part's `slotType` is `main`, so `{name}` stands alone; this needs a vehicle with the slots {slots}"
+            );
+            self.diagnostics.push(Diagnostic::warning("missing-part", &root.name_span, message));
+        }
+        Some(root)
+    }
+
+    fn fit(&mut self, part: &'a Part, options: Vec<&'a Entry>) -> Result<(), Diagnostic> {
+        self.bytes += part.body.span.bytes().len()
+            + options.iter().map(|option| option.value.span.bytes().len() + 8).sum::<usize>();
+        let refusal = if self.ancestors.contains(&part.name.as_str()) {
+            Some(format!("the part `{0}` is fitted inside itself: {1} > {0}", part.name, self.ancestors.join(" > ")))
+        } else if self.ancestors.len() > limits::SLOT_DEPTH || self.slots.len() >= limits::PARTS {
+            Some(format!("slots may be {} deep and hold {} parts in all", limits::SLOT_DEPTH, limits::PARTS))
+        } else if self.bytes as u64 > limits::FILE_BYTES {
+            Some(format!("the fitted parts may come to {} MB of text", limits::FILE_BYTES >> 20))
+        } else {
+            None
+        };
+        if let Some(message) = refusal {
+            return Err(Diagnostic::error("limit", &part.name_span, message));
+        }
+        self.fitted.push(Fitted { part, options: options.clone() });
+        self.ancestors.push(&part.name);
+        for slot in slots_of(part).take(limits::PARTS + 1) {
+            let child = self.occupant(&slot);
+            self.slots.push(self.describe(&slot, child.map(|_| self.fitted.len())));
+            if let Some(child) = child {
+                self.fit(child, options.iter().copied().chain(slot.options()).collect())?;
+            }
+        }
+        self.ancestors.pop();
+        Ok(())
+    }
+
+    fn describe(&self, slot: &Slot, occupant: Option<usize>) -> SlotDef {
+        /// More than a list on screen can use.
+        const MOST_CHOICES: usize = 300;
+        let of_type = slot.allowed.names().filter_map(|kind| self.by_type.get(kind)).flatten().take(MOST_CHOICES);
+        let choices: BTreeSet<_> =
+            of_type.filter(|part| slot.takes(part)).map(|part| (part.name.clone(), part.title().to_owned())).collect();
+        SlotDef {
+            name: slot.name.to_owned(),
+            title: slot.rest.first().and_then(|title| title.names().next()).unwrap_or(slot.name).to_owned(),
+            depth: self.ancestors.len() - 1,
+            occupant,
+            choices: choices.into_iter().collect(),
+            is_core: slot
+                .options()
+                .iter()
+                .any(|option| option.key == "coreSlot" && matches!(option.value.kind, Kind::Bool(true))),
+        }
+    }
+
+    fn occupant(&mut self, slot: &Slot<'a>) -> Option<&'a Part> {
+        let set = self.choices.overrides.iter().rfind(|entry| entry.key.strip_prefix(SLOT_PREFIX) == Some(slot.name));
+        let chosen = set.map(|entry| &entry.value).or_else(|| self.choices.configured("parts")?.get(slot.name));
+        let tried = chosen.and_then(|cell| self.look_up(cell, slot, "the slot takes its default"));
+        tried.or_else(|| self.look_up(slot.default, slot, "its slot stays empty")).flatten()
+    }
+
+    /// `None` if the cell names a part that cannot be used, and `Some(None)` if it asks for nothing.
+    fn look_up(&mut self, cell: &Value, slot: &Slot, outcome: &str) -> Option<Option<&'a Part>> {
+        let Some(name) = cell.text().filter(|name| !name.is_empty() && *name != "none") else { return Some(None) };
+        match self.by_name.get(name) {
+            Some(&part) if slot.takes(part) => return Some(Some(part)),
+            Some(_) => {
+                let message = format!("the `slotType` of `{name}` does not fit the slot `{}`, so {outcome}", slot.name);
+                self.diagnostics.push(Diagnostic::warning("missing-part", &cell.span, message));
+            }
+            None => self.report_absent(name, cell, outcome),
+        }
+        None
+    }
+
+    fn report_absent(&mut self, name: &str, cell: &Value, outcome: &str) {
+        if self.diagnostics.is_full() {
+            return;
+        }
+        let hint = did_you_mean(name, self.by_name.keys().copied());
+        let hint =
+            if hint.is_empty() && self.in_folder() { "; if it is the game's, put its file in `common`" } else { &hint };
+        let diagnostic = Diagnostic::warning(
+            "missing-part",
+            &cell.span,
+            format!("the part `{name}` is not here, so {outcome}{hint}"),
+        );
+        // One file of a vehicle is expected to name parts in the others.
+        let is_expected = !self.in_folder()
+            && self
+                .ancestors
+                .last()
+                .is_some_and(|_| self.fitted[0].part.body.span.source.path == cell.span.source.path);
+        self.diagnostics.push(if is_expected {
+            Diagnostic { severity: crate::defs::Severity::Note, ..diagnostic }
+        } else {
+            diagnostic
+        });
+    }
+}

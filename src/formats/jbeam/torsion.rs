@@ -1,0 +1,59 @@
+//! The `torsionbars` and `torsionHydros` tables.
+
+use super::assembly::Assembly;
+use super::nodes::NodeIndex;
+use super::table::{Row, Schema, for_each_row};
+use crate::defs::{Diagnostics, StructureDef, TorsionDef, TorsionDrive};
+
+const KEYS: &[&str] =
+    &["id1:", "id2:", "id3:", "id4:", "spring", "damp", "deform", "strength", "precompressionAngle", "optional"];
+pub(super) const BARS: Schema = Schema { section: "torsionbars", keys: &[KEYS] };
+pub(super) const HYDROS: Schema =
+    Schema { section: "torsionHydros", keys: &[KEYS, &["inputSource", "factor", "inRate"]] };
+
+pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDef, diagnostics: &mut Diagnostics) {
+    for (schema, is_driven) in [(&BARS, false), (&HYDROS, true)] {
+        for_each_row(assembly, schema, diagnostics, |row| {
+            let bar = read_bar(row, index, def, is_driven);
+            def.machinery.torsion_bars.extend(bar);
+        });
+    }
+}
+
+fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: bool) -> Option<TorsionDef> {
+    /// m.
+    const SHORTEST: f64 = 1e-3;
+    let [a, b, c, d] =
+        ["id1:", "id2:", "id3:", "id4:"].map(|column| index.linked(row, column).map(|node| node as usize));
+    let nodes = [a?, b?, c?, d?];
+    let Some(spring) = row.non_negative("spring") else {
+        row.warn("bad-row", "this torsion bar is dropped, because it has no `spring`");
+        return None;
+    };
+    let mut bar = TorsionDef {
+        nodes,
+        spring,
+        damp: row.non_negative("damp").unwrap_or(0.0),
+        deform: row.threshold("deform").unwrap_or(f32::INFINITY),
+        strength: row.threshold("strength").unwrap_or(f32::INFINITY),
+        rest_angle: 0.0,
+        least_levers: [0.0; 2],
+        drive: is_driven.then(|| TorsionDrive {
+            channel: row.text("inputSource").unwrap_or("steering").to_owned(),
+            factor: row.signed("factor").unwrap_or(1.0),
+            rate: row.threshold("inRate").unwrap_or(2.0),
+        }),
+    };
+    let places = nodes.map(|node| def.nodes[node].position);
+    let twist = bar.twist(places);
+    if twist.levers[0].min(twist.levers[1]).min(places[1].distance(places[2])) < SHORTEST || !def.has_depth {
+        row.warn(
+            "zero-length",
+            "this torsion bar is dropped: it needs an axis with some length and two tips away from it, in 3D",
+        );
+        return None;
+    }
+    bar.rest_angle = twist.angle as f32 + row.signed("precompressionAngle").unwrap_or(0.0);
+    bar.least_levers = twist.levers.map(|lever| (lever * TorsionDef::SHORTEST_LEVER) as f32);
+    Some(bar)
+}

@@ -1,0 +1,200 @@
+//! A BeamNG vehicle: its folder, the `common` folder beside it, and its configs.
+
+use super::archive::archive_of;
+use super::files::{self, has_extension};
+use super::library::Library;
+use super::samples;
+use crate::defs::{Diagnostic, Diagnostics, Fitting, did_you_mean, limits, quoted_list};
+use crate::formats::Value;
+use crate::formats::jbeam::{Choices, Part};
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+/// The override that names a config.
+pub(crate) const CONFIG_KEY: &str = "config";
+
+/// Whether a path is a folder, a config or an archive, as opposed to one file of parts.
+pub(crate) fn is_vehicle(path: &Path) -> bool {
+    let is_packed_folder = path.extension().is_none() && (samples::is_embedded(path) || archive_of(path).is_some());
+    is_packed_folder || path.is_dir() || has_extension(path, &["pc", "zip"])
+}
+
+pub(super) struct Vehicle {
+    folder: PathBuf,
+    /// Its own come first. No two have one name.
+    pub parts: Vec<Part>,
+    configs: Vec<PathBuf>,
+    default_config: Option<PathBuf>,
+}
+
+fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|found| found.eq_ignore_ascii_case(name))
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The folder directly under a `vehicles` that holds a file, if that is within `root`.
+fn home_within<'a>(file: &'a Path, root: &Path) -> Option<&'a Path> {
+    let inside = file.ancestors().skip(1).take_while(|&folder| folder != root);
+    inside.filter(|folder| folder.parent().is_some_and(|parent| is_named(parent, "vehicles"))).last()
+}
+
+impl Vehicle {
+    /// `path` is a folder, an archive, or a config in a folder.
+    pub fn read(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Self> {
+        let is_config = has_extension(path, &["pc"]) && !path.is_dir();
+        let mut root = if is_config { path.parent()? } else { path };
+        let mut listed = diagnostics.keep(library.list(root))?;
+        let has_parts = |listed: &[PathBuf]| listed.iter().any(|file| has_extension(file, &["jbeam"]));
+        if let Some(home) = home_within(path, Path::new("")).filter(|_| is_config && !has_parts(&listed)) {
+            (root, listed) = (home, diagnostics.keep(library.list(home))?);
+        }
+        if !has_parts(&listed) {
+            let place = if root.as_os_str().is_empty() { Path::new(".") } else { root };
+            diagnostics.push(Diagnostic::error(
+                "file",
+                path,
+                format!("there is no `.jbeam` file in {}", place.display()),
+            ));
+            return None;
+        }
+        let mut files = read_parts(&listed, library, diagnostics)?;
+        let folder = choose_folder(root, &files, diagnostics);
+        let common = files::resolve(&folder, if folder.file_name().is_some() { "common" } else { "../common" });
+        if !common.starts_with(root) {
+            files.extend(read_parts(&diagnostics.keep(library.list(&common))?, library, diagnostics)?);
+        }
+        let own = files.extract_if(.., |(file, _)| file.starts_with(&folder)).collect();
+        let mut parts = one_of_each_name(own, diagnostics);
+        files.retain(|(file, _)| file.starts_with(&common));
+        let names: BTreeSet<String> = parts.iter().map(|part| part.name.clone()).collect();
+        parts.extend(one_of_each_name(files, diagnostics).into_iter().filter(|part| !names.contains(&part.name)));
+
+        listed.retain(|file| file.starts_with(&folder));
+        let configs: Vec<PathBuf> = listed.iter().filter(|file| has_extension(file, &["pc"])).cloned().collect();
+        if library.is_linting {
+            configs.iter().for_each(|config| drop(library.document_or_skip(config, diagnostics)));
+        }
+        let info = listed.iter().find(|file| file.parent() == Some(&folder) && is_named(file, "info.json"));
+        let info = info.and_then(|info| library.document_or_skip(info, diagnostics));
+        let mut vehicle = Self { folder, parts, configs, default_config: is_config.then(|| path.to_owned()) };
+        if let Some(cell) = info.as_ref().and_then(|info| info.get("default_pc")).filter(|_| !is_config) {
+            vehicle.default_config = diagnostics.keep(vehicle.config_named(cell)).flatten();
+        }
+        Some(vehicle)
+    }
+
+    /// `""` and `"none"` stand for no config.
+    fn config_named(&self, cell: &Value) -> Result<Option<PathBuf>, Diagnostic> {
+        let name = cell.text().unwrap_or(cell.span.text());
+        let name = name.strip_suffix(".pc").unwrap_or(name);
+        let found = self.configs.iter().find(|config| stem(config).eq_ignore_ascii_case(name));
+        if found.is_none() && !["", "none"].contains(&name) {
+            let names: Vec<String> = self.configs.iter().map(|config| stem(config)).collect();
+            let message =
+                format!("there is no config `{name}`{}", did_you_mean(name, names.iter().map(String::as_str)));
+            return Err(Diagnostic::warning("missing-part", &cell.span, message));
+        }
+        Ok(found.cloned())
+    }
+
+    /// What was asked for, with its config read.
+    pub fn choices(&self, asked: &Choices, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Choices> {
+        let (named, overrides): (Vec<_>, Vec<_>) =
+            asked.overrides.iter().cloned().partition(|entry| entry.key == CONFIG_KEY);
+        let named = named.last().and_then(|entry| diagnostics.keep(self.config_named(&entry.value)));
+        let path = named.unwrap_or_else(|| self.default_config.clone());
+        let config = match &path {
+            Some(path) => Some(Value::clone(&*library.document(path, None, diagnostics)?)),
+            None => None,
+        };
+        let configs = self.configs.iter().map(|config| stem(config)).collect();
+        let fitting = Fitting {
+            configs,
+            config: path.as_deref().map(stem),
+            folder: Some(self.folder.clone()),
+            ..Fitting::default()
+        };
+        Some(Choices { overrides, config, fitting })
+    }
+}
+
+type PartsByFile = Vec<(PathBuf, Vec<Part>)>;
+
+/// `None` if there is too much of it.
+fn read_parts(listed: &[PathBuf], library: &mut Library, diagnostics: &mut Diagnostics) -> Option<PartsByFile> {
+    let mut files = Vec::new();
+    let before = library.bytes_read;
+    for file in listed.iter().filter(|file| has_extension(file, &["jbeam"])) {
+        files.extend(
+            library.document_or_skip(file, diagnostics).map(|root| (file.clone(), library.parts_of(root, diagnostics))),
+        );
+        if library.bytes_read - before > limits::VEHICLE_BYTES {
+            let message = format!("a vehicle's files may come to {} MB", limits::VEHICLE_BYTES >> 20);
+            diagnostics.push(Diagnostic::error("limit", file.as_path(), message));
+        }
+        if diagnostics.iter().last().is_some_and(|last| last.code == "limit") && diagnostics.has_errors() {
+            return None;
+        }
+    }
+    Some(files)
+}
+
+/// A mod holds its vehicles under `vehicles`. The first that has a main part is meant.
+fn choose_folder(root: &Path, files: &PartsByFile, diagnostics: &mut Diagnostics) -> PathBuf {
+    let home_of = |file| home_within(file, root);
+    let is_main = |part: &Part| part.slot_types().any(|kind| kind == "main");
+    let rank = |(file, parts): &(PathBuf, Vec<Part>)| {
+        (!parts.iter().any(is_main), home_within(file, root).is_none_or(|home| is_named(home, "common")))
+    };
+    let Some(folder) = files.iter().min_by_key(|file| rank(file)).and_then(|(file, _)| home_of(file)) else {
+        return root.to_owned();
+    };
+    let others =
+        files.iter().filter_map(|(file, _)| home_of(file)).filter(|&home| home != folder && !is_named(home, "common"));
+    let others: BTreeSet<&str> = others.filter_map(|home| home.file_name().and_then(OsStr::to_str)).collect();
+    if !others.is_empty() {
+        let message = format!(
+            "this is the vehicle that is assembled; for {}, open the folder beside it",
+            quoted_list(others, 12)
+        );
+        diagnostics.push(Diagnostic::note("unsupported", folder, message));
+    }
+    folder.to_owned()
+}
+
+/// As in BeamNG, the first of a name stays unless a later one's file holds more parts.
+fn one_of_each_name(files: PartsByFile, diagnostics: &mut Diagnostics) -> Vec<Part> {
+    let (mut kept, mut places): (Vec<Part>, HashMap<String, (usize, usize)>) = Default::default();
+    for (_, parts) in files {
+        let count = parts.len();
+        for mut part in parts {
+            let (index, rival_count) = places.entry(part.name.clone()).or_insert((kept.len(), count));
+            let Some(rival) = kept.get_mut(*index) else {
+                kept.push(part);
+                continue;
+            };
+            if count > *rival_count {
+                *rival_count = count;
+                std::mem::swap(rival, &mut part);
+            }
+            let message =
+                format!("this `{}` is ignored, because the part at {} has the same name", part.name, rival.name_span);
+            diagnostics.push(Diagnostic::warning("duplicate-part", &part.name_span, message));
+        }
+    }
+    for part in kept
+        .iter()
+        .filter(|part| part.slot_types().next().is_none() && part.name_span.bytes() != part.body.span.bytes())
+    {
+        diagnostics.push(Diagnostic::warning(
+            "missing-part",
+            &part.name_span,
+            format!("`{}` has no `slotType`, so it fits no slot", part.name),
+        ));
+    }
+    kept
+}
