@@ -13,12 +13,18 @@
 
 mod app;
 mod bake;
+#[cfg(feature = "benchmark-hooks")]
+#[doc(hidden)]
+pub mod benchmark_hooks;
 mod cli;
 mod defs;
 mod draw;
 mod formats;
+#[cfg(test)]
+mod fuzz;
 mod geom;
 mod load;
+mod render;
 mod report;
 mod sim;
 mod simulation;

@@ -2,14 +2,23 @@
 //! `cargo bench -- NAME` runs one part.
 
 mod pictures;
+mod scale;
 mod trusses;
+
+use crumple::Simulation;
+use serde_json::Value;
+use tempfile::TempDir;
 
 use std::time::Instant;
 
 /// The best time of each contender in s. They take turns, so that noise falls on all alike.
-fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+fn race<const N: usize>(contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    race_for(40, contenders)
+}
+
+fn race_for<const N: usize>(laps: u32, mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
-    for _ in 0..40 {
+    for _ in 0..laps {
         for (best, contender) in best.iter_mut().zip(&mut contenders) {
             let start = Instant::now();
             contender();
@@ -19,9 +28,25 @@ fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
     best
 }
 
+/// On one thread.
+fn open(folder: &TempDir, scene: Value) -> Simulation {
+    let path = folder.path().join("scene.json");
+    std::fs::write(&path, scene.to_string()).unwrap();
+    let mut simulation = Simulation::open(path).unwrap();
+    simulation.use_threads(false);
+    simulation
+}
+
 fn main() {
-    let parts: [(&str, fn()); 3] =
-        [("trusses", trusses::run), ("soft", pictures::soft_bodies), ("shatter", pictures::shattering)];
+    let parts: [(&str, fn()); 7] = [
+        ("trusses", trusses::run),
+        ("growth", scale::growth),
+        ("cars", scale::cars),
+        ("draw", scale::drawing),
+        ("check", scale::checking),
+        ("soft", pictures::soft_bodies),
+        ("shatter", pictures::shattering),
+    ];
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     parts
         .into_iter()

@@ -1,6 +1,6 @@
 //! Baking, soft bodies in a pile, and shattering.
 
-use crate::race;
+use crate::{open, race};
 use crumple::Simulation;
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
@@ -16,14 +16,6 @@ fn folder_with_blob() -> TempDir {
     };
     RgbaImage::from_fn(512, 512, pixel).save(folder.path().join("blob.png")).unwrap();
     folder
-}
-
-fn open(folder: &TempDir, scene: Value) -> Simulation {
-    let path = folder.path().join("scene.json");
-    std::fs::write(&path, scene.to_string()).unwrap();
-    let mut simulation = Simulation::open(path).unwrap();
-    simulation.use_threads(false);
-    simulation
 }
 
 pub fn soft_bodies() {
@@ -57,11 +49,17 @@ pub fn shattering() {
         &folder,
         json!({"fragments": {"inside": {"max_fragments": 0}}, "objects": [{"sprite": {"texture": "blob.png"}}]}),
     );
-    let shatter = |seeds: u32| {
-        let action =
-            json!({"shatter": {"mask": {"circle": {"center": [0, 0], "radius": 9}}, "voronoi_seed_count": seeds}});
-        whole.clone().perform(&action.to_string()).unwrap();
+    let order = |seeds: u32| {
+        json!({"shatter": {"mask": {"circle": {"center": [0, 0], "radius": 9}}, "voronoi_seed_count": seeds}})
+            .to_string()
     };
+    let shatter = |seeds: u32| whole.clone().perform(&order(seeds)).unwrap();
+    let batches = |seeds: Option<u32>| {
+        let mut copy = whole.clone();
+        seeds.into_iter().for_each(|seeds| copy.perform(&order(seeds)).unwrap());
+        crumple::benchmark_hooks::drawer(&copy)().1
+    };
+    println!("Draw batches of a whole sprite, and of 200 fragments: {} and {}", batches(None), batches(Some(200)));
     let [few, many] = race([&mut || shatter(200), &mut || shatter(2_000)]);
     println!(
         "Shattering a 512 x 512 sprite\n  200 seeds {:.1} ms, 2,000 seeds {:.1} ms: {:.1} x",

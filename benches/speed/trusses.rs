@@ -32,12 +32,12 @@ fn origin(truss: i32) -> Vector {
     Vector::new((truss % 10) as f32 * 12.0, (truss / 10) as f32 * 5.0)
 }
 
-fn table(header: Value, rows: impl Iterator<Item = Value>) -> Value {
+pub fn table(header: Value, rows: impl Iterator<Item = Value>) -> Value {
     std::iter::once(header).chain(rows).collect()
 }
 
 /// Cantilevers, so that every beam carries a changing load.
-fn beam_trusses() -> Simulation {
+pub fn beam_trusses(count: i32) -> Simulation {
     let name = |(column, row): (i32, i32)| format!("{column}_{row}");
     let nodes = grid().map(|node| json!([name(node), place(node).x, place(node).y, {"fixed": node.0 == 0}]));
     let beams = links().map(|ends| json!(ends.map(name)));
@@ -47,7 +47,7 @@ fn beam_trusses() -> Simulation {
         "beams": table(json!(["id1:", "id2:"]), beams),
     });
     let objects: Value =
-        (0..TRUSSES).map(|truss| json!({"jbeam": "truss.jbeam", "position": origin(truss).to_array()})).collect();
+        (0..count).map(|truss| json!({"jbeam": "truss.jbeam", "position": origin(truss).to_array()})).collect();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("truss.jbeam"), part.to_string()).unwrap();
     std::fs::write(folder.path().join("scene.json"), json!({"sleep": false, "objects": objects}).to_string()).unwrap();
@@ -84,7 +84,7 @@ pub fn run() {
     let mut joints = joint_trusses();
     let [mut scalar, mut vector, mut threaded] =
         [(false, false), (true, false), (true, true)].map(|(simd, threads)| {
-            let mut simulation = beam_trusses();
+            let mut simulation = beam_trusses(TRUSSES);
             simulation.use_simd(simd);
             simulation.use_threads(threads);
             simulation

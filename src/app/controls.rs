@@ -123,6 +123,9 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
         KeyCode::O => app.desk.errand = Some(Errand::Open),
         KeyCode::T => app.rerun(),
+        KeyCode::P => app.captures.wants_screenshot = true,
+        KeyCode::G => app.save_clip(),
+        KeyCode::F3 => app.timings.is_shown ^= true,
         KeyCode::Escape => app.show_help = false,
         KeyCode::B => app.look.colouring = next_of(&BeamColouring::ALL, app.look.colouring),
         _ => {

@@ -1,5 +1,6 @@
 //! The window. This is the only module that knows macroquad and egui.
 
+mod captures;
 mod clock;
 mod controls;
 mod desk;
@@ -15,6 +16,7 @@ use crate::defs::{Command, Point, TICK, ticks_in};
 use crate::draw::{Camera, Canvas, Hidden, Layers, Look, Mesh, draw_ghost, draw_world_without};
 use crate::load::Request;
 use crate::workbench::Selection;
+use captures::Captures;
 use controls::Controls;
 use desk::Desk;
 use driver::{Driver, Keys};
@@ -27,7 +29,7 @@ use macroquad::prelude::{
 use painter::Painter;
 use session::Session;
 use tools::{Tool, Tools};
-use ui::Panels;
+use ui::{Panels, Timings};
 
 /// What the controls and the panels both act on.
 struct App {
@@ -39,6 +41,8 @@ struct App {
     show_inspector: bool,
     show_help: bool,
     desk: Desk,
+    captures: Captures,
+    timings: Timings,
 }
 
 impl App {
@@ -52,6 +56,8 @@ impl App {
             show_inspector: false,
             show_help: false,
             desk: Desk::default(),
+            captures: Captures::default(),
+            timings: Timings::default(),
         }
     }
 
@@ -151,7 +157,10 @@ impl App {
         }
         let shown_time = |app: &Self| app.session.world().seconds() - f64::from(app.look.lag) * TICK;
         let before = shown_time(self);
-        self.look.lag = self.session.advance(elapsed, |world| self.desk.sample(world));
+        self.look.lag = self.session.advance(elapsed, |world| {
+            self.desk.sample(world);
+            self.timings.ticks += 1;
+        });
         let simulated = (shown_time(self) - before).max(0.0);
         self.follow_vehicle(simulated);
         let world = self.session.world();
@@ -218,6 +227,7 @@ async fn show_frames(session: Session) {
     egui_macroquad::cfg(ui::install_theme);
     let (mut input, mut controls, mut painter, mut panels) =
         (Input::new(), Controls::default(), Painter::default(), Panels::default());
+    let mut canvas = Canvas::new(app.camera);
     loop {
         app.camera.size = screen_size();
         app.session.reload_saved_files();
@@ -229,7 +239,8 @@ async fn show_frames(session: Session) {
             app.advance(keys, get_frame_time().into());
             panels.show(context, &mut app, controls.pointer_in_world(context));
 
-            let mut canvas = Canvas::new(app.camera);
+            let began = std::time::Instant::now();
+            canvas.restart(app.camera);
             draw_world_without(&mut canvas, app.session.world(), app.look, |object| app.desk.hidden_parts(object));
             if let Some(ghost) = app.session.ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
             {
@@ -247,7 +258,9 @@ async fn show_frames(session: Session) {
                 app.show_inspector,
             );
             painter.paint(&canvas.list, context);
+            app.timings.drawing += began.elapsed();
         });
+        app.attend_to_captures();
         egui_macroquad::draw();
         next_frame().await;
     }

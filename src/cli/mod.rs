@@ -2,8 +2,7 @@
 
 mod bake;
 mod check;
-pub(crate) mod pictures;
-mod raster;
+
 mod run;
 mod sweep;
 
@@ -68,7 +67,7 @@ fn print_json(report: &serde_json::Value) {
     print(format!("{report:#}"));
 }
 
-fn save(path: &Path, encoded: pictures::Encoded) -> Result<(), Diagnostic> {
+fn save(path: &Path, encoded: crate::render::Encoded) -> Result<(), Diagnostic> {
     let bytes = encoded.map_err(|cause| format!("cannot write {}: {cause}", path.display()));
     let written = bytes.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| write_failure(path, &error)));
     written.map_err(|message| Diagnostic::error("file", path, message))

@@ -1,8 +1,8 @@
 //! `crumple run`.
 
-use super::pictures::{self, Film};
 use super::{print, print_json, save};
 use crate::defs::{Diagnostic, counted, readable, ticks_in};
+use crate::render::{self, Film};
 use crate::sim::World;
 use crate::table::{self, Distance, Table};
 use crate::{Error, Simulation, report};
@@ -125,7 +125,7 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         simulation.diagnostics.keep(save(path, film.finish()));
     }
     if let Some(path) = &arguments.png {
-        simulation.diagnostics.keep(save(path, pictures::still(&simulation.world)));
+        simulation.diagnostics.keep(save(path, render::still(&simulation.world)));
     }
     let world = &simulation.world;
     if arguments.json {

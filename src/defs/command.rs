@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
     /// Breaks every beam that crosses the segment, and slices sprites. One that starts where the last
@@ -110,6 +111,7 @@ impl Command {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Aim {
     pub point: Point,
     #[serde(default = "default_reach")]
@@ -117,6 +119,7 @@ pub(crate) struct Aim {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Blast {
     pub center: Point,
     pub radius: Extent,
@@ -137,6 +140,7 @@ impl Blast {
 
 /// N on every region, at an offset from its centre.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Shoving {
     pub object: String,
     pub force: Point,
@@ -148,6 +152,7 @@ pub(crate) struct Shoving {
 
 /// Moves a machine's controls. Those that it leaves out stay where they are.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Input {
     pub object: String,
     /// Negative is reverse.
@@ -162,6 +167,7 @@ pub(crate) struct Input {
 
 /// Sets a value in every row, or multiplies it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Tuning {
     /// `None` tunes every structure.
     pub object: Option<String>,

@@ -14,6 +14,7 @@ pub(crate) enum Side {
 
 /// A point of the world, or the centre of an object.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a point such as [1, 2], or an object's name")]
 pub(crate) enum Spot {
     Point(Point),
@@ -21,6 +22,7 @@ pub(crate) enum Spot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SeedDensity {
     Uniform,
@@ -30,6 +32,7 @@ pub(crate) enum SeedDensity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Direction {
     FixedVector,
@@ -37,6 +40,7 @@ pub(crate) enum Direction {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) enum PhysicsMode {
     #[serde(rename = "manual")]
     Manual,
@@ -49,6 +53,7 @@ pub(crate) enum PhysicsMode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ManagerMode {
     None,
@@ -57,6 +62,7 @@ pub(crate) enum ManagerMode {
 
 /// For the fragments on one side of the mask.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct SideSettings {
     /// N·s.
@@ -127,6 +133,7 @@ impl SideSettings {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Cutter {
     pub target_sprite_group: String,

@@ -34,3 +34,5 @@ pub(crate) const MASK_CORNERS: usize = 1_000;
 pub(crate) const VEHICLE_BYTES: u64 = 64 << 20;
 pub(crate) const FOLDER_ENTRIES: usize = 100_000;
 pub(crate) const WHEELS: usize = 1_000;
+/// Numbers, texts, lists and objects in a file, or in a vehicle's files. Each takes some 50 bytes.
+pub(crate) const VALUES: usize = 5_000_000;

@@ -15,6 +15,7 @@ pub(crate) struct Mask {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum MaskShape {
     Circle {

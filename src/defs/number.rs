@@ -8,6 +8,7 @@ macro_rules! checked_number {
     ($(#[$doc:meta])* $name:ident, $range:expr, $wanted:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(try_from = "f64")]
         pub(crate) struct $name(pub f64);
 
@@ -51,8 +52,9 @@ checked_number!(SignedShare, (-1.0..=1.0), "from -1 to 1");
 
 /// A position in m, a velocity in m/s or an acceleration in m/s².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(from = "[Coordinate; 2]")]
-pub(crate) struct Point(pub DVec2);
+pub(crate) struct Point(#[cfg_attr(test, schemars(with = "[f64; 2]"))] pub DVec2);
 
 impl From<[Coordinate; 2]> for Point {
     fn from([x, y]: [Coordinate; 2]) -> Self {

@@ -70,6 +70,7 @@ pub(crate) struct TerrainDef {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum GroundLook {
     #[default]
@@ -169,6 +170,7 @@ pub(crate) struct ScriptEntry {
 
 /// Text that stands in the world.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Label {
     pub text: String,
     /// Its centre.

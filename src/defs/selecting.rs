@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 /// The values that can be changed while a structure runs. A row is a node for `NodeWeight`, and else a beam.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum TunableKey {
     BeamSpring,

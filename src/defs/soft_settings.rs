@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum JointType {
     Pin,
@@ -15,6 +16,7 @@ pub(crate) enum JointType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Pattern {
     Hexagon,
@@ -22,6 +24,7 @@ pub(crate) enum Pattern {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum BreakMode {
     None,
@@ -30,6 +33,7 @@ pub(crate) enum BreakMode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ShapeType {
     Circle,
@@ -37,6 +41,7 @@ pub(crate) enum ShapeType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum SoftPreset {
     Jelly,
@@ -64,6 +69,7 @@ impl SoftPreset {
 
 /// Godot's PhysicsMaterial.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct PhysicsMaterial {
     pub friction: Factor,
@@ -78,6 +84,7 @@ impl Default for PhysicsMaterial {
 
 /// Lengths are in pixels, and the rest in SI units.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct SoftSettings {
     pub preset: Option<SoftPreset>,

@@ -29,6 +29,7 @@ impl SpriteDef {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum SpritePreset {
     Glass,
@@ -60,6 +61,7 @@ impl SpritePreset {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct SpriteSettings {
     pub preset: Option<SpritePreset>,
@@ -100,6 +102,7 @@ impl Default for SpriteSettings {
 
 /// How a sprite or a fragment moves and collides.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct BodyPhysics {
     pub gravity_scale: Coordinate,
@@ -128,6 +131,7 @@ impl Default for BodyPhysics {
 
 /// Godot's FragmentManager, for one side.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct FragmentRules {
     pub fragment_group_name: Option<String>,
@@ -166,6 +170,7 @@ impl Default for FragmentRules {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct FragmentManager {
     pub inside: FragmentRules,

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 /// RGBA.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "Written", into = "String")]
 pub(crate) struct Tint(pub [u8; 4]);
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a colour such as \"#FF8800\" or [1, 0.5, 0]")]
 enum Written {
     Hex(String),

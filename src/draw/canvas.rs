@@ -15,6 +15,7 @@ pub(crate) struct Vertex {
 }
 
 /// Triangles with one picture: one draw call.
+#[derive(Default)]
 pub(crate) struct Mesh {
     pub picture: Option<Arc<Picture>>,
     pub vertices: Vec<Vertex>,
@@ -45,11 +46,37 @@ pub(crate) struct DrawList {
 pub(crate) struct Canvas {
     pub camera: Camera,
     pub list: DrawList,
+    /// Emptied meshes. Fresh memory would cost more than filling it does.
+    spare: Vec<Mesh>,
 }
 
 impl Canvas {
     pub fn new(camera: Camera) -> Self {
-        Self { camera, list: DrawList::default() }
+        Self { camera, list: DrawList::default(), spare: Vec::new() }
+    }
+
+    /// For the next frame.
+    pub fn restart(&mut self, camera: Camera) {
+        self.camera = camera;
+        self.list.texts.clear();
+        self.spare.clear();
+        for mut mesh in self.list.meshes.drain(..).rev() {
+            mesh.vertices.clear();
+            mesh.indices.clear();
+            self.spare.push(Mesh { picture: None, ..mesh });
+        }
+    }
+
+    /// The mesh that takes so many more vertices.
+    #[inline]
+    fn mesh_for(&mut self, picture: Option<&Arc<Picture>>, vertices: usize) -> &mut Mesh {
+        let fits =
+            |mesh: &Mesh| mesh.picture.as_ref() == picture && mesh.vertices.len() + vertices < Mesh::MOST_VERTICES;
+        if !self.list.meshes.last().is_some_and(fits) {
+            self.list.meshes.push(Mesh { picture: picture.cloned(), ..self.spare.pop().unwrap_or_default() });
+        }
+        let last = self.list.meshes.len() - 1;
+        &mut self.list.meshes[last]
     }
 
     /// A length in the world, in points.
@@ -59,13 +86,7 @@ impl Canvas {
 
     /// A convex polygon of ready vertices.
     pub fn fan(&mut self, picture: Option<&Arc<Picture>>, vertices: &[Vertex]) {
-        let fits = |mesh: &Mesh| {
-            mesh.picture.as_ref() == picture && mesh.vertices.len() + vertices.len() < Mesh::MOST_VERTICES
-        };
-        if !self.list.meshes.last().is_some_and(fits) {
-            self.list.meshes.push(Mesh { picture: picture.cloned(), vertices: Vec::new(), indices: Vec::new() });
-        }
-        let Some(mesh) = self.list.meshes.last_mut() else { return };
+        let mesh = self.mesh_for(picture, vertices.len());
         let first = mesh.vertices.len() as u16;
         mesh.vertices.extend_from_slice(vertices);
         for corner in 2..vertices.len() as u16 {
@@ -88,9 +109,17 @@ impl Canvas {
         self.fan(None, &corners.iter().map(vertex).collect::<Vec<_>>());
     }
 
+    #[inline]
     pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
         let side = (to - from).normalize_or_zero().perp() * (width / 2.0);
-        self.screen_polygon([from - side, to - side, to + side, from + side], color);
+        let mesh = self.mesh_for(None, 4);
+        let first = mesh.vertices.len() as u16;
+        mesh.vertices.extend_from_slice(&[from - side, to - side, to + side, from + side].map(|position| Vertex {
+            position,
+            uv: Vec2::ZERO,
+            color,
+        }));
+        mesh.indices.extend_from_slice(&[0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
 
     pub fn line(&mut self, ends: [DVec2; 2], width: f32, color: Color) {

@@ -7,6 +7,8 @@ use glam::{DVec2, Vec2};
 
 /// Beams narrower than this many points get no outline and no nodes: they would be a smear.
 const FINE: f32 = 1.4;
+/// Points. Nothing is drawn further than this from its nodes.
+const MARGIN: f32 = 40.0;
 
 /// Draws the nodes that `shows` accepts, and the beams that reach one.
 pub(super) fn draw(
@@ -22,7 +24,13 @@ pub(super) fn draw(
     let width = canvas.points(typical_thickness(structure)).clamp(1.0, 7.0);
     let ends = |beam: usize| def.beams[beam].ends().map(|node| on_screen[node]);
 
-    let is_shown = |&beam: &usize| def.beams[beam].ends().into_iter().any(&shows) && !hidden.beam(def, beam);
+    // One bit for each edge of the screen that a node is well beyond.
+    let beyond = |place: &Vec2| {
+        (place.cmplt(Vec2::splat(-MARGIN)).bitmask() | place.cmpgt(canvas.camera.size + MARGIN).bitmask() << 2) as u8
+    };
+    let beyond: Vec<u8> = on_screen.iter().map(beyond).collect();
+    let is_in_view = |[a, b]: [usize; 2]| beyond[a] & beyond[b] == 0 && (shows(a) || shows(b));
+    let is_shown = |&beam: &usize| is_in_view(def.beams[beam].ends()) && !hidden.beam(def, beam);
     let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
     let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
 
@@ -48,7 +56,7 @@ pub(super) fn draw(
     for (node, &place) in places
         .iter()
         .enumerate()
-        .filter(|&(node, _)| (shows(node) || structure.is_fixed(node)) && !hidden.node(def, node))
+        .filter(|&(node, _)| (shows(node) || structure.is_fixed(node)) && beyond[node] == 0 && !hidden.node(def, node))
     {
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
         let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);

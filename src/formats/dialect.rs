@@ -9,13 +9,13 @@ type Parsed<T> = Result<T, Diagnostic>;
 
 /// Reads a file. Its root is an object, whose braces may be left out.
 pub(crate) fn parse_document(source: &Arc<Source>, diagnostics: &mut Diagnostics) -> Option<Value> {
-    let root = Parser { source, at: 0, depth: 0, diagnostics }.document();
+    let root = Parser { source, at: 0, depth: 0, values: 0, diagnostics }.document();
     diagnostics.keep(root)
 }
 
 /// Reads one value that fills `source` from byte `start` on.
 pub(crate) fn parse_value(source: &Arc<Source>, start: usize) -> Option<Value> {
-    let mut parser = Parser { source, at: start, depth: 0, diagnostics: &mut Diagnostics::default() };
+    let mut parser = Parser { source, at: start, depth: 0, values: 0, diagnostics: &mut Diagnostics::default() };
     let value = parser.value().ok()?;
     parser.next_token().ok()?.is_none().then_some(value)
 }
@@ -24,6 +24,7 @@ struct Parser<'a> {
     source: &'a Arc<Source>,
     at: usize,
     depth: usize,
+    values: usize,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -99,6 +100,11 @@ impl<'a> Parser<'a> {
     fn value(&mut self) -> Parsed<Value> {
         let first = self.next_token()?;
         let start = self.at;
+        self.values += 1;
+        if self.values > limits::VALUES {
+            let message = format!("a file may hold {} values", crate::defs::readable(limits::VALUES as f64));
+            return Err(Diagnostic { code: "limit", ..self.error_at(start, message) });
+        }
         let kind = match first {
             Some(open @ ('{' | '[')) => {
                 self.depth += 1;

@@ -3,7 +3,7 @@
 mod cutter;
 mod dialect;
 mod encoding;
-mod expression;
+pub(crate) mod expression;
 pub(crate) mod jbeam;
 mod layers;
 pub(crate) mod patch;

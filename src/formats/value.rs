@@ -46,6 +46,11 @@ impl Value {
         if let Kind::List(items) = &self.kind { items } else { &[] }
     }
 
+    /// Itself, and all the values within it.
+    pub fn count(&self) -> usize {
+        1 + self.items().iter().chain(self.entries().iter().map(|entry| &entry.value)).map(Self::count).sum::<usize>()
+    }
+
     pub fn is_object(&self) -> bool {
         matches!(self.kind, Kind::Object(_))
     }

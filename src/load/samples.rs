@@ -24,6 +24,11 @@ struct Props;
 #[prefix = "assets/"]
 struct Art;
 
+#[derive(Embed)]
+#[folder = "schemas"]
+#[prefix = "schemas/"]
+struct Schemas;
+
 /// Stands where a folder would in the path of an embedded file.
 const EMBEDDED_ROOT: &str = "<built-in>";
 
@@ -64,7 +69,7 @@ pub(crate) fn props() -> Vec<PathBuf> {
 
 /// The path of every embedded file.
 pub(super) fn files() -> impl Iterator<Item = PathBuf> {
-    let names = Scenes::iter().chain(Structures::iter()).chain(Props::iter()).chain(Art::iter());
+    let names = Scenes::iter().chain(Structures::iter()).chain(Props::iter()).chain(Art::iter()).chain(Schemas::iter());
     names.map(|name| Path::new(EMBEDDED_ROOT).join(&*name))
 }
 
@@ -75,8 +80,11 @@ pub(crate) fn is_embedded(path: &Path) -> bool {
 /// `None` if the path is not that of an embedded file.
 pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
     let name = path.strip_prefix(EMBEDDED_ROOT).ok()?.to_string_lossy().replace('\\', "/");
-    let file =
-        Scenes::get(&name).or_else(|| Structures::get(&name)).or_else(|| Props::get(&name)).or_else(|| Art::get(&name));
+    let file = Scenes::get(&name)
+        .or_else(|| Structures::get(&name))
+        .or_else(|| Props::get(&name))
+        .or_else(|| Art::get(&name))
+        .or_else(|| Schemas::get(&name));
     Some(file.map(|file| file.data.into_owned()).ok_or_else(|| io::ErrorKind::NotFound.into()))
 }
 

@@ -4,7 +4,7 @@ use super::archive::archive_of;
 use super::files::{self, has_extension};
 use super::library::Library;
 use super::samples;
-use crate::defs::{Diagnostic, Diagnostics, Fitting, did_you_mean, limits, quoted_list};
+use crate::defs::{Diagnostic, Diagnostics, Fitting, did_you_mean, limits, quoted_list, readable};
 use crate::formats::Value;
 use crate::formats::jbeam::{Choices, Part};
 use std::collections::{BTreeSet, HashMap};
@@ -127,13 +127,14 @@ type PartsByFile = Vec<(PathBuf, Vec<Part>)>;
 /// `None` if there is too much of it.
 fn read_parts(listed: &[PathBuf], library: &mut Library, diagnostics: &mut Diagnostics) -> Option<PartsByFile> {
     let mut files = Vec::new();
-    let before = library.bytes_read;
+    let (before, mut values) = (library.bytes_read, 0);
     for file in listed.iter().filter(|file| has_extension(file, &["jbeam"])) {
-        files.extend(
-            library.document_or_skip(file, diagnostics).map(|root| (file.clone(), library.parts_of(root, diagnostics))),
-        );
-        if library.bytes_read - before > limits::VEHICLE_BYTES {
-            let message = format!("a vehicle's files may come to {} MB", limits::VEHICLE_BYTES >> 20);
+        let root = library.document_or_skip(file, diagnostics);
+        values += root.as_ref().map_or(0, Value::count);
+        files.extend(root.map(|root| (file.clone(), library.parts_of(root, diagnostics))));
+        if library.bytes_read - before > limits::VEHICLE_BYTES || values > limits::VALUES {
+            let (megabytes, most) = (limits::VEHICLE_BYTES >> 20, readable(limits::VALUES as f64));
+            let message = format!("a vehicle's files may come to {megabytes} MB and {most} values");
             diagnostics.push(Diagnostic::error("limit", file.as_path(), message));
         }
         if diagnostics.iter().last().is_some_and(|last| last.code == "limit") && diagnostics.has_errors() {

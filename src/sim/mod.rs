@@ -26,4 +26,5 @@ pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
 pub(crate) use pick::Pick;
 pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use soft::{Posed, Signal};
+pub(crate) use step::Phase;
 pub(crate) use world::{Body, Event, Object, ObjectId, World};

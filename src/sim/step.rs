@@ -8,18 +8,50 @@ use rayon::prelude::*;
 /// Beam steps in a tick below which waking other threads costs more than it saves.
 const WORTH_THREADS: usize = 30_000;
 
+#[derive(Clone, Copy)]
+pub(crate) enum Phase {
+    Commands,
+    SoftBodies,
+    Rapier,
+    Islands,
+    Beams,
+    Upkeep,
+}
+
+impl Phase {
+    pub const ALL: [Self; 6] =
+        [Self::Commands, Self::SoftBodies, Self::Rapier, Self::Islands, Self::Beams, Self::Upkeep];
+
+    pub fn name(self) -> &'static str {
+        ["Script and shattering", "Soft bodies", "Rapier", "Finding islands", "Beams and contact", "Damage and sleep"]
+            [self as usize]
+    }
+}
+
 impl World {
     pub fn step(&mut self) {
+        self.step_in_phases(|_| {});
+    }
+
+    /// `ended` is told whenever some of a phase's work is over.
+    pub fn step_in_phases(&mut self, mut ended: impl FnMut(Phase)) {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
+        ended(Phase::Commands);
         self.load_tissues();
+        ended(Phase::SoftBodies);
         self.shatter_on_impact();
+        ended(Phase::Commands);
         self.rigid.unbury(&self.grounds);
         self.rigid.step();
+        ended(Phase::Rapier);
         let groups = self.find_islands();
+        ended(Phase::Islands);
         self.step_islands(&groups);
+        ended(Phase::Beams);
         self.strain_tissues();
+        ended(Phase::SoftBodies);
         self.announce_breaks();
         let awake = self
             .objects
@@ -30,6 +62,7 @@ impl World {
         self.send_to_sleep(&groups);
         self.tick += 1;
         self.manage_fragments();
+        ended(Phase::Upkeep);
     }
 
     fn run_script(&mut self) {

@@ -10,8 +10,13 @@ use std::path::Path;
 
 fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
     let mut entry = json!({ "name": name });
-    for (key, value) in
-        def.written.0.iter().filter_map(|written| written.json.as_object()).flatten().filter(|(key, _)| *key != "name")
+    for (key, value) in def
+        .written
+        .0
+        .iter()
+        .filter_map(|written| written.json.as_object())
+        .flatten()
+        .filter(|(key, _)| !["name", "$schema"].contains(&key.as_str()))
     {
         entry[key] = value.clone();
     }
@@ -21,8 +26,12 @@ fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
 
 fn outline(scene: &Scene, objects: Vec<Value>) -> Value {
     let mut root = json!({ "version": 1 });
-    for (key, value) in
-        scene.written.iter().filter_map(|written| written.json.as_object()).flatten().filter(|(key, _)| *key != "title")
+    for (key, value) in scene
+        .written
+        .iter()
+        .filter_map(|written| written.json.as_object())
+        .flatten()
+        .filter(|(key, _)| !["title", "$schema"].contains(&key.as_str()))
     {
         root[key] = value.clone();
     }

@@ -2,6 +2,7 @@
 
 mod drafts;
 mod export;
+mod meter;
 mod recovery;
 mod saving;
 mod selection;
@@ -11,6 +12,7 @@ mod timeline;
 mod tuner;
 
 pub(crate) use export::{arranged_scene, replay_scene, write_config, write_scene};
+use meter::Meter;
 pub(crate) use saving::Refusal;
 pub(crate) use selection::Selection;
 pub(crate) use timeline::Timeline;

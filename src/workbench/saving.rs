@@ -129,8 +129,11 @@ fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<String> {
             .map(move |row| (key, row))
     };
     let differs = |&(key, row): &(TunableKey, usize)| {
+        // A 3D wheel's axle takes its stiffness from its nodes' weights.
+        let is_axle = key != TunableKey::NodeWeight
+            && tuned.machinery.wheels.iter().any(|wheel| wheel.mount.is_some() && wheel.hub_beams.start == row + 1);
         let (wanted, found) = (tuned.value(key, row), reloaded.value(key, row));
-        wanted != found && !(-1e-6..1e-6).contains(&(wanted / found - 1.0))
+        wanted != found && !is_axle && !(-1e-6..1e-6).contains(&(wanted / found - 1.0))
     };
     let (key, row) = TunableKey::ALL.into_iter().flat_map(rows).find(differs)?;
     let (origin, given) = reloaded.provenance(key, row);

@@ -1,6 +1,7 @@
 //! A world with its past. The past is a journal of commands and some snapshots; any moment between
 //! two snapshots is found by running again from the first, which gives the same bits.
 
+use super::Meter;
 use crate::defs::{Command, ObjectDef, Scene, Shape};
 use crate::sim::World;
 use std::sync::Arc;
@@ -32,7 +33,10 @@ pub(crate) struct Timeline {
     pub marks: Vec<(u64, bool)>,
     /// Whether the journal's future is still to be played, as it is in a rerun.
     pub replaying: bool,
+    pub meter: Meter,
     journal: Vec<Entry>,
+    /// The sum over its entries.
+    journal_bytes: usize,
     done: usize,
     /// Whether the journal still goes back to the start.
     whole: bool,
@@ -52,6 +56,8 @@ impl Timeline {
             marks: Vec::new(),
             replaying: false,
             journal: Vec::new(),
+            journal_bytes: 0,
+            meter: Meter::default(),
             done: 0,
             whole: true,
             snapshots: Vec::new(),
@@ -76,6 +82,7 @@ impl Timeline {
         };
         let mut again =
             Self { journal: self.commands()?.map(renewed).collect(), replaying: true, ..Self::new(scene, self.budget) };
+        again.count_journal();
         again.catch_up();
         Some(again)
     }
@@ -96,11 +103,15 @@ impl Timeline {
     }
 
     pub fn bytes(&self) -> usize {
-        self.journal_bytes() + self.snapshots.iter().map(|snapshot| snapshot.bytes).sum::<usize>()
+        self.bytes_of_log() + self.snapshots.iter().map(|snapshot| snapshot.bytes).sum::<usize>()
     }
 
-    fn journal_bytes(&self) -> usize {
-        self.journal.iter().map(|entry| entry.bytes).sum::<usize>() + 2 * size_of_val(&self.marks[..])
+    fn count_journal(&mut self) {
+        self.journal_bytes = self.journal.iter().map(|entry| entry.bytes).sum();
+    }
+
+    fn bytes_of_log(&self) -> usize {
+        self.journal_bytes + 2 * size_of_val(&self.marks[..])
     }
 
     /// Forgets what came after the present, except for commands that are being replayed.
@@ -108,7 +119,9 @@ impl Timeline {
         let (tick, done) = (self.world.tick, self.done);
         self.snapshots.retain(|snapshot| snapshot.world.tick <= tick && snapshot.done <= done);
         self.marks.truncate(self.marks.partition_point(|&(at, _)| at <= tick));
-        self.journal.truncate(if self.replaying { self.journal.len() } else { done });
+        if !self.replaying {
+            self.journal_bytes -= self.journal.drain(done..).map(|entry| entry.bytes).sum::<usize>();
+        }
         self.end = tick;
     }
 
@@ -122,9 +135,8 @@ impl Timeline {
         self.journal.insert(self.done, Entry { tick: self.world.tick, command, bytes });
         self.done += 1;
         self.mark(before);
-        if bytes > 10_000 || self.done.is_multiple_of(100) {
-            self.keep_to_budget();
-        }
+        self.journal_bytes += bytes;
+        self.make_room(0);
     }
 
     /// Bytes that a command holds on to, besides its own.
@@ -172,7 +184,8 @@ impl Timeline {
     /// One tick on, along what is recorded if that goes further.
     pub fn step(&mut self) {
         let before = self.world.damage;
-        self.world.step();
+        self.meter.start();
+        self.world.step_in_phases(|phase| self.meter.lap(phase));
         self.catch_up();
         if self.world.tick > self.end {
             self.end = self.world.tick;
@@ -181,6 +194,17 @@ impl Timeline {
                 self.take_snapshot();
             }
         }
+    }
+
+    /// A copy that can play from `tick`, or from the start of the past if that is later, up to the present.
+    pub fn excerpt(&self, tick: u64) -> Option<Self> {
+        let from = self.snapshots.iter().rfind(|snapshot| snapshot.world.tick <= tick).or(self.snapshots.first())?;
+        let journal = self.journal.get(from.done..self.done)?.to_vec();
+        let (world, end, meter) = (from.world.clone(), self.world.tick, Meter::default());
+        let mut excerpt =
+            Self { world, end, journal, meter, done: 0, marks: Vec::new(), snapshots: Vec::new(), ..*self };
+        excerpt.catch_up();
+        Some(excerpt)
     }
 
     /// It stays within what is recorded.
@@ -202,19 +226,20 @@ impl Timeline {
     fn take_snapshot(&mut self) {
         let bytes = self.world.footprint();
         if bytes <= self.budget / 2 {
+            self.make_room(bytes);
             self.snapshots.push(Snapshot { world: self.world.clone(), done: self.done, bytes });
         }
-        self.keep_to_budget();
+        self.make_room(0);
     }
 
     /// Thins the older snapshots first, and then forgets the oldest.
-    fn keep_to_budget(&mut self) {
-        while self.bytes() > self.budget {
+    fn make_room(&mut self, bytes: usize) {
+        while self.bytes() + bytes > self.budget {
             let tick_of = |index: usize| self.snapshots[index].world.tick;
             let gap = |index: usize| tick_of(index + 1) - tick_of(index - 1);
             let loss = |index: usize| gap(index) as f64 / (self.end - tick_of(index) + FURTHEST) as f64;
             let spare = (1..self.snapshots.len().saturating_sub(1)).filter(|&index| gap(index) <= FURTHEST);
-            if self.journal_bytes() > self.budget / 2 || self.snapshots.is_empty() {
+            if self.bytes_of_log() > self.budget / 2 || self.snapshots.is_empty() {
                 if !self.forget_oldest_commands() {
                     return;
                 }
@@ -229,6 +254,7 @@ impl Timeline {
         let (count, marks) = (self.done.div_ceil(4), self.marks.len().div_ceil(4));
         self.journal.drain(..count);
         self.marks.drain(..marks);
+        self.count_journal();
         self.snapshots
             .retain_mut(|snapshot| snapshot.done.checked_sub(count).map(|done| snapshot.done = done).is_some());
         (self.done, self.whole) = (self.done - count, self.whole && count == 0);

@@ -154,7 +154,7 @@ fn a_torsion_bar_twists_by_its_torque_yields_and_breaks() {
     let [up, down] = [0.1, -0.1].map(|angle| sag(lever(json!({"precompressionAngle": angle})), "tip", false));
     assert_near((up - down).abs(), 0.5 * 0.2, 0.02);
     // It swings down until the lever is short enough for the bar to hold.
-    assert_between(sag(lever(json!({"deform": torque / 2.0})), "tip", false), 0.5 * 0.75_f64.sqrt() * 0.99, 0.5);
+    assert_near(sag(lever(json!({"deform": torque / 2.0, "damp": 60})), "tip", false), 0.5 * 0.75_f64.sqrt(), 0.02);
     assert!(sag(lever(json!({"strength": torque / 2.0})), "tip", false) > 0.03);
 }
 

@@ -13,3 +13,13 @@ fn a_scene_of_version_one_opens_and_runs_with_nothing_ignored() {
     assert_eq!((&report["diagnostics"], json!(names)), (&json!([]), json!(["cart", "crate", "extra"])));
     assert_near(see(&simulation, "cart").number("mass"), 4.0 * 50.0 + 2.0 * 20.0 * (0.7 + 0.4), 1e-9);
 }
+
+#[test]
+fn pictures_and_mods_of_version_one_open_and_run_with_nothing_ignored() {
+    let mut simulation = Simulation::open(shipped("tests/stored/v1-pictures-and-mods/scene.json")).unwrap();
+    simulation.advance(0.5);
+    assert_eq!(simulation.report(false)["diagnostics"], json!([]));
+    assert_near(see(&simulation, "jelly").number("mass"), 12.0, 1e-5);
+    assert_eq!((see(&simulation, "jelly").damage().0, see(&simulation, "sled").number("mass")), (1, 2.0 * 50.0 + 40.0));
+    assert!(see(&simulation, "pane").number("pieces") > 3.0);
+}

@@ -42,6 +42,7 @@ const TOPICS: &[Topic] = &[
             ("−  +", "Slower, faster"),
             ("R", "Reset the scene"),
             ("O", "Open a file"),
+            ("P  G", "Save a picture, a clip"),
         ],
     ),
     (
@@ -54,6 +55,7 @@ const TOPICS: &[Topic] = &[
             ("B", "Next beam colours"),
             ("K", "Skin or skeleton"),
             ("C", "Follow the vehicle"),
+            ("F3", "Time per phase"),
         ],
     ),
 ];

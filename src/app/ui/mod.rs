@@ -17,11 +17,13 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod timings;
 mod tune;
 mod view;
 mod workbench;
 
 pub(super) use theme::install as install_theme;
+pub(super) use timings::Timings;
 
 use super::App;
 use egui_macroquad::egui;
@@ -40,6 +42,7 @@ impl Panels {
         self.top_bar.show(context, app);
         bars::show_tools(context, app);
         dashboard::show(context, app);
+        timings::show(context, app);
         let shows_timeline = app.show_inspector || app.session.clock.paused || app.session.ghost.is_some();
         if shows_timeline {
             scrubber::show(context, app);

@@ -40,9 +40,9 @@ impl Window {
         self.0.run_steps(3);
     }
 
-    /// Opens the drop-down list that shows `shown`, and picks from it.
-    fn choose(&mut self, shown: &str, choice: &str) {
-        self.0.get_all_by_value(shown).next().unwrap().click();
+    /// Picks from one of the present tab's drop-down lists, which come after those of the scene and the object.
+    fn choose(&mut self, list: usize, choice: &str) {
+        self.0.get_all_by_role(egui::accesskit::Role::ComboBox).nth(2 + list).unwrap().click();
         self.0.run_steps(3);
         self.0.get_by_role_and_label(egui::accesskit::Role::Button, choice).click();
         self.0.run_steps(3);
@@ -78,7 +78,7 @@ fn a_softer_nose_is_tuned_rerun_compared_and_saved() {
     assert!(window.shows("yielded") && !window.shows("Nothing has yielded"));
 
     window.click("Tune");
-    window.choose("Group", "nose");
+    window.choose(0, "nose");
     window.enter("beamDeform", "26k");
     assert!(window.shows("beamDeform •") && window.shows("Workbench •"));
     let tuned = window.def();
@@ -108,7 +108,7 @@ fn a_softer_nose_is_tuned_rerun_compared_and_saved() {
 fn advice_names_the_shaking_nodes_and_its_button_cures_them() {
     let folder = samples();
     let mut window = Window::open(&folder.path().join("jbeam/hatchback.jbeam"));
-    window.choose("Group", "bonnet");
+    window.choose(0, "bonnet");
     window.enter("nodeWeight", "0.1");
     window.click("Advice");
     assert!(window.shows("Unstable at"));
@@ -182,9 +182,9 @@ fn parts_are_swapped_hidden_and_saved_as_a_config_and_tuning_reaches_each_file()
     let mut window = Window::open(&buggy);
     let has_cage = |window: &mut Window| window.def().nodes.iter().any(|node| node.id == "c0l");
     window.click("Parts");
-    window.choose("dune", "race");
+    window.choose(0, "race");
     assert!(!has_cage(&mut window));
-    window.choose("Empty", "Roll cage");
+    window.choose(1, "Roll cage");
     assert!(has_cage(&mut window));
     window.click("Engine");
     let app = window.app();
@@ -203,5 +203,8 @@ fn parts_are_swapped_hidden_and_saved_as_a_config_and_tuning_reaches_each_file()
             .all(|name| written.iter().any(|path| path.ends_with(name)))
     );
     window.app().session.take_files();
-    assert!(window.def() == tuned);
+    assert!(
+        window.def().nodes == tuned.nodes
+            && window.def().beams[..tuned.written_beams] == tuned.beams[..tuned.written_beams]
+    );
 }

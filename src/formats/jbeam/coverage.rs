@@ -1,7 +1,7 @@
 //! Reports whatever a file holds that is not simulated, so that nothing is dropped in silence.
 
 use super::assembly::{Assembly, SLOT_KEYS};
-use super::known::{PHYSICAL_SECTIONS, inert_keys, is_wheel_beam_key};
+use super::known::{IDLE_COLUMNS, PHYSICAL_SECTIONS, inert_keys, is_wheel_beam_key};
 use super::table::Schema;
 use super::{
     Part, SLOT_PREFIX, actuators, beams, drivetrain, faces, nodes, powertrain, rails, skins, torsion, wheel_rows,
@@ -156,7 +156,7 @@ impl<'a, 'd> Judge<'a, 'd> {
                 span,
                 format!("unknown key `{key}` is ignored{hint}"),
             ));
-        } else if !self.is_brief && self.seen.insert(key) {
+        } else if !self.is_brief && !IDLE_COLUMNS.contains(&key) && self.seen.insert(key) {
             match home.filter(|_| !self.is_beamngs) {
                 Some(home) => self.diagnostics.push(Diagnostic::note(
                     "unknown-key",

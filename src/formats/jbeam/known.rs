@@ -4,6 +4,9 @@
 pub(super) const PHYSICAL_SECTIONS: [&str; 7] =
     ["pressureWheels", "wheels", "hubWheels", "monoHubWheels", "hubWheelsTSV", "hubWheelsTSI", "mainEngine"];
 
+/// Columns that every such table has, and whose purpose the side view serves by itself.
+pub(super) const IDLE_COLUMNS: [&str; 4] = ["nodeS", "nodeS:", "wheelDir", "inputIndex"];
+
 /// Row keys for sound, looks, heat, air, couplers and BeamNG's own tyre model.
 const INERT_KEYS: &str = "
     broken: nodeS wheelDir speedo parkingTorque hubWidth inertia steeringWheelLock lockDegrees nodeMaterial

@@ -103,7 +103,9 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
         [Some(first), Some(second)] => [first as usize, second as usize],
         _ if def.has_depth => return Ok(None),
         _ => {
-            return Err("it needs two existing nodes: its axle as `node1:`, and a chassis node as `nodeArm:`".to_owned());
+            return Err(
+                "it needs two existing nodes: its axle as `node1:`, and a chassis node as `nodeArm:`".to_owned()
+            );
         }
     };
     let across = def.nodes[second].position - def.nodes[first].position;

@@ -3,6 +3,8 @@
 mod names;
 mod object;
 mod overrides;
+#[cfg(test)]
+mod schema;
 mod terrain;
 
 pub(crate) use object::{read_object, settings_of};
@@ -47,6 +49,7 @@ pub(crate) trait Assets {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Header {
     version: Option<u64>,
     title: Option<String>,

@@ -18,7 +18,8 @@ pub(super) const FROM_FILES: [&str; 3] = ["jbeam", "softbody", "sprite"];
 pub(super) const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "velocity", "spin", "mirror"];
 
 #[derive(Deserialize)]
-struct Common {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Common {
     name: Option<String>,
     #[serde(default)]
     position: Point,
@@ -31,7 +32,8 @@ struct Common {
 }
 
 #[derive(Deserialize)]
-struct Material {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Material {
     mass: Option<Positive>,
     friction: Option<NonNegative>,
     #[serde(default)]
@@ -44,8 +46,11 @@ pub(crate) fn read_object(
     assets: &mut dyn Assets,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let own_keys: Vec<_> =
-        KINDS.into_iter().chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set")).collect();
+    let own_keys: Vec<_> = KINDS
+        .into_iter()
+        .chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set"))
+        .chain(["$schema"])
+        .collect();
     let common: Common = typed::read(item, &own_keys, diagnostics)?;
     let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
     let (Some(kind), None) = (kinds.next(), kinds.next()) else {
@@ -141,6 +146,7 @@ fn read_choices(item: &Value, diagnostics: &mut Diagnostics) -> Choices {
 
 /// A rigid body's extent in m.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "f64")]
 struct Size(f64);
 

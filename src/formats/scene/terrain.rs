@@ -6,7 +6,8 @@ use glam::DVec2;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-struct Ground {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Ground {
     points: Vec<Point>,
     friction: Option<NonNegative>,
     sliding_friction: Option<NonNegative>,

@@ -75,8 +75,12 @@ impl Structure {
             let (sum, count) = &mut sums[piece as usize];
             (*sum, *count) = (*sum + position, *count + 1.0);
         }
-        let is_inner =
-            |&beam: &usize| self.can_collide(beam) && outline.binary_search_by_key(&beam, |&(beam, _)| beam).is_err();
+        let of_faces = self.sides_of_faces();
+        let is_inner = |&beam: &usize| {
+            self.can_collide(beam)
+                && of_faces.get(beam).is_none_or(Option::is_some)
+                && outline.binary_search_by_key(&beam, |&(beam, _)| beam).is_err()
+        };
         let facing_out = |beam: usize| {
             let ([from, to], (sum, count)) =
                 (self.segment(beam), sums[self.piece_of[self.def.beams[beam].ends()[0]] as usize]);

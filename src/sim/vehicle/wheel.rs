@@ -39,6 +39,9 @@ impl Wheel {
         }
         if !self.burst && !wheel.tread.is_empty() {
             self.inflate(wheel, def, nodes);
+            if wheel.mount.is_some() {
+                damp_tyre(wheel, def, nodes);
+            }
         }
         if !self.torn_off {
             self.turn(wheel, def, nodes, h);
@@ -123,4 +126,20 @@ fn hold_centre(centre: usize, mount: &Mount, nodes: &mut LiveNodes) {
     nodes.add_force_between(mount.ends, mount.share, pull);
     // Along z the whole wheel moves with its centre.
     nodes.add_force(centre, -pull.with_z(pull.z * mount.mass_share));
+}
+
+/// Damps the tread's bounce against the hub. Dampers in its beams would have to be too weak for their
+/// light nodes, and a vehicle with no suspension would never settle.
+fn damp_tyre(wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes) {
+    /// 1/s at which it would stop the one against the other.
+    const RATE: f32 = 1_000.0;
+    let parts = [wheel.tread.clone(), wheel.axle..wheel.rim.end];
+    let [(tread_mass, tread), (hub_mass, hub)] = parts.clone().map(|part| {
+        let mass: f32 = def.nodes[part.clone()].iter().map(|node| node.mass).sum();
+        (mass, part.map(|node| nodes.side_velocity(node) * def.nodes[node].mass).sum::<Vec2>() / mass)
+    });
+    let force = (hub - tread) * RATE * tread_mass * hub_mass / (tread_mass + hub_mass);
+    for (part, acceleration) in parts.into_iter().zip([force / tread_mass, -force / hub_mass]) {
+        part.for_each(|node| nodes.add_side_force(node, acceleration * def.nodes[node].mass));
+    }
 }

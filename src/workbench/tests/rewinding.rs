@@ -93,7 +93,7 @@ fn the_past_is_thinned_and_then_forgotten_and_never_outgrows_its_budget() {
                 20_000.. => timeline.apply(Command::Release {}),
                 _ => {}
             }
-            assert!(tick % 100 != 0 || timeline.bytes() <= budget + 100_000, "tick {tick}");
+            assert!(timeline.bytes() <= budget, "tick {tick}");
         }
     });
     assert!(timeline.start() > 0 && timeline.commands().is_none());

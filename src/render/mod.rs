@@ -1,14 +1,15 @@
-//! `run --png` and `run --gif`.
+//! Pictures and animations of a world, made with no display.
 
-use super::raster;
+mod raster;
+
 use crate::defs::TICK;
 use crate::draw::{Camera, Canvas, Effects, Look, draw_world};
-use crate::sim::World;
+use crate::sim::{ObjectId, World};
 use glam::{UVec2, Vec2};
 use image::RgbImage;
 
 /// Encoded bytes, or the cause of failure.
-pub(super) type Encoded = Result<Vec<u8>, String>;
+pub(crate) type Encoded = Result<Vec<u8>, String>;
 
 fn paint(world: &World, camera: Camera, effects: &Effects) -> RgbImage {
     let mut canvas = Canvas::new(camera);
@@ -17,9 +18,12 @@ fn paint(world: &World, camera: Camera, effects: &Effects) -> RgbImage {
     raster::paint(&canvas)
 }
 
-pub(super) fn still(world: &World) -> Encoded {
+pub(crate) fn still(world: &World) -> Encoded {
+    png(&paint(world, Camera::opening(world, Vec2::new(1280.0, 720.0)), &Effects::default()))
+}
+
+pub(crate) fn png(image: &RgbImage) -> Encoded {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    let image = paint(world, Camera::opening(world, Vec2::new(1280.0, 720.0)), &Effects::default());
     image.write_to(&mut bytes, image::ImageFormat::Png).map_err(|error| error.to_string())?;
     Ok(bytes.into_inner())
 }
@@ -28,9 +32,10 @@ const FILM_SIZE: UVec2 = UVec2::new(800, 400);
 /// s that a frame is shown. GIF counts in hundredths.
 const FRAME: f64 = 0.04;
 
-pub(super) struct Film {
+pub(crate) struct Film {
     encoder: Result<gif::Encoder<Vec<u8>>, gif::EncodingError>,
     camera: Camera,
+    followed: Option<ObjectId>,
     effects: Effects,
     shown: Option<RgbImage>,
     ticks_per_frame: u64,
@@ -42,16 +47,28 @@ impl Film {
 
     /// Starts with the world as it is. `speed` is simulated seconds per second of film.
     pub fn new(world: &World, speed: f64) -> Self {
+        Self::through(
+            Camera::opening(world, FILM_SIZE.as_vec2()),
+            world.followed().map(|object| object.id),
+            world,
+            speed,
+        )
+    }
+
+    /// It shows as much across as `camera` does, and may follow an object.
+    pub fn through(camera: Camera, followed: Option<ObjectId>, world: &World, speed: f64) -> Self {
+        let mut camera = Camera {
+            zoom: camera.zoom * f64::from(FILM_SIZE.x as f32 / camera.size.x),
+            size: FILM_SIZE.as_vec2(),
+            ..camera
+        };
+        if let Some(object) = followed.and_then(|id| world.object(id)) {
+            camera.follow(world, object, 0.0, f64::INFINITY);
+        }
         let encoder = gif::Encoder::new(Vec::new(), FILM_SIZE.x as u16, FILM_SIZE.y as u16, &[]);
         let encoder = encoder.and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder));
         let ticks_per_frame = (FRAME * speed / TICK).round().max(1.0) as u64;
-        let mut film = Self {
-            encoder,
-            camera: Camera::opening(world, FILM_SIZE.as_vec2()),
-            effects: Effects::default(),
-            shown: None,
-            ticks_per_frame,
-        };
+        let mut film = Self { encoder, camera, followed, effects: Effects::default(), shown: None, ticks_per_frame };
         film.add_frame(world);
         film
     }
@@ -59,7 +76,7 @@ impl Film {
     /// Call after each tick.
     pub fn observe(&mut self, world: &mut World) {
         self.effects.follow(world);
-        if let Some(object) = world.followed() {
+        if let Some(object) = self.followed.and_then(|id| world.object(id)) {
             self.camera.follow(world, object, 0.0, TICK);
         }
         if world.tick.is_multiple_of(self.ticks_per_frame) {
