@@ -1,14 +1,12 @@
 //! What the workbench's panels remember between frames, and what they mark in the world.
 
-use crate::defs::{Advice, Span, StructureDef, TICK_RATE, TunableKey, advise, readable};
+use super::trace::Trace;
+use crate::defs::{Advice, Span, StructureDef, TunableKey, advise, readable};
 use crate::draw::{ACCENT, ALARM, Canvas, Color, Hidden, INK, faded};
 use crate::sim::{Object, ObjectId, Structure, World};
 use crate::workbench::{Refusal, Selection};
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-
-/// Ticks that the force plot shows.
-pub(super) const PLOT_TICKS: u64 = 3 * TICK_RATE as u64;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tab {
@@ -54,9 +52,7 @@ pub(super) struct Desk {
     pub wants_save: Option<bool>,
     /// The ids of two nodes whose distance is compared.
     pub gauge: [String; 2],
-    /// Ticks and forces of the plotted beam.
-    pub trace: VecDeque<(u64, f32)>,
-    traced: Option<(ObjectId, usize)>,
+    pub plot: Trace,
     advice: Option<(Arc<StructureDef>, Arc<[Advice]>)>,
 }
 
@@ -77,20 +73,6 @@ impl Desk {
         {
             selection.fit_to(&structure.def);
         }
-        let wanted = self.selection.as_ref().and_then(|selection| Some((selection.object, *selection.beams.first()?)));
-        if std::mem::replace(&mut self.traced, wanted) != wanted {
-            self.trace.clear();
-        }
-    }
-
-    /// Call after each tick.
-    pub fn sample(&mut self, world: &World) {
-        let Some((structure, beam)) = self.traced.and_then(|(id, beam)| Some((world.object(id)?.structure()?, beam)))
-        else {
-            return;
-        };
-        self.trace.retain(|&(tick, _)| tick < world.tick && tick + PLOT_TICKS > world.tick);
-        self.trace.extend((beam < structure.def.beams.len()).then(|| (world.tick, structure.reading(beam).force)));
     }
 
     /// It is worked out again only when the values change.
@@ -113,7 +95,7 @@ impl Desk {
         let (Some(structure), Some(selection)) = (object.structure(), &self.selection) else { return };
         let place = |node: usize| structure.position_at(node, lag);
         for beam in selection.beams.iter().filter_map(|&beam| structure.def.beams.get(beam)) {
-            canvas.line(beam.ends().map(place), 9.0, faded(SELECTED, 0.45));
+            canvas.line(beam.ends().map(place), 8.0, faded(SELECTED, 0.3));
         }
         for &node in selection.nodes.range(..structure.position.len()) {
             canvas.ring(place(node), 7.0, 2.0, SELECTED);

@@ -10,6 +10,7 @@ mod painter;
 mod session;
 mod smashing;
 mod tools;
+mod trace;
 mod ui;
 
 use crate::defs::{Command, Point, TICK, ticks_in};
@@ -131,7 +132,8 @@ impl App {
     }
 
     fn show_opening(&mut self) {
-        self.camera = Camera::opening(self.session.world(), self.camera.size);
+        self.camera =
+            Camera { covered: self.camera.covered, ..Camera::opening(self.session.world(), self.camera.size) };
         self.driver = Driver::new(self.session.world());
     }
 
@@ -158,7 +160,7 @@ impl App {
         let shown_time = |app: &Self| app.session.world().seconds() - f64::from(app.look.lag) * TICK;
         let before = shown_time(self);
         self.look.lag = self.session.advance(elapsed, |world| {
-            self.desk.sample(world);
+            self.desk.plot.sample(world);
             self.timings.ticks += 1;
         });
         let simulated = (shown_time(self) - before).max(0.0);
@@ -230,6 +232,8 @@ async fn show_frames(session: Session) {
     let mut canvas = Canvas::new(app.camera);
     loop {
         app.camera.size = screen_size();
+        let covered = if app.show_inspector { ui::WORKBENCH_COVERS } else { 0.0 };
+        app.camera.covered += (covered - app.camera.covered) * (get_frame_time() * 14.0).min(1.0);
         app.session.reload_saved_files();
         input.collect();
         egui_macroquad::ui(|context| {

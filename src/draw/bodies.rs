@@ -4,9 +4,9 @@ use super::Canvas;
 use super::palette::{INK, mix, rgb};
 use crate::defs::{RigidForm, Shape};
 use crate::geom::Rect;
+use crate::sim::RigidBodyHandle;
 use crate::sim::{Object, World};
 use glam::DVec2;
-use rapier2d::prelude::RigidBodyHandle;
 
 pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, body: RigidBodyHandle, lag: f32) {
     let Shape::Rigid(def) = &object.def.shape else { return };

@@ -11,6 +11,8 @@ pub(crate) struct Camera {
     pub zoom: f64,
     /// Of the screen, in points.
     pub size: Vec2,
+    /// Points at the right that a panel covers. `center` shows in the middle of the rest.
+    pub covered: f32,
 }
 
 const ZOOM_RANGE: (f64, f64) = (0.2, 5_000.0);
@@ -19,7 +21,7 @@ const Y_DOWN: DVec2 = DVec2::new(1.0, -1.0);
 impl Camera {
     pub fn showing(area: Rect, size: Vec2) -> Self {
         let zoom = (size.as_dvec2() / area.size().max(DVec2::splat(1e-3))).min_element();
-        Self { center: area.center(), zoom: zoom.clamp(ZOOM_RANGE.0, ZOOM_RANGE.1), size }
+        Self { center: area.center(), zoom: zoom.clamp(ZOOM_RANGE.0, ZOOM_RANGE.1), size, covered: 0.0 }
     }
 
     /// Shows every object and label, with room around them.
@@ -68,12 +70,17 @@ impl Camera {
         self.center += (goal - self.center) * (1.0 - (-EAGERNESS * elapsed).exp());
     }
 
+    fn middle(self) -> Vec2 {
+        (self.size - Vec2::X * self.covered) / 2.0
+    }
+
+    #[inline]
     pub fn to_screen(self, point: DVec2) -> Vec2 {
-        ((point - self.center) * Y_DOWN * self.zoom).as_vec2() + self.size / 2.0
+        ((point - self.center) * Y_DOWN * self.zoom).as_vec2() + self.middle()
     }
 
     pub fn to_world(self, point: Vec2) -> DVec2 {
-        (point - self.size / 2.0).as_dvec2() * Y_DOWN / self.zoom + self.center
+        (point - self.middle()).as_dvec2() * Y_DOWN / self.zoom + self.center
     }
 
     pub fn view(&self) -> Rect {

@@ -5,8 +5,9 @@ use crate::defs::{RigidForm, Shape};
 use crate::geom::{Polygon, Rect, edges_of};
 use crate::sim::{Body, World};
 
-const PALE: Color = [0xE8, 0xF4, 0xFF, 170];
-const WIDTH: f32 = 1.5;
+/// No load colour is near it.
+const PALE: Color = [0xFF, 0xA8, 0xF4, 200];
+const WIDTH: f32 = 2.0;
 
 pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
     let view = canvas.camera.view();

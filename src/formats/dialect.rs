@@ -155,6 +155,7 @@ impl<'a> Parser<'a> {
                 Some('}' | ':') => return Err(self.mismatched(open, ']')),
                 Some(']') => {
                     self.at += 1;
+                    items.shrink_to_fit();
                     return Ok(items);
                 }
                 Some(_) => items.push(self.value()?),

@@ -3,7 +3,9 @@
 use super::jbeam::Pictures;
 use super::{Value, cutter, layers};
 use crate::bake::{Tracing, trace};
-use crate::defs::{BodyPhysics, Cutter, Diagnostic, Diagnostics, Layer, SpriteDef, SpriteSettings};
+use crate::defs::{
+    BodyPhysics, Cutter, Diagnostic, Diagnostics, Layer, SoftSettings, SpriteDef, SpritePreset, SpriteSettings,
+};
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -17,11 +19,7 @@ pub(crate) fn read(
     if let Some(both) = value.get("scale").filter(|scale| scale.number().is_some()).cloned() {
         value.set(&["scale"], Value { span: both.span.clone(), kind: super::Kind::List(vec![both; 2]) });
     }
-    let keys = [
-        Layer::<SpriteSettings>::defaults().given,
-        Layer::<BodyPhysics>::defaults().given,
-        Layer::<Cutter>::defaults().given,
-    ];
+    let keys = default_values();
     let all: Vec<&str> =
         keys.iter().flat_map(|keys| keys.keys()).map(String::as_str).chain(["texture", "$schema"]).collect();
     let own = layers::read::<SpriteSettings>(&value, &all, diagnostics)?;
@@ -51,4 +49,31 @@ pub(crate) fn read(
     };
     let silhouette = Arc::new(diagnostics.keep(trace(Arc::new(picture), &tracing).map_err(refusal))?);
     Some(SpriteDef { silhouette, settings, physics, cutter })
+}
+
+/// Whether a picture's own settings make it a `"sprite"` or a `"softbody"`, which their preset decides.
+/// The keys of the other kind are taken out, so that one file can keep both.
+pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
+    let preset = settings.get("preset").and_then(Value::text);
+    let is_sprite =
+        preset.is_some_and(|name| serde_json::from_value::<SpritePreset>(name.to_lowercase().into()).is_ok());
+    let (of_sprite, of_soft) = (default_values(), Layer::<SoftSettings>::defaults().given);
+    if let super::Kind::Object(entries) = &mut settings.kind {
+        entries.retain(|entry| {
+            match (of_sprite.iter().any(|keys| keys.contains_key(&entry.key)), of_soft.contains_key(&entry.key)) {
+                (true, false) => is_sprite,
+                (false, true) => !is_sprite,
+                _ => true,
+            }
+        });
+    }
+    if is_sprite { "sprite" } else { "softbody" }
+}
+
+fn default_values() -> [serde_json::Map<String, serde_json::Value>; 3] {
+    [
+        Layer::<SpriteSettings>::defaults().given,
+        Layer::<BodyPhysics>::defaults().given,
+        Layer::<Cutter>::defaults().given,
+    ]
 }

@@ -11,6 +11,7 @@ impl Rect {
     /// Contains nothing, and leaves any rectangle unchanged in a union.
     pub const EMPTY: Self = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
 
+    #[inline]
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
         points.into_iter().fold(Self::EMPTY, |rect, point| rect.union(Self { min: point, max: point }))
     }

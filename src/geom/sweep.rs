@@ -30,7 +30,10 @@ impl SweepList {
     }
 
     pub fn overlapping(&self, area: Rect) -> impl Iterator<Item = usize> {
-        let first = self.sorted.partition_point(|&(_, _, reach)| reach < area.min.x);
+        /// So few are quicker to go through than to search.
+        const FEW: usize = 12;
+        let first =
+            if self.sorted.len() > FEW { self.sorted.partition_point(|&(_, _, reach)| reach < area.min.x) } else { 0 };
         let in_columns = self.sorted[first..].iter().take_while(move |(rect, ..)| rect.min.x <= area.max.x);
         in_columns.filter(move |(rect, ..)| rect.overlaps(&area)).map(|&(_, index, _)| index)
     }

@@ -160,7 +160,9 @@ impl Library {
             ));
             return None;
         }
-        let parts: Rc<[Part]> = self.parts_of(Value::clone(&document), diagnostics).into();
+        // A large file takes ten times its size as values, so they are moved and not copied.
+        self.documents.remove(path);
+        let parts: Rc<[Part]> = self.parts_of(Rc::unwrap_or_clone(document), diagnostics).into();
         self.parts_by_file.insert(path.to_owned(), parts.clone());
         Some(parts)
     }

@@ -2,7 +2,7 @@
 
 use super::library::Library;
 use crate::defs::{Diagnostics, Friction, GroundLook, Scene, Source, TerrainDef};
-use crate::formats::{Kind, Value};
+use crate::formats::{Kind, Value, sprite};
 use crate::geom::Rect;
 use glam::DVec2;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ pub(crate) fn settings_beside(picture: &Path) -> PathBuf {
     picture.with_added_extension("json")
 }
 
-pub(super) fn is_settings_of_picture(path: &Path) -> bool {
+pub(crate) fn is_settings_of_picture(path: &Path) -> bool {
     is_picture(&path.with_extension(""))
 }
 
@@ -37,10 +37,13 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
     let name = value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
     if is_picture(path) {
         let beside = settings_beside(path);
+        let mut kind = "softbody";
         if library.exists(&beside) {
-            object.set(&["softbody"], Value::clone(&*library.document(&beside, None, diagnostics)?));
+            let mut settings = Value::clone(&*library.document(&beside, None, diagnostics)?);
+            kind = sprite::kind_of_picture(&mut settings);
+            object.set(&[kind], settings);
         }
-        object.set(&["softbody", "texture"], name);
+        object.set(&[kind, "texture"], name);
     } else if super::is_vehicle(path) {
         object.set(&["jbeam"], name);
     } else {

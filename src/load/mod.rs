@@ -19,7 +19,7 @@ pub(crate) use baking::bake_file;
 pub(crate) use edits::{Edit, read_text, read_with_fingerprint};
 pub(crate) use files::{Fingerprints, folder_of, has_extension};
 pub(crate) use library::PartSummary;
-pub(crate) use lone::is_picture;
+pub(crate) use lone::{is_picture, is_settings_of_picture};
 pub(crate) use output::{write_atomically, write_failure};
 pub(crate) use portable::relocate;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};

@@ -60,6 +60,7 @@ impl Film {
         let mut camera = Camera {
             zoom: camera.zoom * f64::from(FILM_SIZE.x as f32 / camera.size.x),
             size: FILM_SIZE.as_vec2(),
+            covered: 0.0,
             ..camera
         };
         if let Some(object) = followed.and_then(|id| world.object(id)) {

@@ -29,7 +29,8 @@ impl World {
         };
         let physics = &self.rigid.physics;
         let contacts: usize = physics.narrow_phase.contact_pairs().map(|pair| 500 + 500 * pair.manifolds().len()).sum();
-        20_000
+        40_000
+            + 2 * size_of::<Self>()
             + self.objects.iter().map(object).sum::<usize>()
             + 2_000 * self.rigid.index_count().max(physics.bodies.len())
             + 600 * physics.impulse_joints.len()

@@ -24,6 +24,7 @@ mod world;
 
 pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
 pub(crate) use pick::Pick;
+pub(crate) use rapier2d::prelude::RigidBodyHandle;
 pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use soft::{Posed, Signal};
 pub(crate) use step::Phase;

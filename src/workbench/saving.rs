@@ -48,12 +48,14 @@ fn as_written(def: &StructureDef, key: TunableKey, row: usize, value: f32) -> St
     }
 }
 
+/// Of one row: each key's new text, and the cell that gives it now.
+type NewValues = BTreeMap<TunableKey, (String, Option<Span>)>;
+
 #[derive(Default)]
 struct Plan {
     /// For each shared cell, the text that every row which uses it wants; `None` if they differ.
     cells: BTreeMap<Spot, Option<String>>,
-    /// For each tuned row, each key's new text and the cell that gives it now.
-    rows: BTreeMap<Spot, (Span, BTreeMap<TunableKey, (String, Option<Span>)>)>,
+    rows: BTreeMap<Spot, (Span, NewValues)>,
     objections: Vec<String>,
 }
 

@@ -40,12 +40,13 @@ fn pyramid(tip: f64, beam: Value) -> Value {
 
 #[test]
 fn the_verdict_and_each_cure_agree_with_simulation_five_percent_either_side() {
-    let cases: [(&str, f64, &dyn Fn(f64) -> Value); 5] = [
-        ("nodeWeight", 0.2, &|mass| truss(4, 3, json!({"nodeWeight": mass}), json!({}))),
-        ("beamSpring", 9e8, &|spring| truss(4, 3, json!({}), json!({"beamSpring": spring}))),
-        ("beamDamp", 3e5, &|damp| truss(4, 3, json!({}), json!({"beamDamp": damp}))),
-        ("nodeWeight", 0.05, &|mass| pyramid(mass, json!({}))),
-        ("beamSpring", 9e7, &|spring| pyramid(2.0, json!({"beamSpring": spring}))),
+    type PartWith = fn(f64) -> Value;
+    let cases: [(&str, f64, PartWith); 5] = [
+        ("nodeWeight", 0.2, |mass| truss(4, 3, json!({"nodeWeight": mass}), json!({}))),
+        ("beamSpring", 9e8, |spring| truss(4, 3, json!({}), json!({"beamSpring": spring}))),
+        ("beamDamp", 3e5, |damp| truss(4, 3, json!({}), json!({"beamDamp": damp}))),
+        ("nodeWeight", 0.05, |mass| pyramid(mass, json!({}))),
+        ("beamSpring", 9e7, |spring| pyramid(2.0, json!({"beamSpring": spring}))),
     ];
     for (key, hopeless, part) in cases {
         let limit = cure(&part(hopeless), key);

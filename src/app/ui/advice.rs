@@ -2,7 +2,7 @@
 
 use super::theme::{DANGER, muted};
 use crate::app::App;
-use crate::defs::{Severity, TunableKey, readable};
+use crate::defs::{BEAMNG_SUBSTEPS, Severity, TICK_RATE, TunableKey, readable};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{RichText, Ui};
 
@@ -15,10 +15,11 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     };
     let all = app.desk.advice_for(&def, world);
     if all.iter().all(|advice| advice.diagnostic.severity == Severity::Note) {
+        let rate = readable((world.scene.settings.substeps(BEAMNG_SUBSTEPS) * TICK_RATE).into());
         ui.label(if def.tissue.is_some() {
-            "It takes as many substeps as it needs."
+            "It takes as many substeps as it needs.".to_owned()
         } else {
-            "It is stable at BeamNG's rate, or at the scene's own."
+            format!("It is stable at {rate} Hz.")
         });
     }
     for (index, advice) in all.iter().enumerate() {

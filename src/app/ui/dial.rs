@@ -62,9 +62,9 @@ impl Dial<'_> {
 
     /// What is typed counts once the field is left.
     fn field(&self, ui: &mut Ui, value: f64) -> (egui::Response, Option<f64>) {
-        if !self.unit.is_empty() {
-            ui.label(muted(self.unit).small());
-        }
+        let unit = ui.label(muted(self.unit).small());
+        // The fields line up, whatever their units.
+        ui.add_space((34.0 - unit.rect.width()).max(0.0));
         let (id, shown) =
             (ui.id().with("typed"), if value.is_finite() { readable(value) } else { "no limit".to_owned() });
         let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| shown.clone());

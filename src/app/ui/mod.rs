@@ -29,6 +29,9 @@ use super::App;
 use egui_macroquad::egui;
 use glam::Vec2;
 
+/// Points at the right of the window.
+pub(super) const WORKBENCH_COVERS: f32 = workbench::WIDTH + 32.0;
+
 #[derive(Default)]
 pub(super) struct Panels {
     top_bar: bars::TopBar,
@@ -39,6 +42,9 @@ impl Panels {
     /// `pointer` is where the pointer is over the world, if it is.
     pub fn show(&mut self, context: &egui::Context, app: &mut App, pointer: Option<Vec2>) {
         app.desk.follow(app.session.world());
+        if app.show_inspector {
+            app.desk.plot.keep_up(&app.session.timeline, app.desk.selection.as_ref());
+        }
         self.top_bar.show(context, app);
         bars::show_tools(context, app);
         dashboard::show(context, app);

@@ -2,7 +2,7 @@
 
 use super::theme::{ACCENT, DANGER, MUTED, muted};
 use crate::app::App;
-use crate::app::desk::PLOT_TICKS;
+use crate::app::trace::Trace;
 use crate::defs::readable;
 use egui_macroquad::egui::{self, Align2, Color32, Stroke, Ui};
 
@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     painter.rect_filled(area, 4.0, Color32::from_black_alpha(110));
     let yield_force = if reading.broken { structure.def.beams[beam].deform } else { reading.yield_force };
     let limits = [("yield", yield_force, ACCENT, Align2::LEFT_TOP), ("strength", strength, DANGER, Align2::RIGHT_TOP)];
-    let shown = || app.desk.trace.iter().filter(|&&(tick, _)| tick <= world.tick);
+    let shown = || app.desk.plot.forces.range(world.tick.saturating_sub(Trace::TICKS)..=world.tick);
     let greatest = shown()
         .map(|(_, force)| force.abs())
         .chain(limits.map(|limit| limit.1))
@@ -52,8 +52,8 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
             color,
         );
     }
-    let point = |&(tick, force): &(u64, f32)| {
-        egui::pos2(area.right() - (world.tick - tick) as f32 / PLOT_TICKS as f32 * area.width(), y_of(force))
+    let point = |(&tick, &force): (&u64, &f32)| {
+        egui::pos2(area.right() - (world.tick - tick) as f32 / Trace::TICKS as f32 * area.width(), y_of(force))
     };
     painter.line(shown().map(point).collect(), Stroke::new(1.5, Color32::WHITE));
 }

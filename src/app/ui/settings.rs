@@ -6,6 +6,7 @@ use crate::app::App;
 use crate::app::desk::Errand;
 use crate::defs::{BreakMode, Home, ObjectDef, Shape, TICK_RATE};
 use crate::formats::soft::applies_to;
+use crate::load::is_settings_of_picture;
 use egui_macroquad::egui::{self, Ui};
 use serde_json::{Value, json};
 
@@ -19,8 +20,11 @@ enum Control {
 }
 use Control::{Choice, Flag, Number, Whole};
 
+/// Each is the `preset` of one kind.
+const PRESETS: [(&str, Control); 2] =
+    [("soft", Choice(&["jelly", "rubber", "clay", "metal"])), ("brittle", Choice(&["glass", "pottery", "stone"]))];
+
 const SOFT: &[(&str, Control)] = &[
-    ("preset", Choice(&["jelly", "rubber", "clay", "metal"])),
     ("joint_type", Choice(&["pin", "spring", "beam"])),
     ("softness", Number("", 0.0, 2_000.0)),
     ("wobble_damping", Number("1/s", 0.0, 20.0)),
@@ -48,7 +52,6 @@ const SOFT: &[(&str, Control)] = &[
 ];
 
 const SPRITE: &[(&str, Control)] = &[
-    ("preset", Choice(&["glass", "pottery", "stone"])),
     ("shatter_speed", Number("m/s", 0.5, 50.0)),
     ("density", Number("kg/m²", 1.0, 2_000.0)),
     ("fixed", Flag),
@@ -124,6 +127,18 @@ fn controls<'a>(
     }
 }
 
+/// A picture by itself can change from one kind to the other.
+fn presets(ui: &mut Ui, app: &mut App, home: &Home, values: &Value, own_kind: usize) {
+    let (home, may_change) = (home.under("preset"), is_settings_of_picture(&home.span.source.path));
+    for (_, &(name, choices)) in PRESETS.iter().enumerate().filter(|&(kind, _)| may_change || kind == own_kind) {
+        let is_unsaved = app.session.tuner.draft_at(&home).is_some();
+        if let Some(new) = control(ui, if may_change { name } else { "preset" }, choices, &values["preset"], is_unsaved)
+        {
+            app.session.tune(|tuner| tuner.tune_setting(&home, new));
+        }
+    }
+}
+
 pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
     let Some(home) = def.written.0.as_ref().and_then(|written| written.home.clone()) else {
         return drop(ui.label(muted("No file holds this yet. Save the world as a scene to tune it.")));
@@ -141,6 +156,7 @@ pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
                 .into_iter()
                 .flatten()
                 .for_each(|(key, value)| values[key] = value.clone());
+            presets(ui, app, &home, &values, 1);
             controls(ui, app, &home, &values, SPRITE.iter());
         }
         Shape::Structure(structure) => {
@@ -153,6 +169,7 @@ pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
                 "break_force" => settings.break_mode == BreakMode::Force,
                 _ => applies_to(key, settings.joint_type),
             };
+            presets(ui, app, &home, &values, 0);
             controls(ui, app, &home, &values, SOFT.iter().filter(applies));
         }
     }

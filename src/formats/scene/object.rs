@@ -64,7 +64,8 @@ pub(crate) fn read_object(
     let mut find_home = |settings: &Value, assets: &dyn Assets| {
         let is_picture_alone =
             is_in_file(item) && settings.span.source.path == item.span.source.path && !kind.value.is_object();
-        if !is_picture_alone && !(is_in_file(item) && item.get("set").is_some()) {
+        let has_set = is_in_file(item) && item.get("set").is_some();
+        if !(is_picture_alone || has_set) {
             home = Some(assets.settings_home(settings));
         }
     };

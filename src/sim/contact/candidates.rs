@@ -34,6 +34,8 @@ enum Kind {
 /// Buffers that last from one search to the next.
 #[derive(Default)]
 pub(super) struct Search {
+    /// Around each node's path, by slot, and around each member.
+    node_areas: Vec<Rect>,
     areas: Vec<Rect>,
     members: SweepList,
     probes: Vec<Probe>,
@@ -46,6 +48,7 @@ struct Finder<'a, 'm> {
     members: &'a [Member<'m>],
     surroundings: &'a Surroundings<'a>,
     forecast: Forecast<'a>,
+    node_areas: &'a [Rect],
     known: &'a [Key],
     pairs: &'a mut Vec<Pair>,
 }
@@ -63,9 +66,12 @@ impl Search {
         self.known.clear();
         self.known.extend(pairs.iter().map(|pair| pair.key));
         self.known.sort_unstable();
+        let node_count = members.last().map_or(0, |last| last.slots().end);
+        self.node_areas.clear();
+        self.node_areas.extend((0..node_count).map(|slot| forecast.node_area(slot)));
         let area_of = |member: &Member| {
-            Rect::around(member.slots().flat_map(|slot| forecast.path(Anchor::Node(slot))))
-                .grown(SKIN + MARGIN + member.structure.padding())
+            let around = self.node_areas[member.slots()].iter().copied().fold(Rect::EMPTY, Rect::union);
+            around.grown(SKIN + MARGIN + member.structure.padding())
         };
         self.areas.clear();
         self.areas.extend(members.iter().map(area_of));
@@ -81,7 +87,8 @@ impl Search {
         }
 
         let members = &*members;
-        let mut finder = Finder { members, surroundings, forecast, known: &self.known, pairs };
+        let mut finder =
+            Finder { members, surroundings, forecast, node_areas: &self.node_areas, known: &self.known, pairs };
         let mut buffers = Buffers { probes: &mut self.probes, sweep: &mut self.sweep, outline: &mut self.outline };
         for (member, &area) in self.areas.iter().enumerate() {
             let meets = |other: Filter| surroundings.rigid.exclusions.allow(members[member].filter(), other);
@@ -192,11 +199,8 @@ impl Finder<'_, '_> {
     fn colliding_nodes(&self, member: usize, area: Rect) -> impl Iterator<Item = (usize, Probe)> {
         let owner = &self.members[member];
         let area = area.grown(SKIN + MARGIN + owner.structure.padding());
-        let near = move |&node: &usize| {
-            Rect::around(self.forecast.path(Anchor::Node(owner.first_slot + node))).overlaps(&area)
-        };
-        let nodes =
-            (0..owner.structure.position.len()).filter(|&node| owner.structure.node_collides(node)).filter(near);
+        let near = self.node_areas[owner.slots()].iter().enumerate().filter(move |(_, own)| own.overlaps(&area));
+        let nodes = near.map(|(node, _)| node).filter(|&node| owner.structure.node_collides(node));
         nodes.map(move |node| (node, owner.probe(member, node, self.forecast)))
     }
 
@@ -243,12 +247,18 @@ impl Finder<'_, '_> {
             return;
         }
         let owner = &self.members[member];
+        let reach = buffers.probes.iter().map(Probe::area).fold(Rect::EMPTY, Rect::union);
         let meets_backstops = !matches!(buffers.probes[0].anchor, Anchor::Node(_));
         for (beam, sides) in
             owner.structure.surface().chain(owner.structure.backstops().take_while(|_| meets_backstops))
         {
+            let [from, to] = owner.structure.def.edge_ends(beam).map(|node| self.node_areas[owner.first_slot + node]);
+            let area = from.union(to).grown(MARGIN);
+            if !area.overlaps(&reach) {
+                continue;
+            }
             let edge = owner.edge(beam, sides, self.forecast);
-            for probe in buffers.sweep.overlapping(edge.area()).map(|index| &buffers.probes[index]) {
+            for probe in buffers.sweep.overlapping(area).map(|index| &buffers.probes[index]) {
                 let is_end = edge
                     .ends
                     .iter()

@@ -26,6 +26,12 @@ impl Forecast<'_> {
         let (position, velocity) = self.slots.track(anchor);
         [position, position + velocity * self.time]
     }
+
+    pub fn node_area(&self, slot: usize) -> Rect {
+        let now = self.slots.place(slot);
+        let then = now + self.slots.speed(slot).as_dvec2() * self.time;
+        Rect { min: now.min(then), max: now.max(then) }
+    }
 }
 
 /// What lies next to a point on its own outline.
@@ -62,12 +68,6 @@ pub(super) struct Edge {
     pub paths: [Path; 2],
     pub sides: Sides,
     pub friction: Friction,
-}
-
-impl Edge {
-    pub fn area(&self) -> Rect {
-        Rect::around(self.paths.into_iter().flatten()).grown(MARGIN)
-    }
 }
 
 impl Member<'_> {

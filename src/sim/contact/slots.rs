@@ -50,6 +50,7 @@ impl Slots {
     }
 
     /// Position and velocity.
+    #[inline]
     pub fn track(&self, anchor: Anchor) -> (DVec2, DVec2) {
         match anchor {
             Anchor::Node(slot) => (self.place(slot), self.speed(slot).as_dvec2()),

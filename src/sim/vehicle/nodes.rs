@@ -13,6 +13,7 @@ pub(crate) struct LiveNodes<'a> {
 
 impl LiveNodes<'_> {
     /// In side view, from the node `origin`.
+    #[inline]
     pub fn offset(&self, origin: usize, node: usize) -> Vec2 {
         let (from, to) = (self.now.motion[origin], self.now.motion[node]);
         (self.start[node] - self.start[origin]).as_vec2() + Vec2::new(to[0] - from[0], to[1] - from[1])

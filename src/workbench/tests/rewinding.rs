@@ -68,6 +68,7 @@ fn a_snapshot_takes_no_more_memory_than_it_is_charged_and_a_minute_of_the_playgr
         world.footprint()
     };
     let at_first = charged(&timeline.world);
+    charged(&World::new(scene_at(&shipped("scenes/lesson-spring.json"))));
     play(&mut timeline, &mayhem(), 200);
     // Snapshots are thinned to one in four seconds before any of the past is given up.
     assert!(charged(&timeline.world).max(at_first) * (60 / 4 + 2) < Timeline::BUDGET / 2);
