@@ -68,7 +68,7 @@ impl Canvas {
     }
 
     /// The mesh that takes so many more vertices.
-    #[inline]
+    #[inline(always)]
     fn mesh_for(&mut self, picture: Option<&Arc<Picture>>, vertices: usize) -> &mut Mesh {
         let fits =
             |mesh: &Mesh| mesh.picture.as_ref() == picture && mesh.vertices.len() + vertices < Mesh::MOST_VERTICES;
@@ -109,9 +109,9 @@ impl Canvas {
         self.fan(None, &corners.iter().map(vertex).collect::<Vec<_>>());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
-        let side = (to - from).normalize_or_zero().perp() * (width / 2.0);
+        let side = (to - from).perp() * (width / 2.0 / (from.distance(to) + 1e-12));
         let mesh = self.mesh_for(None, 4);
         let first = mesh.vertices.len() as u16;
         mesh.vertices.extend_from_slice(&[from - side, to - side, to + side, from + side].map(|position| Vertex {

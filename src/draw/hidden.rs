@@ -12,10 +12,12 @@ impl Hidden<'_> {
         def.fitting.0.parts.iter().filter(|part| names.contains(&part.name)).map(|part| part.body.clone()).collect()
     }
 
+    #[inline]
     pub fn node(self, def: &StructureDef, node: usize) -> bool {
         self.0.iter().any(|body| body.holds(&def.nodes[node].origin.0))
     }
 
+    #[inline]
     pub fn beam(self, def: &StructureDef, beam: usize) -> bool {
         self.0.iter().any(|body| body.holds(&def.beams[beam].origin.0))
     }

@@ -4,6 +4,7 @@
 
 use crate::defs::{BeamDef, TunableKey};
 use crate::sim::BeamReading;
+use std::sync::LazyLock;
 
 /// sRGB with straight alpha.
 pub(crate) type Color = [u8; 4];
@@ -33,6 +34,27 @@ const DENTED: Color = rgb(0xF0E442);
 
 /// N at which a load first shows, and at which its colour is full. The scale is logarithmic.
 const LOAD_RANGE: (f32, f32) = (100.0, 100_000.0);
+
+/// The colour for each force, by the leading bits of its float, which are its logarithm.
+pub(super) struct LoadColours([Color; 1 << (32 - Self::DROPPED_BITS)]);
+
+impl LoadColours {
+    /// It leaves eight steps to each doubling.
+    const DROPPED_BITS: u32 = 20;
+
+    #[inline]
+    pub fn of(&self, force: f32) -> Color {
+        self.0[(force.to_bits() >> Self::DROPPED_BITS) as usize]
+    }
+}
+
+pub(super) static LOAD_COLOURS: LazyLock<LoadColours> = LazyLock::new(|| {
+    LoadColours(std::array::from_fn(|bits| {
+        let (force, (least, most)) = (f32::from_bits((bits as u32) << LoadColours::DROPPED_BITS), LOAD_RANGE);
+        BeamColouring::diverging(((force.abs() / least).max(1.0).log2() / (most / least).log2()).copysign(force))
+    }))
+});
+
 /// Permanent change of length at which the colour is full.
 const FULL_SET: f32 = 0.2;
 
@@ -131,12 +153,7 @@ impl BeamColouring {
         let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
         let decades = |value: f32, least: f32| self.along_scale((value / least).log10() / 4.0);
         match self {
-            Self::Load => {
-                let (least, most) = LOAD_RANGE;
-                Self::diverging(
-                    ((beam.force.abs() / least).max(1.0).log2() / (most / least).log2()).copysign(beam.force),
-                )
-            }
+            Self::Load => LOAD_COLOURS.of(beam.force),
             Self::ShareOfYield => share(beam.force, beam.yield_force),
             Self::ShareOfStrength => share(beam.force, def.strength),
             Self::Deformation => share(beam.set_share, FULL_SET),

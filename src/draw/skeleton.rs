@@ -1,6 +1,6 @@
 //! A structure's beams and nodes.
 
-use super::palette::{ACCENT, ALARM, INK, STEEL, faded};
+use super::palette::{ACCENT, ALARM, INK, LOAD_COLOURS, STEEL, faded};
 use super::{BeamColouring, Canvas, Hidden, Look};
 use crate::sim::{Activity, Structure};
 use glam::{DVec2, Vec2};
@@ -40,17 +40,25 @@ pub(super) fn draw(
             .filter(is_shown)
             .for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
-    for (beam, beam_def) in def.beams.iter().enumerate().filter(|(beam, _)| is_shown(beam)) {
-        let reading = structure.reading(beam);
-        if !reading.broken {
-            let color =
-                if structure.is_frozen() { faded(ALARM, 0.7) } else { look.colouring.color_of(beam_def, &reading) };
-            canvas.screen_line(ends(beam), width_of(beam), color);
-        } else if look.colouring == BeamColouring::Damage {
-            let [a, b] = ends(beam);
-            let stub = (b - a).clamp_length_max(canvas.points(reading.rest_length.into())) * 0.3;
-            canvas.screen_line([a, a + stub], width, ALARM);
-            canvas.screen_line([b, b - stub], width, ALARM);
+    // The usual look has a short way, since a world can hold 100,000 beams.
+    if look.colouring == BeamColouring::Load && !structure.is_frozen() {
+        let colours = &*LOAD_COLOURS;
+        for (beam, force) in structure.forces().filter(|(beam, _)| is_shown(beam)) {
+            canvas.screen_line(ends(beam), width_of(beam), colours.of(force));
+        }
+    } else {
+        for (beam, beam_def) in def.beams.iter().enumerate().filter(|(beam, _)| is_shown(beam)) {
+            let reading = structure.reading(beam);
+            if !reading.broken {
+                let color =
+                    if structure.is_frozen() { faded(ALARM, 0.7) } else { look.colouring.color_of(beam_def, &reading) };
+                canvas.screen_line(ends(beam), width_of(beam), color);
+            } else if look.colouring == BeamColouring::Damage {
+                let [a, b] = ends(beam);
+                let stub = (b - a).clamp_length_max(canvas.points(reading.rest_length.into())) * 0.3;
+                canvas.screen_line([a, a + stub], width, ALARM);
+                canvas.screen_line([b, b - stub], width, ALARM);
+            }
         }
     }
     for (node, &place) in places
@@ -59,12 +67,12 @@ pub(super) fn draw(
         .filter(|&(node, _)| (shows(node) || structure.is_fixed(node)) && beyond[node] == 0 && !hidden.node(def, node))
     {
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
-        let radius = width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
+        let radius = || width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
         if structure.is_fixed(node) {
-            draw_pin(canvas, place, radius.max(2.5) * 1.2);
+            draw_pin(canvas, place, radius().max(2.5) * 1.2);
         } else if width > FINE {
-            canvas.dot(place, radius + 1.0, INK);
-            canvas.dot(place, radius, STEEL);
+            canvas.dot(place, radius() + 1.0, INK);
+            canvas.dot(place, radius(), STEEL);
         } else if structure.is_loose(node) {
             canvas.dot(place, 1.5, STEEL);
         }

@@ -3,7 +3,7 @@
 use super::beams::Structure;
 use super::contact::{Group, Island, Memories, Outcome, Surroundings, group_islands};
 use super::{Activity, Event, Object, World};
-use rayon::prelude::*;
+use std::sync::Mutex;
 
 /// Beam steps in a tick below which waking other threads costs more than it saves.
 const WORTH_THREADS: usize = 30_000;
@@ -57,7 +57,7 @@ impl World {
             .objects
             .iter_mut()
             .filter_map(Object::structure_mut)
-            .filter(|structure| structure.activity == Activity::Awake);
+            .filter(|structure| structure.activity == Activity::Awake && structure.def.is_jointed());
         awake.for_each(Structure::feel_deceleration);
         self.send_to_sleep(&groups);
         self.tick += 1;
@@ -113,7 +113,7 @@ impl World {
             && islands.len() > 1
             && islands.iter().map(|island| island.cost(settings)).sum::<usize>() > WORTH_THREADS
         {
-            islands.par_iter_mut().map(|island| island.step(&surroundings)).collect()
+            step_on_threads(&mut islands, &surroundings)
         } else {
             islands.iter_mut().map(|island| island.step(&surroundings)).collect()
         };
@@ -140,4 +140,18 @@ impl World {
             }
         }
     }
+}
+
+/// This thread takes islands too. A tick is so short that waiting for others to wake would show.
+fn step_on_threads(islands: &mut [Island], surroundings: &Surroundings) -> Vec<Outcome> {
+    let helpers = rayon::current_num_threads().min(islands.len()) - 1;
+    let mut outcomes: Vec<Option<Outcome>> = islands.iter().map(|_| None).collect();
+    let queue = Mutex::new(islands.iter_mut().zip(&mut outcomes));
+    let next = || queue.lock().ok()?.next();
+    let work = || std::iter::from_fn(next).for_each(|(island, outcome)| *outcome = Some(island.step(surroundings)));
+    rayon::in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
+    outcomes.into_iter().flatten().collect()
 }

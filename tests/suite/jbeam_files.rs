@@ -251,3 +251,11 @@ fn damaged_files_never_panic() {
     }
     assert!(refused > 30);
 }
+
+#[test]
+fn too_many_nodes_are_refused_once() {
+    let folder = Folder::new();
+    let rows = "[\"a\" 0 0]".repeat(200_001);
+    let report = check(&folder.write("a.jbeam", format!("nodes: [[\"id\" \"posX\" \"posY\"] {rows}]")));
+    assert_eq!(problems(&report), ["limit: a structure may have 200,000 nodes"]);
+}

@@ -88,7 +88,8 @@ impl System {
         Self::new(def, links, is_fixed)
     }
 
-    /// What BeamNG would see. Its wheels are not built as these are, so those of a 3D file are left out.
+    /// What BeamNG would see. It does not say how it steps torsion bars, and its wheels are not built as
+    /// those of a 3D file are here, so both are left out.
     pub(super) fn as_spawned(def: &StructureDef) -> Self {
         let count = if def.has_depth { def.written_beams + def.machinery.hydros.len() } else { def.beams.len() };
         let (mut links, alone) = (Vec::with_capacity(count), |own: f64, _| own * own);
@@ -99,7 +100,7 @@ impl System {
                 None => links.push(link_of(def, beam, slopes)),
             }
         }
-        links.extend(def.machinery.torsion_bars.iter().flat_map(|bar| Element::of_bar(def, bar).links(alone)));
+
         Self::new(def, links, |node| def.nodes[node].fixed)
     }
 }

@@ -3,7 +3,7 @@
 use super::Part;
 use super::slots::{self, Fitted};
 use super::variables::Variables;
-use crate::defs::{Diagnostics, Fitting};
+use crate::defs::{Diagnostic, Diagnostics, Fitting, limits, readable};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
 
@@ -51,6 +51,23 @@ impl<'a> Assembly<'a> {
         let mut assembly = Self { fitted, fitting, choices, scalars: Vec::new(), variables };
         assembly.scalars = assembly.read_scalars(diagnostics);
         assembly
+    }
+
+    /// Rows are counted before any is read, so that a refusal comes at once.
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        for (sections, most) in [(&["nodes"][..], limits::NODES), (&["beams", "hydros"], limits::BEAMS)] {
+            let mut count = 0;
+            for (part, section) in
+                self.fitted.iter().flat_map(|fitted| sections.iter().map(|section| (fitted.part, section)))
+            {
+                count += part.data_rows(section);
+                if let Some(table) = part.body.get(section).filter(|_| count > most) {
+                    let message = format!("a structure may have {} {}", readable(most as f64), sections[0]);
+                    return Err(Diagnostic::error("limit", &table.span, message));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn read_scalars(&self, diagnostics: &mut Diagnostics) -> Vec<Entry> {

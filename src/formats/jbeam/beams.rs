@@ -84,14 +84,7 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
 pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Option<BeamDef> {
     let (first, second) = (index.linked(row, "id1:"), index.linked(row, "id2:"));
     let defaults = BeamDef::new([first?, second?], row.origin());
-    if def.beams.len() >= limits::BEAMS {
-        row.diagnostics.push(Diagnostic::error(
-            "limit",
-            row.span,
-            format!("a structure may have {} beams", limits::BEAMS),
-        ));
-        return None;
-    }
+
     let [a, b] = defaults.ends().map(|node| &def.nodes[node].id);
     if first == second {
         row.warn("zero-length", format!("this beam is dropped, because both its ends are `{a}`"));

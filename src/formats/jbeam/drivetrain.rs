@@ -7,8 +7,10 @@ use super::table::{Row, Schema, with_settings};
 use crate::defs::{Diagnostic, Diagnostics, EngineDef, Handling, NonNegative, Signed, StructureDef, readable};
 use crate::formats::Value;
 
-pub(super) const ENGINE: Schema =
-    Schema { section: "mainEngine", keys: &[&["node:", "torque", "idleRPM", "maxRPM", "engineBrakeTorque"]] };
+pub(super) const ENGINE: Schema = Schema {
+    section: "mainEngine",
+    keys: &[&["node:", "torque", "idleRPM", "maxRPM", "revLimiterRPM", "engineBrakeTorque"]],
+};
 pub(super) const GEARBOX: Schema = Schema { section: "gearbox", keys: &[&["gearRatios", "finalDrive", "shiftTime"]] };
 pub(super) const HANDLING: Schema = Schema { section: "handling", keys: &[&["dragArea", "airTilt"]] };
 
@@ -41,7 +43,7 @@ pub(super) fn read(
     with_settings(assembly, engine_section, &ENGINE, diagnostics, |row| {
         // A mod may only add to an engine of the game's.
         if row.get("torque").is_some() || !def.has_depth {
-            let engine = read_engine(row, index);
+            let engine = read_engine(row, index, def.has_depth);
             machinery.engine = row.diagnostics.keep(engine);
         }
         if !machinery.wheels.iter().any(|wheel| wheel.driven) {
@@ -85,7 +87,7 @@ fn add_default_engine(def: &mut StructureDef, diagnostics: &mut Diagnostics) {
 const DEFAULT_GEARS: [f32; 5] = [3.4, 2.1, 1.45, 1.1, 0.87];
 const DEFAULT_FINAL_DRIVE: f32 = 3.9;
 
-fn read_engine(row: &mut Row, index: &NodeIndex) -> Result<EngineDef, Diagnostic> {
+fn read_engine(row: &mut Row, index: &NodeIndex, is_beamngs: bool) -> Result<EngineDef, Diagnostic> {
     let table = row.get("torque");
     let is_header = |line: &&Value| line.names().any(|name| name == "rpm");
     let mut torque: Vec<[f32; 2]> = Vec::new();
@@ -108,7 +110,14 @@ fn read_engine(row: &mut Row, index: &NodeIndex) -> Result<EngineDef, Diagnostic
             "an engine needs `torque`: rows of rpm and N·m",
         ));
     };
-    let max_rpm = row.positive("maxRPM").unwrap_or(last_rpm);
+    let mut max_rpm =
+        row.positive("maxRPM").unwrap_or(last_rpm).min(row.threshold("revLimiterRPM").unwrap_or(f32::INFINITY));
+    // There `maxRPM` is often where the engine breaks, which is far past where to change gear.
+    if is_beamngs {
+        let peak = torque.iter().map(|[rpm, torque]| rpm * torque).fold(0.0, f32::max);
+        let last_strong = torque.iter().rposition(|[rpm, torque]| rpm * torque >= 0.7 * peak);
+        max_rpm = last_strong.and_then(|row| torque.get(row + 1)).map_or(max_rpm, |[rpm, _]| rpm.min(max_rpm));
+    }
     let idle_rpm = row.non_negative("idleRPM").unwrap_or(max_rpm / 8.0);
     if idle_rpm >= max_rpm {
         let span = row.get("idleRPM").map_or(row.span, |value| &value.span);

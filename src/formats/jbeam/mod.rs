@@ -47,6 +47,9 @@ pub(crate) fn build(
 ) -> StructureDef {
     let mut def = StructureDef::default();
     let assembly = Assembly::new(parts, choices, diagnostics);
+    if diagnostics.keep(assembly.check_size()).is_none() {
+        return def;
+    }
     let index = nodes::read(&assembly, &mut def, diagnostics);
     rails::read(&assembly, &index, &mut def, diagnostics);
     beams::read(&assembly, &index, &mut def, diagnostics);

@@ -2,9 +2,7 @@
 
 use super::assembly::Assembly;
 use super::table::{Row, Schema, for_each_row};
-use crate::defs::{
-    Coordinate, Diagnostic, Diagnostics, Friction, NodeDef, StructureDef, TunableKey, did_you_mean, limits,
-};
+use crate::defs::{Coordinate, Diagnostic, Diagnostics, Friction, NodeDef, StructureDef, TunableKey, did_you_mean};
 use crate::formats::{Kind, Value};
 use glam::DVec3;
 use std::borrow::Cow;
@@ -90,15 +88,9 @@ pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mu
             let earlier = &mut def.nodes[earlier as usize];
             row.warn("duplicate-node", format!("node `{}` replaces the one at {}", node.id, earlier.origin.0));
             *earlier = node;
-        } else if def.nodes.len() < limits::NODES {
+        } else {
             index.0.insert(node.id.clone(), def.nodes.len() as u32);
             def.nodes.push(node);
-        } else {
-            row.diagnostics.push(Diagnostic::error(
-                "limit",
-                row.span,
-                format!("a structure may have {} nodes", limits::NODES),
-            ));
         }
     });
     index

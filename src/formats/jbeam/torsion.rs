@@ -3,7 +3,7 @@
 use super::assembly::Assembly;
 use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
-use crate::defs::{Diagnostics, StructureDef, TorsionDef, TorsionDrive};
+use crate::defs::{Diagnostic, Diagnostics, StructureDef, TorsionDef, TorsionDrive};
 
 const KEYS: &[&str] =
     &["id1:", "id2:", "id3:", "id4:", "spring", "damp", "deform", "strength", "precompressionAngle", "optional"];
@@ -53,7 +53,26 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
         );
         return None;
     }
+    limit_stiffness(&mut bar, twist.levers, twist.feet, def, row);
     bar.rest_angle = twist.angle as f32 + row.signed("precompressionAngle").unwrap_or(0.0);
     bar.least_levers = twist.levers.map(|lever| (lever * TorsionDef::SHORTEST_LEVER) as f32);
     Some(bar)
+}
+
+/// A stiff bar on a short lever would slow the whole vehicle down, and be no more rigid to the eye.
+fn limit_stiffness(bar: &mut TorsionDef, levers: [f64; 2], feet: [f64; 2], def: &StructureDef, row: &mut Row) {
+    /// rad/s at which its nodes may ring, and 1/s at which they may be damped: twice what 2,000 Hz allows.
+    const FASTEST: f64 = 8_000.0;
+    let [first, from, to, second] =
+        bar.nodes.map(|node| if def.nodes[node].fixed { 0.0 } else { f64::from(def.nodes[node].mass).recip() });
+    let give = |lever: usize, tip: f64| {
+        (tip + from * (1.0 - feet[lever]).powi(2) + to * feet[lever].powi(2)) / levers[lever].powi(2)
+    };
+    let inertia = (give(0, first) + give(1, second)).recip();
+    let [spring, damp] = [FASTEST * FASTEST, FASTEST].map(|rate| (inertia * rate) as f32);
+    if bar.spring > spring || bar.damp > damp {
+        let message = "this torsion bar is too stiff for its nodes to follow, so it acts as the stiffest that they can";
+        row.diagnostics.push(Diagnostic::note("unsupported", row.span, message));
+        (bar.spring, bar.damp) = (bar.spring.min(spring), bar.damp.min(damp));
+    }
 }

@@ -21,7 +21,9 @@ fn to_lua(value: &Value) -> Lua {
         Kind::Bool(flag) => Lua::Bool(*flag),
         Kind::Number(number) => Lua::Number(*number),
         Kind::Text(text) => Lua::Text(text.clone()),
-        _ => Lua::Nil,
+        // All that an expression can ask of a table is whether it is there.
+        Kind::List(_) | Kind::Object(_) => Lua::Bool(true),
+        Kind::Null => Lua::Nil,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which beams meet at which node, and which break together.
 
-use crate::defs::StructureDef;
+use crate::defs::{Solid, StructureDef};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Link {
@@ -14,6 +14,8 @@ pub(super) struct Graph {
     links: Vec<Link>,
     /// The beams of each break group.
     pub group_members: Vec<Vec<usize>>,
+    /// Whether each beam can collide while it is whole. Here it is quicker to reach than in the definition.
+    pub is_solid: Vec<bool>,
 }
 
 impl Graph {
@@ -29,7 +31,16 @@ impl Graph {
         let starts = (0..=def.nodes.len() as u32)
             .map(|node| directed.partition_point(|&(from, _)| from < node) as u32)
             .collect();
-        Self { starts, links: directed.into_iter().map(|(_, link)| link).collect(), group_members }
+        let is_solid = def.beams.iter().map(|beam| match beam.surface {
+            Solid::OnOutline => beam.ends().iter().all(|&node| def.nodes[node].collision),
+            other => other != Solid::Never,
+        });
+        Self {
+            is_solid: is_solid.collect(),
+            starts,
+            links: directed.into_iter().map(|(_, link)| link).collect(),
+            group_members,
+        }
     }
 
     /// Sorted by the node at the far end. Broken beams are included.

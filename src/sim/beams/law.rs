@@ -171,6 +171,13 @@ impl Beams {
         }
     }
 
+    /// Each whole beam, with its force in N.
+    pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
+        let whole =
+            self.layout.slot_of_beam.iter().zip(&self.history).enumerate().filter(|(_, (_, history))| !history.broken);
+        whole.map(|(beam, (&slot, _))| (beam, self.batches[slot as usize / LANES].force[slot as usize % LANES]))
+    }
+
     pub fn set_driven(&mut self, beam: usize, driven: f32) {
         self.history[beam].driven = driven;
         let rest = self.history[beam].rest_length();
@@ -219,9 +226,10 @@ impl Beams {
             for lane in 0..LANES {
                 let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
                 (batch.span[0][lane], batch.span[1][lane]) = (position[b] - position[a]).as_vec2().into();
-                if def.has_depth {
-                    batch.span[2][lane] = (depth[b] - depth[a]) as f32;
-                }
+            }
+            for lane in (0..LANES).take_while(|_| def.has_depth) {
+                batch.span[2][lane] =
+                    (depth[batch.ends[1][lane] as usize] - depth[batch.ends[0][lane] as usize]) as f32;
             }
         }
         self.l_beams.iter_mut().for_each(|l_beam| l_beam.begin_tick(position, depth));

@@ -153,6 +153,7 @@ impl Structure {
             top_speed_squared = top_speed_squared.max(velocity.length_squared());
         }
         self.top_speed = top_speed_squared.sqrt();
+        self.feel_deceleration();
         self.bounds = Rect::around(self.position.iter().copied()).grown(self.padding());
     }
 

@@ -196,6 +196,11 @@ impl Structure {
         (0..self.def.beams.len()).filter(|&beam| !self.is_broken(beam))
     }
 
+    /// Each whole beam, with its force in N.
+    pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.beams.forces()
+    }
+
     pub fn reading(&self, beam: usize) -> BeamReading {
         self.beams.reading(beam)
     }

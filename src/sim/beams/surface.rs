@@ -177,13 +177,9 @@ impl Structure {
         });
     }
 
+    #[inline]
     fn can_collide(&self, index: usize) -> bool {
-        let beam = &self.def.beams[index];
-        let is_solid = match beam.surface {
-            Solid::OnOutline => beam.ends().iter().all(|&node| self.def.nodes[node].collision),
-            other => other != Solid::Never,
-        };
-        is_solid && !self.is_broken(index)
+        self.graph.is_solid[index] && !self.is_broken(index)
     }
 
     /// The far ends of the colliding beams at a node.

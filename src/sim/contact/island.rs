@@ -166,8 +166,8 @@ impl<'a> Island<'a> {
     fn resolve_contacts(&mut self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
         /// A blow can throw a node at something else within the same substep, and that at a third.
         const ROUNDS: usize = 4;
-        for _ in 0..ROUNDS {
-            if work.has_strayed(elapsed, h) {
+        for round in 0..ROUNDS {
+            if work.has_strayed(elapsed, h, round == 0) {
                 let forecast = Forecast { slots: &work.slots, time: TICK - f64::from(elapsed) };
                 work.search.run(&mut self.members, &work.proxies, surroundings, forecast, &mut work.pairs);
                 let line = |slot| (work.slots.shift(slot) - work.slots.speed(slot) * elapsed, work.slots.speed(slot));
@@ -186,7 +186,8 @@ impl<'a> Island<'a> {
 
 impl Workspace {
     /// Whether this substep would take anything further than [`MARGIN`] from its expected path.
-    fn has_strayed(&self, elapsed: f32, h: f32) -> bool {
+    /// After its first round, only contacts can have changed that.
+    fn has_strayed(&self, elapsed: f32, h: f32, is_first_round: bool) -> bool {
         let error = |slot: usize| {
             let (intercept, slope) = self.expected[slot];
             (self.slots.shift(slot) + self.slots.speed(slot) * h - intercept - slope * (elapsed + h)).length_squared()
@@ -194,7 +195,11 @@ impl Workspace {
         let limit = (MARGIN * MARGIN) as f32;
         let node_count = self.proxies.list.first().map_or(self.slots.motion.len(), |proxy| proxy.slot);
         self.expected.is_empty()
-            || (0..node_count).any(|slot| error(slot) > limit)
+            || if is_first_round {
+                (0..node_count).any(|slot| error(slot) > limit)
+            } else {
+                self.solver.pushed_slots().any(|slot| slot < node_count && error(slot) > limit)
+            }
             || self
                 .proxies
                 .list

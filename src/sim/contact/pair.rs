@@ -147,6 +147,7 @@ impl Pair {
     }
 
     /// Whether it touches, or will within the next `h` seconds.
+    #[inline]
     pub fn touch(&self, slots: &Slots, h: f64) -> Option<Touch> {
         let (point, velocity) = slots.track(self.point);
         let standoff = self.radius + self.clearance;
@@ -174,6 +175,7 @@ impl Pair {
         })
     }
 
+    #[inline]
     fn touch_edge(
         &self,
         point: DVec2,
@@ -185,7 +187,8 @@ impl Pair {
     ) -> Option<Touch> {
         let [(from, from_velocity), (to, to_velocity)] = ends;
         let length = from.distance(to);
-        let direction = (to - from) / length;
+        let per_length = length.recip();
+        let direction = (to - from) * per_length;
         let (along, left) = (direction.dot(point - from), direction.perp_dot(point - from));
         let side = match self.memory.side {
             0 if sides.left && sides.right => {
@@ -208,7 +211,7 @@ impl Pair {
         if self.memory.side == 0 && distance < -FORGIVEN {
             return None;
         }
-        let share = (along / length).clamp(0.0, 1.0);
+        let share = (along * per_length).clamp(0.0, 1.0);
         let step = (velocity - from_velocity.lerp(to_velocity, share)) * h;
         let (gap, closing) = (distance - self.radius - self.clearance, -normal.dot(step));
         // What counts is where along the edge the point arrives, not where it is now. Otherwise a

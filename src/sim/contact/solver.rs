@@ -153,13 +153,33 @@ impl Row {
 #[derive(Default)]
 pub(super) struct Solver {
     rows: Vec<Row>,
+    /// How many rows act on each slot. Only those with some can have changed speed since the substep's first round.
+    uses: Vec<u32>,
+    /// The pairs that have been tested in this substep are the first so many.
+    tested: usize,
+    /// The rows that a sweep still has to go over.
+    coupled: Vec<usize>,
 }
 
 impl Solver {
     /// Adds a row for each pair that has begun to touch. Returns whether there were any.
     pub fn activate(&mut self, pairs: &mut [Pair], slots: &mut Slots, h: f32) -> bool {
         let first_new = self.rows.len();
-        for (index, pair) in pairs.iter_mut().enumerate().filter(|(_, pair)| !pair.active) {
+        self.uses.resize(slots.motion.len(), 0);
+        let is_changed = |anchor: Anchor| match anchor {
+            Anchor::Node(slot) | Anchor::Body { slot, .. } => self.uses[slot] > 0,
+            Anchor::Fixed(_) => false,
+        };
+        let tested = std::mem::replace(&mut self.tested, pairs.len());
+        let may_have_changed = |pair: &Pair| {
+            pair.anchors().into_iter().any(is_changed)
+                || matches!(pair.face, Face::Edge { ends: [_, to], .. } if is_changed(to))
+        };
+        for (index, pair) in pairs
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, pair)| !pair.active && (*index >= tested || may_have_changed(pair)))
+        {
             if let Some(mut row) = pair.touch(slots, h.into()).and_then(|touch| Row::new(index, pair, &touch, slots, h))
             {
                 pair.active = true;
@@ -170,6 +190,7 @@ impl Solver {
             }
         }
         for row in &mut self.rows[first_new..] {
+            row.terms[..row.term_count].iter().for_each(|term| self.uses[term.slot] += 1);
             // A load that lasted two substeps is likely to last a third. One blow is not.
             let memory = pairs[row.pair].memory;
             let push = (memory.loads[0].min(memory.loads[1] * 2.0) * h).min(row.masses[NORMAL] * JAMMED);
@@ -181,11 +202,25 @@ impl Solver {
         self.rows.len() > first_new
     }
 
+    /// The slots that it has acted on in this substep, some more than once.
+    pub fn pushed_slots(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().flat_map(|row| &row.terms[..row.term_count]).map(|term| term.slot)
+    }
+
     /// Returns the largest change of speed that it made, in m/s.
     pub fn solve(&mut self, slots: &mut Slots) -> f32 {
         let mut largest = 0.0_f32;
+        // A node that has one row to itself, as a tyre's has with the road, is solved in one go.
+        self.coupled.clear();
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            if row.term_count == 1 && self.uses[row.terms[0].slot] == 1 {
+                largest = largest.max(row.relax(slots));
+            } else {
+                self.coupled.push(index);
+            }
+        }
         for _ in 0..MOST_SWEEPS {
-            let change = self.rows.iter_mut().map(|row| row.relax(slots)).fold(0.0, f32::max);
+            let change = self.coupled.iter().map(|&row| self.rows[row].relax(slots)).fold(0.0, f32::max);
             largest = largest.max(change);
             if change < SETTLED.max(largest * 0.01) {
                 break;
@@ -196,7 +231,9 @@ impl Solver {
 
     /// Ends the substep: each pair remembers its load, or forgets that it was held.
     pub fn finish(&mut self, pairs: &mut [Pair], slots: &Slots, h: f32) {
+        self.tested = 0;
         for row in self.rows.drain(..) {
+            row.terms[..row.term_count].iter().for_each(|term| self.uses[term.slot] = 0);
             let ([push, drag], Pair { memory, toll, .. }) = (row.impulses, &mut pairs[row.pair]);
             let slip = row.speed(slots, TANGENT);
             if push > 0.0 {
