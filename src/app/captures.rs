@@ -47,7 +47,6 @@ impl App {
             film.finish()
         };
         self.captures.running.push(("gif", std::thread::spawn(film)));
-        self.session.tell(Ok("Making a clip…".to_owned()));
     }
 
     /// Call once the world is painted, and before the panels are.
@@ -60,6 +59,9 @@ impl App {
                 render::png(&DynamicImage::from(image).flipv().into_rgb8())
             };
             self.captures.running.push(("png", std::thread::spawn(encode)));
+        }
+        if self.captures.running.iter().any(|(extension, _)| *extension == "gif") {
+            self.session.tell(Ok("Making a clip…".to_owned()));
         }
         for (extension, thread) in self.captures.running.extract_if(.., |(_, thread)| thread.is_finished()) {
             self.session.tell(save(

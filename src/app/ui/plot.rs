@@ -28,7 +28,8 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     let painter = ui.painter_at(area);
     painter.rect_filled(area, 4.0, Color32::from_black_alpha(110));
     let yield_force = if reading.broken { structure.def.beams[beam].deform } else { reading.yield_force };
-    let limits = [("yield", yield_force, ACCENT, Align2::LEFT_TOP), ("strength", strength, DANGER, Align2::RIGHT_TOP)];
+    let limits =
+        [("yield", yield_force, ACCENT, Align2::LEFT_TOP), ("strength", strength, DANGER, Align2::LEFT_BOTTOM)];
     let shown = || app.desk.plot.forces.range(world.tick.saturating_sub(Trace::TICKS)..=world.tick);
     let greatest = shown()
         .map(|(_, force)| force.abs())
@@ -43,7 +44,10 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
         for force in [force, -force] {
             painter.hline(area.x_range(), y_of(force), Stroke::new(1.0, color.gamma_multiply(0.7)));
         }
-        let at = egui::pos2(anchor.pos_in_rect(&area.shrink(4.0)).x, y_of(force) + 1.0);
+        let at = egui::pos2(
+            area.left() + 4.0,
+            if anchor == Align2::LEFT_TOP { y_of(force) + 1.0 } else { y_of(-force) - 1.0 },
+        );
         painter.text(
             at,
             anchor,
@@ -53,7 +57,10 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
         );
     }
     let point = |(&tick, &force): (&u64, &f32)| {
-        egui::pos2(area.right() - (world.tick - tick) as f32 / Trace::TICKS as f32 * area.width(), y_of(force))
+        egui::pos2(
+            area.right() - (world.tick - tick) as f32 / Trace::TICKS.min(world.tick.max(1)) as f32 * area.width(),
+            y_of(force),
+        )
     };
     painter.line(shown().map(point).collect(), Stroke::new(1.5, Color32::WHITE));
 }

@@ -69,12 +69,13 @@ pub(super) fn add_forces(
     batches: &mut [Batch],
     curves: &mut [Curves],
     nodes: Nodes,
+    stages: &mut Stages,
     handler: OverloadHandler,
 ) {
     if nodes.depth_motion.is_empty() {
-        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, batches, curves, nodes, handler));
+        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, batches, curves, nodes, stages, handler));
     } else {
-        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, batches, curves, nodes, handler));
+        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, batches, curves, nodes, stages, handler));
     }
 }
 
@@ -84,19 +85,19 @@ fn all_batches<S: Simd, const DEEP: bool>(
     batches: &mut [Batch],
     curves: &mut [Curves],
     nodes: Nodes,
+    stages: &mut Stages,
     handler: OverloadHandler,
 ) {
     // With equal lengths, one bounds check serves both the load and the store of a node.
     let count = nodes.motion.len();
     let mut nodes = Nodes { force: &mut nodes.force[..count], ..nodes };
     let plain_count = batches.len() - curves.len();
-    let mut gathered = [Gathered::default(); BLOCK];
-    let mut pulls = [Pulls::default(); BLOCK];
+    let Stages { gathered, pulls } = stages;
     for (block_index, block) in batches.chunks_mut(BLOCK).enumerate() {
-        for (batch, gathered) in block.iter().zip(&mut gathered) {
+        for (batch, gathered) in block.iter().zip(&mut *gathered) {
             gather::<S, DEEP>(simd, batch, &nodes, gathered);
         }
-        for (offset, ((batch, gathered), pulls)) in block.iter_mut().zip(&gathered).zip(&mut pulls).enumerate() {
+        for (offset, ((batch, gathered), pulls)) in block.iter_mut().zip(&*gathered).zip(&mut *pulls).enumerate() {
             let (index, pose) = (block_index * BLOCK + offset, measure::<S, DEEP>(simd, batch, gathered));
             let force = if let Some(curves) = index.checked_sub(plain_count).map(|index| &mut curves[index]) {
                 let response = curved_law(simd, batch, curves, &pose);
@@ -111,7 +112,7 @@ fn all_batches<S: Simd, const DEEP: bool>(
                 (pose.direction[2] * force).store_array(&mut pulls.depth);
             }
         }
-        for (batch, pulls) in block.iter().zip(&pulls) {
+        for (batch, pulls) in block.iter().zip(&*pulls) {
             scatter::<DEEP>(batch, pulls, &mut nodes);
         }
     }
@@ -120,6 +121,14 @@ fn all_batches<S: Simd, const DEEP: bool>(
 /// Batches that go through each stage together. One batch's way from load to store is too long for
 /// the processor to overlap with the next; three short loops keep it busy.
 const BLOCK: usize = 8;
+
+/// What one stage hands to the next. It is kept between calls, since clearing it would take time.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Stages {
+    gathered: [Gathered; BLOCK],
+    pulls: [Pulls; BLOCK],
+}
 
 /// How each beam's second end has moved and is moving, relative to its first.
 #[derive(Clone, Copy, Default)]

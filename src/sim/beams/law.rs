@@ -1,7 +1,7 @@
 //! A structure's beams: where each lives in the batches, and how it yields and breaks.
 
 use super::batch::{Batch, Curves, LANES};
-use super::kernel::{self, Kernel, Nodes, Overload};
+use super::kernel::{self, Kernel, Nodes, Overload, Stages};
 use super::l_beams::LBeam;
 use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef, stability};
 use glam::DVec2;
@@ -241,12 +241,12 @@ impl Beams {
         }
     }
 
-    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, mut nodes: Nodes) {
+    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, mut nodes: Nodes, stages: &mut Stages) {
         self.update_gas(def, &nodes);
         self.update_corners(&nodes);
         let Self { batches, curves, layout, history, newly_broken, newly_yielded, first_yields, .. } = self;
         let lent = Nodes { force: &mut *nodes.force, depth_force: &mut *nodes.depth_force, ..nodes };
-        kernel::add_forces(kernel, batches, curves, lent, &mut |index, batch, curves, overload| {
+        kernel::add_forces(kernel, batches, curves, lent, stages, &mut |index, batch, curves, overload| {
             let beam = layout.beam_in_slot[index * LANES + overload.lane] as usize;
             let (history, lane) = (&mut history[beam], overload.lane);
             let was_pristine = history.travel == 0.0;

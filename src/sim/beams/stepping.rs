@@ -1,7 +1,7 @@
 //! A structure's share of a tick. The caller owns the nodes' [`Motion`] meanwhile, and solves
 //! contacts between each change of velocity and the move that follows it.
 
-use super::kernel::{Kernel, Motion, Nodes};
+use super::kernel::{Kernel, Motion, Nodes, Stages};
 use super::{Activity, Structure};
 use crate::defs::{TICK, stability};
 use crate::geom::Rect;
@@ -37,6 +37,7 @@ pub(crate) struct Substep {
 pub(crate) struct ForceSums {
     side: Vec<[f32; 2]>,
     depth: Vec<f32>,
+    stages: Stages,
 }
 
 impl Structure {
@@ -97,6 +98,7 @@ impl Structure {
             kernel,
             &self.def,
             Nodes { motion, force, depth_motion: &self.depth_motion, depth_force },
+            &mut sums.stages,
         );
         let now = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
         let mut nodes = LiveNodes { start: &self.position, start_depth: &self.depth, now, handedness: self.handedness };

@@ -1,0 +1,110 @@
+//! Opens the window, and runs its frames.
+
+use super::App;
+use super::controls::{self, Controls};
+use super::driver::Keys;
+use super::input::Input;
+use super::painter::Painter;
+use super::session::Session;
+use super::ui::{self, Panels};
+use crate::draw::{Canvas, Mesh, draw_ghost, draw_world_without};
+use crate::load::Request;
+use glam::Vec2;
+use macroquad::miniquad::conf::Conf as WindowConf;
+use macroquad::prelude::{
+    get_frame_time, next_frame, request_new_screen_size, screen_dpi_scale, screen_height, screen_width,
+};
+
+/// In points.
+pub(super) const FIRST_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+
+const NO_DISPLAY: &str = "error: there is no display to open a window on; `crumple run` and `crumple check` need none";
+
+/// Returns when the window is closed, or with a message if it cannot open.
+pub(crate) fn run(request: Request) -> Result<(), String> {
+    let folders = directories::ProjectDirs::from("", "", "crumple");
+    let state_folder = folders.map(|folders| folders.state_dir().unwrap_or(folders.data_local_dir()).join("unsaved"));
+    let session = Session::new(request, state_folder).map_err(|problems| problems.to_string().trim_end().to_owned())?;
+    if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err(NO_DISPLAY.to_owned());
+    }
+    let conf = macroquad::conf::Conf {
+        miniquad_conf: WindowConf {
+            window_title: "Crumple".to_owned(),
+            window_width: FIRST_SIZE.x as i32,
+            window_height: FIRST_SIZE.y as i32,
+            high_dpi: true,
+            sample_count: 4,
+            icon: None,
+            ..WindowConf::default()
+        },
+        draw_call_vertex_capacity: Mesh::MOST_VERTICES + 1,
+        draw_call_index_capacity: Mesh::MOST_INDICES + 1,
+        ..Default::default()
+    };
+    // The window library reports a display that it cannot use by panicking, before the first frame.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{NO_DISPLAY} ({})", panic.payload_as_str().unwrap_or("the window system refused"));
+        std::process::exit(1);
+    }));
+    macroquad::Window::from_config(conf, async move {
+        std::panic::set_hook(usual_hook);
+        show_frames(session).await;
+    });
+    Ok(())
+}
+
+fn screen_size() -> Vec2 {
+    Vec2::new(screen_width(), screen_height()).max(Vec2::ONE)
+}
+
+async fn show_frames(session: Session) {
+    // X11 takes the first size in pixels, which is tiny on a dense screen.
+    if cfg!(target_os = "linux") && screen_dpi_scale() > 1.0 {
+        request_new_screen_size(FIRST_SIZE.x, FIRST_SIZE.y);
+    }
+    let mut app = App::new(session);
+    egui_macroquad::cfg(ui::install_theme);
+    let (mut input, mut controls, mut painter, mut panels) =
+        (Input::new(), Controls::default(), Painter::default(), Panels::default());
+    let mut canvas = Canvas::new(app.camera);
+    loop {
+        app.camera.size = screen_size();
+        let covered = if app.show_inspector { ui::WORKBENCH_COVERS } else { 0.0 };
+        app.camera.covered += (covered - app.camera.covered) * (get_frame_time() * 14.0).min(1.0);
+        app.session.reload_saved_files();
+        input.collect();
+        egui_macroquad::ui(|context| {
+            input.mend_egui(context);
+            controls.handle(&std::mem::take(&mut input.events), context, &mut app);
+            let keys = if controls::panel_has_keyboard(context) { Keys::default() } else { Keys::held() };
+            app.advance(keys, get_frame_time().into());
+            panels.show(context, &mut app, controls.pointer_in_world(context));
+
+            let began = std::time::Instant::now();
+            canvas.restart(app.camera);
+            draw_world_without(&mut canvas, app.session.world(), app.look, |object| app.desk.hidden_parts(object));
+            if let Some(ghost) = app.session.ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
+            {
+                draw_ghost(&mut canvas, &ghost.world, app.look.lag);
+            }
+            if app.show_inspector {
+                app.desk.draw(&mut canvas, app.session.world(), app.look.lag);
+            }
+            app.session.effects.draw(&mut canvas);
+            app.tools.draw(
+                &mut canvas,
+                app.session.world(),
+                controls.pointer_in_world(context),
+                app.look,
+                app.show_inspector,
+            );
+            painter.paint(&canvas.list, context);
+            app.timings.drawing += began.elapsed();
+        });
+        app.attend_to_captures();
+        egui_macroquad::draw();
+        next_frame().await;
+    }
+}
