@@ -217,3 +217,18 @@ fn cycles_runaways_and_hostile_archives_are_refused() {
     assert!(refusal(&folder.write("fake.zip", "text")).contains("no zip archive"));
     assert!(refusal(&Folder::new().path("")).contains("no `.jbeam` file"));
 }
+
+#[test]
+fn slips_in_a_config_are_named_and_leave_the_defaults() {
+    let folder = unpacked();
+    for (config, cause) in [
+        (r#"format: 2 Parts: {door: "none"}"#, "did you mean `parts`"),
+        (r#"format: 2 parts: {Door: "none"}"#, "did you mean `door`"),
+        ("format: 2 parts: {door: 3}", "must be a part's name"),
+        (r#"format: 2 vars: {"$kg": "2,5"}"#, "without quotes"),
+    ] {
+        let report = check(&folder.write("vehicles/van/slip.pc", config));
+        assert!(matches!(&problems(&report)[..], [only] if only.contains(cause)), "{report}");
+        assert_eq!(report["totals"], totals(4, 3, 28.0));
+    }
+}

@@ -1,30 +1,11 @@
 //! The tree of parts that makes one structure, flattened in the order in which its tables join.
 
-use super::Part;
 use super::slots::{self, Fitted};
 use super::variables::Variables;
+use super::{Choices, Part};
 use crate::defs::{Diagnostic, Diagnostics, Fitting, limits, readable};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
-
-/// What a scene or the command line asks of a file.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Choices {
-    /// `$name` sets a variable, and `parts.SLOT` fills a slot. Any other key replaces that value in every row that takes it.
-    pub overrides: Vec<Entry>,
-    /// A `.pc` file.
-    pub config: Option<Value>,
-    /// What is known of it before any part is fitted.
-    pub fitting: Fitting,
-}
-
-impl Choices {
-    /// The config's `parts` or `vars`. An old config is its `parts` and nothing else.
-    pub(super) fn configured(&self, key: &str) -> Option<&Value> {
-        let config = self.config.as_ref()?;
-        config.get(key).or((key == "parts" && config.get("format").is_none()).then_some(config))
-    }
-}
 
 /// The options of a slot that are not passed on to rows.
 pub(super) const SLOT_KEYS: [&str; 2] = ["variables", "coreSlot"];
@@ -48,6 +29,12 @@ impl<'a> Assembly<'a> {
     pub fn new(parts: &'a [Part], choices: &'a Choices, diagnostics: &mut Diagnostics) -> Self {
         let (fitted, fitting) = slots::fit(parts, choices, diagnostics);
         let variables = Variables::collect(fitted.iter().map(|fitted| fitted.part), choices, diagnostics);
+        let slots: Vec<&str> = fitting.slots.iter().map(|slot| slot.name.as_str()).collect();
+        choices.check_config(
+            &slots,
+            &variables.declared.iter().map(|variable| variable.name.as_str()).collect::<Vec<_>>(),
+            diagnostics,
+        );
         let mut assembly = Self { fitted, fitting, choices, scalars: Vec::new(), variables };
         assembly.scalars = assembly.read_scalars(diagnostics);
         assembly

@@ -3,6 +3,7 @@
 mod actuators;
 mod assembly;
 mod beams;
+mod config;
 mod coverage;
 mod drivetrain;
 mod faces;
@@ -21,7 +22,7 @@ mod variables;
 mod wheel_rows;
 mod wheels;
 
-pub(crate) use assembly::Choices;
+pub(crate) use config::Choices;
 pub(crate) use coverage::report_typos;
 pub(crate) use parts::{Part, parts_of};
 pub(crate) use slots::SLOT_PREFIX;

@@ -198,7 +198,9 @@ impl<'a> Fitter<'a, '_> {
 
     fn occupant(&mut self, slot: &Slot<'a>) -> Option<&'a Part> {
         let set = self.choices.overrides.iter().rfind(|entry| entry.key.strip_prefix(SLOT_PREFIX) == Some(slot.name));
-        let chosen = set.map(|entry| &entry.value).or_else(|| self.choices.configured("parts")?.get(slot.name));
+        let chosen = set
+            .map(|entry| &entry.value)
+            .or_else(|| self.choices.configured("parts")?.get(slot.name).filter(|cell| cell.text().is_some()));
         let tried = chosen.and_then(|cell| self.look_up(cell, slot, "the slot takes its default"));
         tried.or_else(|| self.look_up(slot.default, slot, "its slot stays empty")).flatten()
     }
