@@ -48,13 +48,12 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
             area.left() + 4.0,
             if anchor == Align2::LEFT_TOP { y_of(force) + 1.0 } else { y_of(-force) - 1.0 },
         );
-        painter.text(
-            at,
-            anchor,
-            format!("{name} {} N", readable(force.into())),
-            egui::FontId::proportional(11.0),
-            color,
-        );
+        let text = format!("{name} {} N", readable(force.into()));
+        let label = painter.layout_no_wrap(text, egui::FontId::proportional(11.0), color);
+        let place = anchor.anchor_size(at, label.size());
+        // The other limit's line may pass behind it.
+        painter.rect_filled(place, 2.0, Color32::from_rgb(11, 14, 24));
+        painter.galley(place.min, label, color);
     }
     let point = |(&tick, &force): (&u64, &f32)| {
         egui::pos2(

@@ -25,6 +25,8 @@ pub(crate) fn install(context: &egui::Context) {
         style.spacing.button_padding = egui::vec2(9.0, 4.0);
         style.spacing.item_spacing = egui::vec2(6.0, 6.0);
         style.spacing.interact_size.y = 25.0;
+        // Beside the text, not over it.
+        style.spacing.scroll.floating_allocated_width = 6.0;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
         (visuals.window_fill, visuals.panel_fill) = (PANEL, PANEL);
