@@ -1,5 +1,6 @@
 //! How much memory a snapshot takes. The figures are generous, and a test holds them to that.
 
+use super::rigid::RigidWorld;
 use super::{Body, World};
 use crate::defs::StructureDef;
 
@@ -12,6 +13,12 @@ impl StructureDef {
             .map_or(0, |tissue| 4 * tissue.silhouette.picture.pixels.len() + 2_000 * tissue.regions.len());
         let skins: usize = self.skins.iter().map(|skin| 4 * skin.picture.pixels.len() + 1_500 * skin.cells.len()).sum();
         art + skins + 400 * self.nodes.len() + 300 * self.beams.len() + 4_000
+    }
+}
+
+impl RigidWorld {
+    pub(super) fn contact_bytes(&self) -> usize {
+        self.physics.narrow_phase.contact_pairs().map(|pair| 500 + 500 * pair.manifolds().len()).sum()
     }
 }
 
@@ -28,13 +35,14 @@ impl World {
             Body::Rigid(_) => 1_000,
         };
         let physics = &self.rigid.physics;
-        let contacts: usize = physics.narrow_phase.contact_pairs().map(|pair| 500 + 500 * pair.manifolds().len()).sum();
+
         40_000
             + 2 * size_of::<Self>()
             + self.objects.iter().map(object).sum::<usize>()
             + 2_000 * self.rigid.index_count().max(physics.bodies.len())
             + 600 * physics.impulse_joints.len()
-            + contacts
+            + self.rigid.contact_bytes()
+            + self.rigid.busiest_contacts
             + 48 * self.memories.len()
     }
 }

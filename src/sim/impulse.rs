@@ -11,10 +11,13 @@ impl World {
         if let Body::Structure(structure) = &mut self.objects[index].body {
             structure.strike(&share);
         }
+        let is_sprite = matches!(self.objects[index].body, Body::Sprite(_));
         for body in self.objects[index].bodies() {
             let bulk = self.rigid.bulk(body);
             let (impulse, twist) = share(bulk.center);
-            self.rigid.push(body, impulse / bulk.mass, twist / bulk.inertia);
+            // On a lever far longer than itself, a chip would spin up to any energy.
+            let most = if is_sprite { impulse.length() * self.rigid.radius(body) } else { f64::INFINITY };
+            self.rigid.push(body, impulse / bulk.mass, twist.max(-most).min(most) / bulk.inertia);
         }
     }
 

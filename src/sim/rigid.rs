@@ -52,6 +52,9 @@ pub(crate) struct RigidWorld {
     pub longest_move: f64,
     /// Inserted since the latest step.
     newcomers: Vec<RigidBodyHandle>,
+    /// Rapier keeps contacts that have ended, for reuse, and a clone copies them. This is the most
+    /// that it can be keeping: the bytes of its contacts at their busiest.
+    pub busiest_contacts: usize,
 }
 
 /// The pipelines hold only scratch space, so a copy starts with fresh ones.
@@ -76,6 +79,7 @@ impl Clone for RigidWorld {
             before: self.before.clone(),
             longest_move: self.longest_move,
             newcomers: self.newcomers.clone(),
+            busiest_contacts: self.busiest_contacts,
         }
     }
 }
@@ -105,6 +109,7 @@ impl RigidWorld {
             before: Vec::new(),
             longest_move: 0.0,
             newcomers: Vec::new(),
+            busiest_contacts: 0,
         }
     }
 
@@ -191,8 +196,49 @@ impl RigidWorld {
         }
         self.sweep_fast_spinners();
         self.physics.step_with_events(&self.exclusions, &());
+        if self.has_burst() {
+            self.repeat_step_from_cold();
+        }
         let moves = self.physics.active_bodies().map(|(handle, _)| self.top_speed(handle) * TICK);
         self.longest_move = moves.fold(0.0, f64::max);
+        if self.longest_move > 0.0 {
+            self.busiest_contacts = self.busiest_contacts.max(self.contact_bytes());
+        }
+    }
+
+    /// Once the last body has gone, starts Rapier afresh, which is the only way to free what it keeps.
+    pub fn free_spare_room(&mut self, settings: &Settings, grounds: &[Ground]) {
+        if self.physics.bodies.is_empty() && !self.before.is_empty() {
+            *self = Self { exclusions: std::mem::take(&mut self.exclusions), ..Self::new() };
+            self.configure(settings, grounds);
+        }
+    }
+
+    /// Whether the latest step threw a body, and made energy to do it, which no collision does.
+    fn has_burst(&self) -> bool {
+        /// m/s and rad/s gained in one tick.
+        const SUDDEN: (f32, f32) = (10.0, 500.0);
+        let (mut is_sudden, mut energies) = (false, [0.0; 2]);
+        for (handle, body) in self.physics.active_bodies() {
+            let ([old, new], bulk) =
+                ([self.state_before(handle), BodyState::of(body)], &body.mass_properties().local_mprops);
+            is_sudden |= new.velocity.distance(old.velocity) > SUDDEN.0 || (new.spin - old.spin).abs() > SUDDEN.1;
+            for (energy, state) in energies.iter_mut().zip([old, new]) {
+                *energy +=
+                    bulk.mass() * state.velocity.length_squared() + bulk.principal_inertia() * state.spin.powi(2);
+            }
+        }
+        is_sudden && energies[1] > 1.1 * energies[0]
+    }
+
+    /// Rapier starts each step from the impulses of the last. In a jam of overlapping bodies they grow huge
+    /// and cancel each other, until one more contact upsets the balance. A true force acts the same without them.
+    fn repeat_step_from_cold(&mut self) {
+        let moved: Vec<_> = self.physics.active_bodies().map(|(handle, _)| handle).collect();
+        moved.into_iter().for_each(|handle| self.set_state(handle, self.state_before(handle)));
+        let usual = std::mem::take(&mut self.physics.integration_parameters.warmstart_coefficient);
+        self.physics.step_with_events(&self.exclusions, &());
+        self.physics.integration_parameters.warmstart_coefficient = usual;
     }
 
     /// Rapier's look-ahead follows straight lines only, so a body whose tip whirls gets a full sweep.

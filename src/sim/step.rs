@@ -62,6 +62,7 @@ impl World {
         self.send_to_sleep(&groups);
         self.tick += 1;
         self.manage_fragments();
+        self.rigid.free_spare_room(&self.scene.settings, &self.grounds);
         ended(Phase::Upkeep);
     }
 

@@ -415,3 +415,12 @@ fn the_tip_of_a_whirling_bar_hits_what_is_in_its_way() {
         assert!(see(&simulation, "a").velocity().length() > 50.0, "{target}");
     }
 }
+
+#[test]
+fn a_huge_acceleration_is_not_taken_for_a_burst() {
+    let mut simulation =
+        start(json!({"gravity": [0, -5_000], "objects": [{"name": "crate", "box": {"size": [1, 1]}}]}));
+    simulation.advance(10.0 * TICK);
+    assert_near(see(&simulation, "crate").velocity().y, -5_000.0 * 10.0 * TICK, 1e-4);
+    assert_near(see(&simulation, "crate").center().y, -2_500.0 * (10.0 * TICK).powi(2), 0.03);
+}

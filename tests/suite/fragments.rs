@@ -353,3 +353,18 @@ fn a_thousand_shatters_leave_the_body_count_flat() {
         assert!(report["bodies"].as_u64() <= Some(61) && report["objects"].as_array().unwrap().len() <= 32);
     }
 }
+
+#[test]
+fn a_blow_from_afar_has_no_longer_lever_on_a_sprite_than_the_sprite() {
+    let spin_from = |height: f64| {
+        let mut simulation =
+            start(json!({"gravity": [0, 0], "objects": [{"name": "it", "sprite": shipped("props/vase.json")}]}));
+        perform(
+            &mut simulation,
+            json!({"apply_impulse_at_point": {"object": "it", "impulse": [-1, 0], "point": [0, height]}}),
+        );
+        see(&simulation, "it").0["fragments"][0]["spin"].as_f64().unwrap()
+    };
+    assert!(spin_from(5.0) > 0.0);
+    assert_eq!(spin_from(5.0), spin_from(500.0));
+}

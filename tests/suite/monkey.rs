@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 /// Commands before a scene is opened afresh.
 const ROUND: u64 = 50;
+/// Always played: a crowd of overlapping bodies, a jam that is disturbed, and a far blow on small fragments.
+const HARD_ROUNDS: [u64; 3] = [519, 1_052, 1_112];
 const PROPS: [(&str, &str); 6] = [
     ("softbody", "pudding"),
     ("softbody", "jelly-cube"),
@@ -111,6 +113,7 @@ fn left_behind(mut simulation: Simulation) -> u64 {
     for object in simulation.report(false)["objects"].as_array().unwrap() {
         perform(&mut simulation, json!({"delete": {"object": object["name"]}}));
     }
+    simulation.advance(TICK);
     assert_eq!(simulation.report(false)["bodies"], 0);
     allocation_counter::measure(|| drop(simulation.clone())).bytes_max
 }
@@ -121,7 +124,7 @@ fn random_play_on_every_scene_never_panics_explodes_or_leaks_and_replays_to_the_
     scenes.sort();
     let setting = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let rounds = setting("CRUMPLE_MONKEY_COMMANDS").map_or(scenes.len() as u64, |commands| commands / ROUND);
-    for round in (setting("CRUMPLE_MONKEY_ROUND").unwrap_or(0)..).take(rounds as usize) {
+    for round in (setting("CRUMPLE_MONKEY_ROUND").unwrap_or(0)..).take(rounds as usize).chain(HARD_ROUNDS) {
         println!("round {round}");
         let mut simulation = Simulation::open(&scenes[round as usize % scenes.len()]).unwrap();
         let (mut replay, mut random, mut played) = (simulation.clone(), fastrand::Rng::with_seed(round), Vec::new());
@@ -141,7 +144,6 @@ fn random_play_on_every_scene_never_panics_explodes_or_leaks_and_replays_to_the_
         replay.use_threads(false);
         make_move(&mut replay, &played);
         assert_eq!(report["hash"], replay.report(false)["hash"], "round {round}");
-        // Rapier keeps the room that its busiest moment took.
-        assert!(left_behind(simulation) < 8 << 20, "round {round}");
+        assert!(left_behind(simulation) < 1 << 20, "round {round}");
     }
 }

@@ -32,6 +32,13 @@ fn play(timeline: &mut Timeline, commands: &[(u64, Command)], ticks: u64) -> Vec
     (0..=ticks).map(hash_at).collect()
 }
 
+/// Its footprint, once that is seen to cover a real clone.
+fn charged(world: &World) -> usize {
+    let taken = allocation_counter::measure(|| drop(world.clone())).bytes_max as usize;
+    assert!(taken <= world.footprint(), "{taken} bytes are charged as {}", world.footprint());
+    world.footprint()
+}
+
 #[test]
 fn any_seek_equals_the_straight_run_across_cuts_shatters_and_reloads() {
     let mut tuner = Tuner::open(Request::new(shipped("scenes/playground.json")), None).unwrap();
@@ -62,16 +69,30 @@ fn any_seek_equals_the_straight_run_across_cuts_shatters_and_reloads() {
 #[test]
 fn a_snapshot_takes_no_more_memory_than_it_is_charged_and_a_minute_of_the_playground_fits() {
     let mut timeline = Timeline::new(scene_at(&shipped("scenes/playground.json")), Timeline::BUDGET);
-    let charged = |world: &World| {
-        let taken = allocation_counter::measure(|| drop(world.clone())).bytes_max as usize;
-        assert!(taken <= world.footprint(), "{taken} bytes are charged as {}", world.footprint());
-        world.footprint()
-    };
+
     let at_first = charged(&timeline.world);
     charged(&World::new(scene_at(&shipped("scenes/lesson-spring.json"))));
     play(&mut timeline, &mayhem(), 200);
     // Snapshots are thinned to one in four seconds before any of the past is given up.
     assert!(charged(&timeline.world).max(at_first) * (60 / 4 + 2) < Timeline::BUDGET / 2);
+}
+
+#[test]
+fn a_snapshot_is_charged_for_what_rapier_keeps_of_a_crowd_that_has_gone() {
+    let mut world = World::new(scene_at(&shipped("scenes/china-shop.json")));
+    for name in ["a", "b", "c", "d"] {
+        world.apply(&command(&format!("spawn: {{name: \"{name}\", sprite: \"props/vase.json\", position: [0, 30]}}")));
+        world.apply(&command("blast: {center: [0, 30], radius: 2}"));
+    }
+    for _ in 0..100 {
+        world.step();
+        charged(&world);
+    }
+    for name in ["a", "b", "c", "d"] {
+        world.apply(&command(&format!("delete: {{object: \"{name}\"}}")));
+        world.step();
+        charged(&world);
+    }
 }
 
 #[test]
