@@ -128,7 +128,11 @@ impl World {
     }
 
     pub(super) fn pull_with_hand(&mut self) {
-        let (Some(hand), Some([held, _])) = (self.hand.clone(), self.tether()) else { return };
+        let (Some(hand), Some([held, _])) = (self.hand.clone(), self.tether()) else {
+            // The handle of a body that has gone may be given out again.
+            self.hand = None;
+            return;
+        };
         let Some(index) = self.index_of(hand.object) else { return };
         let gravity = self.scene.settings.gravity;
         self.disturb(index);
