@@ -8,33 +8,24 @@ use glam::DVec2;
 use serde_json::{Value, json};
 use std::path::Path;
 
-fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
-    let mut entry = json!({ "name": name });
-    for (key, value) in def
-        .written
-        .0
-        .iter()
-        .filter_map(|written| written.json.as_object())
-        .flatten()
-        .filter(|(key, _)| !["name", "$schema"].contains(&key.as_str()))
-    {
-        entry[key] = value.clone();
+/// `start`, and then the keys of what a file said, except for `left_out` and its schema.
+fn extended(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
+    for (key, value) in written.and_then(Value::as_object).into_iter().flatten() {
+        if key != left_out && key != "$schema" {
+            start[key] = value.clone();
+        }
     }
+    start
+}
+
+fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
+    let mut entry = extended(json!({ "name": name }), def.written.0.as_ref().map(|written| &written.json), "name");
     entry["position"] = json!(position);
     entry
 }
 
 fn outline(scene: &Scene, objects: Vec<Value>) -> Value {
-    let mut root = json!({ "version": 1 });
-    for (key, value) in scene
-        .written
-        .iter()
-        .filter_map(|written| written.json.as_object())
-        .flatten()
-        .filter(|(key, _)| !["title", "$schema"].contains(&key.as_str()))
-    {
-        root[key] = value.clone();
-    }
+    let mut root = extended(json!({ "version": 1 }), scene.written.as_ref().map(|written| &written.json), "title");
     root["objects"] = objects.into();
     root
 }

@@ -2,6 +2,7 @@
 
 use crate::defs::{Diagnostic, Diagnostics, Fitting};
 use crate::formats::{Entry, Value};
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Choices {
@@ -22,27 +23,36 @@ impl Choices {
 
     /// Configs often name slots and variables that are not fitted, so only what is surely a slip is reported.
     pub(super) fn check_config(&self, slots: &[&str], variables: &[&str], diagnostics: &mut Diagnostics) {
-        let tables = [
-            (self.config.as_ref(), &["format", "parts", "vars", "mainPartName"][..], None),
-            (self.configured("parts"), slots, Some("a part's name")),
-            (self.configured("vars"), variables, Some("a number")),
-        ];
-        for (table, known, wanted) in tables {
-            for Entry { key, key_span, value } in table.map_or(&[][..], Value::entries) {
-                let is_fit = if wanted == Some("a number") { value.number().is_some() } else { value.text().is_some() };
-                if !known.contains(&key.as_str()) {
-                    if let Some(meant) = known.iter().find(|known| known.eq_ignore_ascii_case(key)) {
-                        diagnostics.push(Diagnostic::warning(
-                            "unknown-key",
-                            key_span,
-                            format!("unknown key `{key}` is ignored; did you mean `{meant}`?"),
-                        ));
-                    }
-                } else if let Some(wanted) = wanted.filter(|_| !is_fit) {
-                    let message = format!("`{key}` cannot be used: it must be {wanted}, but is {}", value.describe());
-                    diagnostics.push(Diagnostic::warning("invalid", &value.span, message));
-                }
-            }
+        let (parts, vars) = (self.configured("parts"), self.configured("vars"));
+        known_entries(self.config.as_ref(), &["format", "parts", "vars", "mainPartName"], diagnostics);
+        for entry in known_entries(parts, slots, diagnostics).into_iter().filter(|entry| entry.value.text().is_none()) {
+            diagnostics.push(unusable(entry, "a part's name"));
+        }
+        for entry in
+            known_entries(vars, variables, diagnostics).into_iter().filter(|entry| entry.value.number().is_none())
+        {
+            diagnostics.push(unusable(entry, "a number"));
         }
     }
+}
+
+/// The entries whose keys are known. One that is known only in another case is reported.
+fn known_entries<'a>(table: Option<&'a Value>, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<&'a Entry> {
+    let Some(table) = table else { return Vec::new() };
+    let exact: HashSet<&str> = known.iter().copied().collect();
+    let by_lower_case: HashMap<String, &str> = known.iter().rev().map(|&key| (key.to_ascii_lowercase(), key)).collect();
+    let (found, others): (Vec<_>, Vec<_>) =
+        table.entries().iter().partition(|entry| exact.contains(entry.key.as_str()));
+    for Entry { key, key_span, .. } in others {
+        if let Some(meant) = by_lower_case.get(&key.to_ascii_lowercase()) {
+            let message = format!("unknown key `{key}` is ignored; did you mean `{meant}`?");
+            diagnostics.push(Diagnostic::warning("unknown-key", key_span, message));
+        }
+    }
+    found
+}
+
+fn unusable(Entry { key, value, .. }: &Entry, wanted: &str) -> Diagnostic {
+    let message = format!("`{key}` cannot be used: it must be {wanted}, but is {}", value.describe());
+    Diagnostic::warning("invalid", &value.span, message)
 }
