@@ -22,7 +22,7 @@ mod terrain;
 mod vehicle;
 mod world;
 
-pub(crate) use beams::{Activity, BeamReading, Kernel, Structure};
+pub(crate) use beams::{Activity, BeamCut, BeamReading, Kernel, Structure};
 pub(crate) use pick::Pick;
 pub(crate) use rapier2d::prelude::RigidBodyHandle;
 pub(crate) use shatter::{Shard, ShardState, Sprite};

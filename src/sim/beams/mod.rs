@@ -2,6 +2,7 @@
 
 mod batch;
 mod bulk;
+mod cuts;
 mod driving;
 mod easing;
 mod graph;
@@ -15,6 +16,7 @@ mod structure;
 mod surface;
 
 pub(crate) use bulk::Bulk;
+pub(crate) use cuts::BeamCut;
 pub(crate) use kernel::{Kernel, Motion, Nodes};
 pub(crate) use law::BeamReading;
 pub(crate) use stepping::{ForceSums, RUNAWAY, Substep};

@@ -1,5 +1,6 @@
 //! One running node/beam structure, and what can be done to it between ticks.
 
+use super::cuts::BeamCut;
 use super::easing::Easing;
 use super::graph::Graph;
 use super::kernel::DepthMotion;
@@ -52,6 +53,8 @@ pub(crate) struct Structure {
     pub accelerometer: Accelerometer,
     /// In order of time.
     pub failures: Vec<Failure>,
+    /// In order of time. A soft body keeps none, since its regions trade their art instead.
+    pub cuts: Vec<BeamCut>,
     /// If it is a soft body.
     pub tissue: Option<Box<Tissue>>,
     /// Beams broken since the world last collected them.
@@ -98,6 +101,7 @@ impl Structure {
             machinery: Machinery::new(&def),
             accelerometer: Accelerometer::default(),
             failures: Vec::new(),
+            cuts: Vec::new(),
             easing: Easing::default(),
             tissue: None,
             recent_breaks: Vec::new(),

@@ -34,6 +34,9 @@ impl Structure {
             .collect();
         let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
         for &(beam, stroke) in &crossed {
+            if self.tissue.is_none() {
+                self.record_cut(beam, stroke);
+            }
             by_stroke.entry(stroke.map(|end| end.to_array().map(f64::to_bits))).or_default().push(beam);
         }
         for (stroke, beams) in by_stroke {

@@ -1,0 +1,31 @@
+//! Where a blade went through a structure's beams.
+
+use super::Structure;
+use crate::geom::best_fit;
+use glam::DVec2;
+
+/// One beam that was cut, as opposed to broken by its load.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BeamCut {
+    pub beam: usize,
+    /// Where it was cut: 0 at its first node and 1 at its second.
+    pub share: f64,
+    /// The unit direction of the stroke there, in the file's own side view.
+    pub direction: DVec2,
+}
+
+impl Structure {
+    /// Call before the beam is broken. The stroke is in the world, and its line crosses the beam.
+    pub fn record_cut(&mut self, beam: usize, [from, to]: [DVec2; 2]) {
+        let [near, far] = self.segment(beam).map(|end| (to - from).perp_dot(end - from));
+        let built = |node: usize| self.def.nodes[node].position.truncate();
+        let arms = self.def.beams[beam].ends().into_iter().flat_map(|node| {
+            let whole = self.links_of(node).filter(|&(_, link)| !self.is_broken(link));
+            whole.map(move |(other, _)| (node, other))
+        });
+        let arms = arms.map(|(node, other)| (built(other) - built(node), self.position[other] - self.position[node]));
+        let to_world = best_fit(arms.filter(|(arm, _)| arm.length() > 1e-3), self.handedness.into());
+        let direction = (to_world.inverse() * (to - from)).normalize_or(DVec2::Y);
+        self.cuts.push(BeamCut { beam, share: (near / (near - far)).clamp(0.0, 1.0), direction });
+    }
+}
