@@ -63,7 +63,7 @@ pub(crate) fn run(world: &World, from_loading: &Diagnostics, stepping_time: Dura
         "wall_seconds": stepping_time.as_secs_f64(),
         "hash": format!("{:016x}", world.state_hash()),
         "diagnostics": problems,
-        "bodies": world.rigid.physics.bodies.len(),
+        "bodies": world.body_count(),
         "objects": world.objects.iter().map(|each| object(world, each, detail)).collect::<Vec<_>>(),
     })
 }

@@ -1,6 +1,6 @@
 //! A soft body's masses and joint values, chosen so that its feel does not depend on the interval.
 
-use crate::defs::{BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, limits};
+use crate::defs::{BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, StructureDef, limits, stability};
 
 /// m/s of a pressure wave at the default softness. A 3 m block then sags by 2 to 3%.
 const WAVE_SPEED: f64 = 25.0;
@@ -70,7 +70,6 @@ pub(super) fn joints(
     let spring =
         settings.beam_spring.map_or(3.0 * mass * WAVE_SPEED.powi(2) * firmness / usual_spread, |given| given.0);
     let critical_damp = 2.0 * (spring * mass / nodes.len() as f64 / 2.0).sqrt();
-    let is_spring = settings.joint_type == JointType::Spring;
     let joint = |link: &Link| {
         let scaled = |value: f64| rounded(value * link.weight(), 4);
         BeamDef {
@@ -78,12 +77,23 @@ pub(super) fn joints(
             damp: settings.beam_damp.map_or(scaled(settings.damping.0 * critical_damp), |given| given.0 as f32),
             deform: settings.beam_deform.map_or(f32::INFINITY, |given| given.0 as f32),
             strength: settings.beam_strength.map_or(f32::INFINITY, |given| given.0 as f32),
-            precompression: Precompression::Ratio(
-                Some(settings.rest_length_ratio.0 as f32).filter(|&ratio| is_spring && ratio > 0.0).unwrap_or(1.0),
-            ),
+            precompression: Precompression::Ratio(settings.rest_scale() as f32),
             surface: if link.hops == 1 { Solid::OnOutline } else { Solid::Never },
             ..BeamDef::new(link.nodes, origin.clone())
         }
     };
     links.iter().map(joint).collect()
+}
+
+/// Softens the joints of a pin or spring body until it needs no more than 50,000 Hz. It is as good as rigid by then.
+pub(super) fn limit_stiffness(def: &mut StructureDef) {
+    const MOST_SUBSTEPS: f32 = 200.0;
+    loop {
+        let excess = stability::substeps_needed(def, |_| false) as f32 / MOST_SUBSTEPS;
+        if excess <= 1.0 {
+            return;
+        }
+        let scale = excess.recip().min(0.9);
+        def.beams.iter_mut().for_each(|beam| (beam.spring, beam.damp) = (beam.spring * scale * scale, beam.damp * scale));
+    }
 }

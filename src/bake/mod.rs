@@ -1,5 +1,6 @@
 //! Pictures to definitions.
 
+mod grains;
 mod material;
 mod outline;
 mod regions;

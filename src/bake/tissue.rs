@@ -1,12 +1,13 @@
 //! From a picture and its settings to a soft body.
 
+use super::grains::find_grains;
 use super::material::{self, Link};
 use super::outline::{Tracing, trace};
 use super::regions::Division;
 use super::sites::Lattice;
 use crate::defs::{
     BeamDef, Friction, NodeDef, Origin, Picture, ShapeType, Silhouette, SoftSettings, StructureDef, TissueDef,
-    Triangle, limits, readable,
+    limits, readable,
 };
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -133,7 +134,7 @@ pub(crate) fn bake(
     let regions = division.regions(&silhouette, widths);
     let node = |(index, (site, mass)): (usize, (&DVec2, f32))| NodeDef {
         mass,
-        self_collision: true,
+        self_collision: Some(true),
         friction: Friction::uniform(settings.physics_material_override.friction.0 as f32),
         ..NodeDef::new(format!("r{index}"), site.extend(0.0), origin.clone())
     };
@@ -156,8 +157,11 @@ pub(crate) fn bake(
         ..StructureDef::default()
     };
     let interval = metres(pixels);
-    let triangles = triangles_of(&def, &hops, interval);
-    give_tissue(&mut def, TissueDef { settings, silhouette, interval, regions, hops, triangles });
+    let grain_of = find_grains(&def, &hops, interval, settings.tear_size);
+    give_tissue(&mut def, TissueDef { settings, silhouette, interval, regions, hops, grain_of });
+    if def.is_jointed() {
+        material::limit_stiffness(&mut def);
+    }
     Ok(def)
 }
 
@@ -174,8 +178,8 @@ pub(crate) fn dress(def: &mut StructureDef, silhouette: Arc<Silhouette>, setting
         .regions(&silhouette, vec![0.95 * interval; def.nodes.len()]);
     let is_long = |beam: &BeamDef| beam.surface == crate::defs::Solid::Never;
     let hops: Vec<u32> = def.beams.iter().map(|beam| if is_long(beam) { 2 } else { 1 }).collect();
-    let triangles = triangles_of(def, &hops, interval);
-    give_tissue(def, TissueDef { settings, silhouette, interval, regions, hops, triangles });
+    let grain_of = find_grains(def, &hops, interval, settings.tear_size);
+    give_tissue(def, TissueDef { settings, silhouette, interval, regions, hops, grain_of });
     Ok(())
 }
 
@@ -184,23 +188,4 @@ fn give_tissue(def: &mut StructureDef, tissue: TissueDef) {
         def.nodes.iter_mut().for_each(|node| (node.fixed, node.collision) = (true, false));
     }
     def.tissue = Some(Arc::new(tissue));
-}
-
-/// Those too thin to have a clear inside are left out.
-fn triangles_of(def: &StructureDef, hops: &[u32], interval: f64) -> Vec<Triangle> {
-    let sorted = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
-    let short = (0..).zip(&def.beams).filter(|&(index, _)| hops[index as usize] == 1);
-    let beam_between: BTreeMap<[u32; 2], u32> = short.map(|(index, beam)| (sorted(beam.nodes), index)).collect();
-    let place = |node: u32| def.nodes[node as usize].position.truncate();
-    let mut triangles = Vec::new();
-    for (&[a, b], &first) in &beam_between {
-        for (&[_, c], &second) in beam_between.range([b, 0]..[b + 1, 0]) {
-            let area = (place(b) - place(a)).perp_dot(place(c) - place(a)) / 2.0;
-            if let Some(&third) = beam_between.get(&[a, c]).filter(|_| area.abs() > 0.03 * interval * interval) {
-                let nodes = if area > 0.0 { [a, b, c] } else { [a, c, b] };
-                triangles.push(Triangle { nodes, beams: [first, second, third], area: area.abs() as f32 });
-            }
-        }
-    }
-    triangles
 }

@@ -53,11 +53,11 @@ pub(crate) enum SoftPreset {
 impl SoftPreset {
     pub fn layer(self) -> Layer<SoftSettings> {
         Layer::new(match self {
-            Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2 }),
+            Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2, "max_breaks_per_step": 30 }),
             Self::Rubber => json!({ "density": 20, "softness": 20, "wobble_damping": 1.0, "damping": 0.1 }),
             Self::Clay => json!({
                 "density": 30, "softness": 25, "wobble_damping": 8, "damping": 0.6, "yield_strain": 0.025,
-                "yield_limit": 0.5, "interior_strength": 1, "break_distance_ratio": 1.8,
+                "yield_limit": 0.5, "interior_strength": 1, "break_distance_ratio": 1.8, "max_breaks_per_step": 30,
             }),
             Self::Metal => json!({
                 "density": 80, "softness": 1, "wobble_damping": 8, "damping": 0.4, "yield_strain": 0.015,
@@ -116,6 +116,7 @@ pub(crate) struct SoftSettings {
     pub break_smoothing: Share,
     pub interior_strength: Positive,
     pub max_breaks_per_step: u32,
+    pub tear_size: Option<u32>,
 
     pub stiffness: Factor,
     pub damping: Factor,
@@ -189,6 +190,7 @@ impl Default for SoftSettings {
             break_smoothing: Share(0.5),
             interior_strength: Positive(4.0),
             max_breaks_per_step: 3,
+            tear_size: None,
             stiffness: Factor(10.0),
             damping: Factor(0.2),
             rest_length_ratio: Factor(0.0),
@@ -229,9 +231,14 @@ impl SoftSettings {
     pub const DRAW_JOINTS: u32 = 1;
     pub const DRAW_SHAPES: u32 = 2;
 
-    /// Whether Rapier's bodies and joints carry it.
+    /// Whether its regions have shapes and can turn, as those of pins and springs do.
     pub fn is_jointed(&self) -> bool {
         self.joint_type != JointType::Beam
+    }
+
+    /// A joint's rest length over its baked length.
+    pub fn rest_scale(&self) -> f64 {
+        if self.joint_type == JointType::Spring && self.rest_length_ratio.0 > 0.0 { self.rest_length_ratio.0 } else { 1.0 }
     }
 
     /// For fragments that take theirs from this body.

@@ -14,7 +14,8 @@ pub(crate) struct NodeDef {
     pub mass: f32,
     pub fixed: bool,
     pub collision: bool,
-    pub self_collision: bool,
+    /// `None` if its file does not say.
+    pub self_collision: Option<bool>,
     pub terrain_collision: bool,
     pub friction: Friction,
     pub groups: Vec<String>,
@@ -30,7 +31,7 @@ impl NodeDef {
             mass: 25.0,
             fixed: false,
             collision: true,
-            self_collision: false,
+            self_collision: None,
             terrain_collision: true,
             friction: Friction::uniform(1.0),
             groups: Vec::new(),
@@ -91,12 +92,11 @@ pub(crate) struct StructureDef {
 }
 
 impl StructureDef {
-    /// Whether Rapier's bodies and joints carry it, instead of the beam kernel.
+    /// Whether it is a soft body of pins or springs, whose regions have shapes and can turn.
     pub fn is_jointed(&self) -> bool {
         self.tissue.as_ref().is_some_and(|tissue| tissue.settings.is_jointed())
     }
 
-    /// Seen from the side, its suspension passes through its body. So its pieces meet each other, but not themselves.
     pub fn is_3d_vehicle(&self) -> bool {
         self.has_depth && !self.machinery.wheels.is_empty()
     }

@@ -1,5 +1,5 @@
 //! What makes a structure a soft body. Its nodes are the regions of a picture, and its beams their
-//! joints, whether Rapier or the beam kernel carries them.
+//! joints, of whatever type.
 
 use super::{Silhouette, SoftSettings};
 use crate::geom::Ring;
@@ -15,8 +15,8 @@ pub(crate) struct TissueDef {
     pub regions: Vec<RegionDef>,
     /// For each beam, how many borders between regions it spans.
     pub hops: Vec<u32>,
-    /// Those that neighbours' joints form.
-    pub triangles: Vec<Triangle>,
+    /// For each region, the grain that it is in. Tears run between grains.
+    pub grain_of: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,16 +35,12 @@ pub(crate) struct Patch {
     pub solid: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Triangle {
-    /// Counter-clockwise.
-    pub nodes: [u32; 3],
-    pub beams: [u32; 3],
-    /// m², as baked.
-    pub area: f32,
-}
-
 impl TissueDef {
+    /// m²: a region's moment of inertia over its mass, however small its shape had to be.
+    pub fn inertia_per_mass(&self) -> f64 {
+        self.interval.min(self.silhouette.size.max_element()).powi(2) / 4.0
+    }
+
     /// Whether `other` differs in values only.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         self.settings.joint_type == other.settings.joint_type

@@ -25,10 +25,6 @@ impl SweepList {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.sorted.is_empty()
-    }
-
     pub fn overlapping(&self, area: Rect) -> impl Iterator<Item = usize> {
         /// So few are quicker to go through than to search.
         const FEW: usize = 12;

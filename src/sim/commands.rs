@@ -26,7 +26,7 @@ impl World {
             (Command::ApplyImpulse { impulse, position, .. }, Some(index)) => {
                 self.strike(index, |_| (impulse.0, position.0.perp_dot(impulse.0)))
             }
-            (Command::ApplyForce(shoving), Some(index)) => self.shove(index, shoving),
+            (Command::ApplyForce(shoving), Some(index)) => self.start_force(index, shoving),
             (Command::ApplyImpulseAtPoint { impulse, point, falloff_radius, .. }, Some(index)) => {
                 self.strike_from(index, impulse.0, point.0, falloff_radius.map_or(0.0, |radius| radius.0))
             }

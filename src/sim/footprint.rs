@@ -27,7 +27,7 @@ impl World {
     pub fn footprint(&self) -> usize {
         let object = |object: &super::Object| match &object.body {
             Body::Structure(structure) => {
-                4_000 + 160 * structure.position.len() + 160 * structure.def.beams.len() + 24 * structure.failures.len()
+                4_000 + structure.mesh_footprint() + 160 * structure.position.len() + 160 * structure.def.beams.len() + 24 * structure.failures.len()
             }
             Body::Sprite(sprite) => {
                 1_000 + sprite.shards.iter().map(|shard| 1_000 + 200 * shard.form.parts.len()).sum::<usize>()
@@ -43,6 +43,6 @@ impl World {
             + 600 * physics.impulse_joints.len()
             + self.rigid.contact_bytes()
             + self.rigid.busiest_contacts
-            + 48 * self.memories.len()
+            + 48 * self.warm_starts.len()
     }
 }

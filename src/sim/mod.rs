@@ -2,6 +2,7 @@
 //! so the same commands always give the same bits. A clone of a [`World`] is a whole snapshot.
 
 mod beams;
+mod collision_mesh;
 mod commands;
 mod contact;
 mod figures;
@@ -29,3 +30,6 @@ pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use soft::{Posed, Signal};
 pub(crate) use step::Phase;
 pub(crate) use world::{Body, Event, Object, ObjectId, World};
+
+#[cfg(test)]
+mod tests;

@@ -23,25 +23,6 @@ impl BodyState {
     }
 }
 
-/// What a body's owner asks of it. It is kept in the body's user data.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Habits {
-    /// It is a region of a soft body.
-    pub jointed: bool,
-    /// It never sleeps.
-    pub restless: bool,
-}
-
-impl Habits {
-    pub fn of(body: &RigidBody) -> Self {
-        Self { jointed: body.user_data & 1 != 0, restless: body.user_data & 2 != 0 }
-    }
-
-    fn bits(self) -> u128 {
-        u128::from(self.jointed) | u128::from(self.restless) << 1
-    }
-}
-
 pub(crate) struct RigidWorld {
     pub exclusions: Exclusions,
     pub physics: PhysicsWorld,
@@ -125,17 +106,17 @@ impl RigidWorld {
             self.ground_colliders.push(self.physics.insert_collider(Filter::GROUND.applied_to(collider), None));
         }
         for (_, body) in self.physics.bodies.iter_mut() {
-            *body.activation_mut() = activation(settings.sleep && !Habits::of(body).restless, body.is_sleeping());
+            *body.activation_mut() = activation(settings.sleep, body.is_sleeping());
         }
         self.physics.wake_up_all(true);
     }
 
     /// With no colliders yet.
-    pub fn insert_body(&mut self, body: RigidBodyBuilder, habits: Habits, settings: &Settings) -> RigidBodyHandle {
+    pub fn insert_body(&mut self, body: RigidBodyBuilder, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
-        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).user_data(habits.bits()));
-        *self.physics.bodies[handle].activation_mut() = activation(settings.sleep && !habits.restless, false);
+        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION));
+        *self.physics.bodies[handle].activation_mut() = activation(settings.sleep, false);
         self.newcomers.push(handle);
         handle
     }
@@ -155,7 +136,7 @@ impl RigidWorld {
             RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),
         };
-        let handle = self.insert_body(body, Habits::default(), settings);
+        let handle = self.insert_body(body, settings);
         let collider = with_friction(Filter::plain(object).applied_to(collider), def.friction).mass(def.mass as f32);
         self.physics.insert_collider(collider, Some(handle));
         self.set_fixed(handle, def.fixed);

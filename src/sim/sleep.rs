@@ -1,7 +1,6 @@
 //! Resting islands stop costing time, and wake when something comes near or changes.
 
 use super::contact::Group;
-use super::rigid::Habits;
 use super::{Activity, Body, Structure, World};
 use crate::geom::Rect;
 use glam::DVec2;
@@ -54,7 +53,7 @@ impl World {
     pub(super) fn send_to_sleep(&mut self, groups: &[Group]) {
         for group in groups.iter().filter(|_| self.scene.settings.sleep) {
             let is_calm = |&body: &RigidBodyHandle| {
-                self.rigid.top_speed(body) < CALM_SPEED && !Habits::of(self.rigid.body(body)).restless
+                self.rigid.top_speed(body) < CALM_SPEED
             };
             let bodies_calm = group.bodies.iter().all(is_calm);
             let mut all_ready = true;
@@ -78,8 +77,7 @@ impl World {
 
     /// Wakes an object that has changed, and whatever may be resting on it.
     pub(super) fn disturb(&mut self, index: usize) {
-        let object = &self.objects[index];
-        for body in object.bodies().into_iter().chain(object.rig.iter().flat_map(|rig| rig.bodies.iter().copied())) {
+        for body in self.objects[index].bodies() {
             self.rigid.physics.wake_up(body, true);
         }
         self.disturb_area(self.bounds_of(&self.objects[index]));

@@ -1,8 +1,8 @@
 //! One tick, as a list of phases.
 
 use super::beams::Structure;
-use super::contact::{Group, Island, Memories, Outcome, Surroundings, group_islands};
-use super::{Activity, Event, Object, World};
+use super::contact::{Group, Island, WarmStartCache, Outcome, Surroundings, group_islands};
+use super::{Event, Object, World};
 use std::sync::Mutex;
 
 /// Beam steps in a tick below which waking other threads costs more than it saves.
@@ -38,6 +38,7 @@ impl World {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
+        self.apply_forces();
         ended(Phase::Commands);
         self.load_tissues();
         ended(Phase::SoftBodies);
@@ -53,12 +54,6 @@ impl World {
         self.strain_tissues();
         ended(Phase::SoftBodies);
         self.announce_breaks();
-        let awake = self
-            .objects
-            .iter_mut()
-            .filter_map(Object::structure_mut)
-            .filter(|structure| structure.activity == Activity::Awake && structure.def.is_jointed());
-        awake.for_each(Structure::feel_deceleration);
         self.send_to_sleep(&groups);
         self.tick += 1;
         self.manage_fragments();
@@ -81,7 +76,7 @@ impl World {
             .iter()
             .enumerate()
             .filter_map(|(index, object)| {
-                Some((index, object.structure().filter(|structure| !structure.def.is_jointed())?))
+                Some((index, object.structure()?))
             })
             .unzip();
         let mut groups = group_islands(&structures, &self.rigid);
@@ -107,7 +102,7 @@ impl World {
             settings,
             grounds: &self.grounds,
             rigid: &self.rigid,
-            memories: &self.memories,
+            cache: &self.warm_starts,
             kernel: self.kernel,
         };
         let outcomes: Vec<Outcome> = if self.threaded
@@ -122,7 +117,7 @@ impl World {
             self.rigid.set_state(body, state);
         }
         self.events.extend(outcomes.iter().flat_map(|outcome| &outcome.hits).copied().map(Event::Hit));
-        self.memories = Memories::merged(outcomes.into_iter().map(|outcome| outcome.memories));
+        self.warm_starts = WarmStartCache::merged(outcomes.into_iter().map(|outcome| outcome.cache));
     }
 
     pub(super) fn announce_breaks(&mut self) {

@@ -27,11 +27,6 @@ impl Ground {
         [self.outline[index], self.outline[index + 1]]
     }
 
-    /// Whether a vertex is the top of the left or the right end.
-    pub fn is_end(&self, vertex: usize) -> bool {
-        vertex == 1 || vertex + 2 == self.outline.len()
-    }
-
     /// Positive at a hollow, negative at a peak.
     pub fn turn_at(&self, vertex: usize) -> f64 {
         match self.outline.get(vertex.wrapping_sub(1)..vertex + 2) {

@@ -1,13 +1,13 @@
 //! What the world holds.
 
 use super::beams::{Kernel, Structure};
-use super::contact::{Hit, Memories};
+use super::contact::{Hit, WarmStartCache};
 use super::filter::Exclusions;
 use super::hand::Hand;
+use super::impulse::TimedForce;
 use super::rigid::RigidWorld;
 use super::shatter::{Shard, Sprite};
 use super::sleep::Calm;
-use super::soft::Rig;
 use super::terrain::Ground;
 use crate::defs::{ObjectDef, Scene, Shape, TICK, Tint};
 use crate::geom::Rect;
@@ -30,8 +30,7 @@ pub(crate) struct Object {
     /// Whether the scene's list of objects holds it, as opposed to a script or a tool.
     pub(super) listed: bool,
     pub(super) calm: Calm,
-    /// Of a jointed soft body, from its first step on.
-    pub(super) rig: Option<Rig>,
+    pub(super) forces: Vec<TimedForce>,
 }
 
 #[derive(Clone)]
@@ -46,7 +45,7 @@ impl Object {
         if let Body::Structure(structure) = &self.body { Some(structure) } else { None }
     }
 
-    /// The rigid bodies that it consists of. A rig only stands in for its structure, and is left out.
+    /// The rigid bodies that it consists of.
     pub fn bodies(&self) -> Vec<RigidBodyHandle> {
         match &self.body {
             Body::Structure(_) => Vec::new(),
@@ -96,7 +95,7 @@ pub(crate) struct World {
     pub(super) blade_tip: Option<DVec2>,
     /// What is on screen, if a command has said.
     pub view: Option<Rect>,
-    pub(super) memories: Memories,
+    pub(super) warm_starts: WarmStartCache,
     pub(super) events: Vec<Event>,
     next_id: u32,
 }
@@ -115,7 +114,7 @@ impl World {
             hand: None,
             blade_tip: None,
             view: None,
-            memories: Memories::default(),
+            warm_starts: WarmStartCache::default(),
             events: Vec::new(),
             next_id: 0,
         };
@@ -146,6 +145,12 @@ impl World {
 
     pub fn index_named(&self, name: &str) -> Option<usize> {
         self.objects.iter().position(|object| object.name == name)
+    }
+
+    /// Rigid bodies: boxes, circles, the pieces of sprites, and the regions of pin and spring bodies.
+    pub fn body_count(&self) -> usize {
+        let jointed = self.objects.iter().filter_map(Object::structure).filter(|structure| structure.def.is_jointed());
+        self.rigid.physics.bodies.len() + jointed.map(|structure| structure.position.len()).sum::<usize>()
     }
 
     pub fn vehicles(&self) -> impl Iterator<Item = &Object> {
@@ -196,7 +201,7 @@ impl World {
             body,
             listed,
             calm: Calm::default(),
-            rig: None,
+            forces: Vec::new(),
         });
         self.list_exclusions();
         self.disturb(self.objects.len() - 1);
@@ -208,7 +213,6 @@ impl World {
         let object = &mut self.objects[index];
         self.hand.take_if(|hand| hand.object == object.id);
         object.bodies().into_iter().for_each(|body| self.rigid.remove(body));
-        object.rig.take().into_iter().for_each(|rig| rig.remove(&mut self.rigid));
     }
 
     /// As its definition has it.

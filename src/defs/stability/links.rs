@@ -1,7 +1,7 @@
 //! A structure as springs between pairs of nodes.
 
 use super::{Link, System};
-use crate::defs::{BeamDef, StructureDef, TorsionDef};
+use crate::defs::{BeamDef, JointType, StructureDef, TorsionDef};
 use glam::DVec3;
 
 /// A pair of nodes, and how far an element stretches for each metre that they move apart along each axis.
@@ -62,6 +62,13 @@ impl System {
             match Element::of_l_beam(def, beam, slopes) {
                 Some(element) => links.extend(element.links(|_, _| 2.0)),
                 None => links.push(link_of(def, beam, slopes)),
+            }
+        }
+        if let Some(tissue) = def.tissue.as_ref().filter(|tissue| tissue.settings.joint_type == JointType::Pin) {
+            // A pin turns its regions too, so at its arm's tip a region is lighter by this factor.
+            for (link, beam) in links.iter_mut().zip(&def.beams) {
+                let factor = 1.0 + def.span_of(beam).length_squared() / 4.0 / tissue.inertia_per_mass();
+                (link.spring, link.damp) = (link.spring * factor, link.damp * factor);
             }
         }
         // By Cauchy and Schwarz, these are together at least as stiff as the element.

@@ -98,11 +98,8 @@ impl System {
 }
 
 /// Substeps per tick that keep a structure stable in any pose; at least BeamNG's eight, or two for
-/// a soft body. A jointed one takes none.
+/// a soft body.
 pub(crate) fn substeps_needed(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> u32 {
-    if def.is_jointed() {
-        return 0;
-    }
     let system = System::worst_case(def, is_fixed);
     let mut substeps = if def.tissue.is_some() { 2 } else { BEAMNG_SUBSTEPS };
     while substeps <= super::limits::SUBSTEPS {

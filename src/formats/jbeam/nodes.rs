@@ -107,7 +107,7 @@ fn read_node(row: &mut Row, has_depth: bool) -> Option<NodeDef> {
         mass: row.positive("nodeWeight").unwrap_or(node.mass),
         fixed: row.flag("fixed").unwrap_or(node.fixed),
         collision: row.flag("collision").unwrap_or(node.collision),
-        self_collision: row.flag("selfCollision").unwrap_or(node.self_collision),
+        self_collision: row.flag("selfCollision"),
         terrain_collision: row.flag("staticCollision").unwrap_or(node.terrain_collision),
         friction: read_friction(row),
         groups: row.names("group").map(str::to_owned).collect(),

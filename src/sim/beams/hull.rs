@@ -1,8 +1,8 @@
 //! The surface of a structure that has triangles: their edges take the place of its beams.
 
 use super::Structure;
-use super::surface::Sides;
 use crate::defs::FaceDef;
+use crate::sim::collision_mesh::Sides;
 
 impl Structure {
     /// Call after the pieces are found.

@@ -10,9 +10,11 @@ mod hull;
 mod kernel;
 mod l_beams;
 mod law;
+mod meshing;
 mod side_view;
 mod stepping;
 mod structure;
+mod stubs;
 mod surface;
 
 pub(crate) use bulk::Bulk;
@@ -21,4 +23,3 @@ pub(crate) use kernel::{Kernel, Motion, Nodes};
 pub(crate) use law::BeamReading;
 pub(crate) use stepping::{ForceSums, RUNAWAY, Substep};
 pub(crate) use structure::{Activity, Structure};
-pub(crate) use surface::Sides;

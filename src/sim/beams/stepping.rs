@@ -3,15 +3,13 @@
 
 use super::kernel::{Kernel, Motion, Nodes, Stages};
 use super::{Activity, Structure};
-use crate::defs::{TICK, stability};
+use crate::defs::{JointType, TICK, stability};
 use crate::geom::Rect;
 use crate::sim::vehicle::LiveNodes;
 use glam::Vec2;
 
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
 pub(crate) const RUNAWAY: f32 = 2_000.0;
-/// Ticks by which the outline may lag behind yielding.
-const OUTLINE_LAG: u64 = 2;
 
 /// A beam whose driven length, in m, moves evenly through the tick.
 #[derive(Clone)]
@@ -67,13 +65,37 @@ impl Structure {
             || self.tissue.as_ref().is_some_and(|tissue| tissue.is_restless())
     }
 
+    /// How many slots of [`Motion`] it takes: one for each node, then one for the angle of each region that has one.
+    pub fn freedom_count(&self) -> usize {
+        self.position.len() * if self.def.is_jointed() { 2 } else { 1 }
+    }
+
+    /// Of mass or of inertia, for each of those. Call after `begin_tick`.
+    pub fn inverse_masses(&self) -> impl Iterator<Item = &f32> {
+        self.inverse_mass.iter().chain(self.tissue.iter().flat_map(|tissue| &tissue.inverse_inertia))
+    }
+
+    fn has_pins(&self) -> bool {
+        self.def.tissue.as_ref().is_some_and(|tissue| tissue.settings.joint_type == JointType::Pin)
+    }
+
     pub fn begin_tick(&mut self, h: f32, motion: &mut Vec<Motion>, sums: &mut ForceSums) {
         motion.extend(self.velocity.iter().map(|velocity| [0.0, 0.0, velocity.x, velocity.y]));
         if sums.side.len() < self.position.len() {
             sums.side.resize(self.position.len(), [0.0; 2]);
             sums.depth.resize(self.position.len(), 0.0);
         }
-        self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
+        if let Some(mut tissue) = self.tissue.take_if(|tissue| tissue.def.settings.is_jointed()) {
+            tissue.begin_turning(self, motion);
+            self.tissue = Some(tissue);
+        }
+        if self.has_pins() {
+            let mut pins = std::mem::take(&mut self.pins);
+            pins.begin_tick(self);
+            self.pins = pins;
+        } else {
+            self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
+        }
         self.fly();
         let moved_hydros = self.machinery.begin_tick(&self.def);
         let ramp = |&beam: &usize| Ramp {
@@ -93,13 +115,16 @@ impl Structure {
         for ramp in &self.ramps {
             self.beams.set_driven(ramp.beam, ramp.from + (ramp.to - ramp.from) * progress);
         }
+        let (motion, angles) = motion.split_at_mut(self.position.len());
         let (force, depth_force) = (&mut sums.side[..motion.len()], &mut sums.depth[..self.depth.len()]);
-        self.beams.add_forces(
-            kernel,
-            &self.def,
-            Nodes { motion, force, depth_motion: &self.depth_motion, depth_force },
-            &mut sums.stages,
-        );
+        if self.has_pins()
+            && let Some(tissue) = &self.tissue
+        {
+            self.pins.add_forces(tissue, motion, angles, force, h);
+        } else {
+            let nodes = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
+            self.beams.add_forces(kernel, &self.def, nodes, &mut sums.stages);
+        }
         let now = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
         let mut nodes = LiveNodes { start: &self.position, start_depth: &self.depth, now, handedness: self.handedness };
         self.machinery.add_forces(&self.def, &mut nodes, h);
@@ -126,19 +151,28 @@ impl Structure {
 
     /// Takes back the nodes' motion, or freezes where it stood if that has run away.
     pub fn end_tick(&mut self, motion: &mut [Motion], substeps: u32) {
+        let (motion, angles) = motion.split_at_mut(self.position.len());
         self.pull.clear();
         self.age += 1;
         if std::mem::take(&mut self.machinery.slide_let_go) || !self.recent_breaks.is_empty() {
             self.find_pieces();
         }
         if std::mem::take(&mut self.beams.newly_yielded) && self.tissue.is_none() {
-            self.surface.expire_by(self.age + OUTLINE_LAG);
+            self.is_damaged = true;
+            self.check_self_collision();
         }
         if let Some(node) = self.runaway_node(motion) {
             // By now the shaking may have spread, so the analysis knows better where it began.
             let node = stability::unstable_nodes(&self.def, substeps).first().copied().unwrap_or(node);
             self.beams.forget_runaway(&self.def);
             return self.halt(Activity::Frozen { node });
+        }
+        if let Some(mut tissue) = self.tissue.take() {
+            tissue.is_crushed = false;
+            tissue.end_turning(angles);
+            let mut pins = std::mem::take(&mut self.pins);
+            pins.end_tick(self, &mut tissue);
+            (self.pins, self.tissue) = (pins, Some(tissue));
         }
         if self.def.has_depth {
             self.hold_in_side_view(motion);

@@ -5,12 +5,13 @@ use super::easing::Easing;
 use super::graph::Graph;
 use super::kernel::DepthMotion;
 use super::law::{BeamReading, Beams, History};
+use super::meshing::MeshCache;
 use super::stepping::Ramp;
-use super::surface::Surface;
+use super::stubs::Stubs;
 use crate::defs::{Placement, StructureDef, limits, stability};
 use crate::geom::{DisjointSets, Rect, triangle_contains};
 use crate::sim::figures::{Accelerometer, Failure};
-use crate::sim::soft::{Posed, Tissue};
+use crate::sim::soft::{Pins, Posed, Tissue};
 use crate::sim::vehicle::Machinery;
 use glam::{DVec2, Vec2};
 use std::collections::BTreeSet;
@@ -64,7 +65,11 @@ pub(crate) struct Structure {
     pub(super) depth_motion: Vec<DepthMotion>,
     pub(super) beams: Beams,
     pub(super) graph: Arc<Graph>,
-    pub(super) surface: Surface,
+    pub(super) mesh: MeshCache,
+    pub(super) stubs: Stubs,
+    pub(super) pins: Pins,
+    /// Whether any beam has yielded or broken.
+    pub(super) is_damaged: bool,
     /// Whether each face of its hull is still there.
     pub whole_faces: Vec<bool>,
     /// Rest lengths that move during this tick.
@@ -109,7 +114,10 @@ impl Structure {
             depth,
             beams: Beams::new(&def, history.collect()),
             graph: Arc::new(Graph::new(&def)),
-            surface: Surface::default(),
+            mesh: MeshCache::default(),
+            stubs: Stubs::default(),
+            pins: Pins::default(),
+            is_damaged: false,
             whole_faces: Vec::new(),
             ramps: Vec::new(),
             preloading: Vec::new(),
@@ -122,6 +130,7 @@ impl Structure {
         structure.bounds = Rect::around(structure.position.iter().copied());
         structure.tissue =
             structure.def.tissue.clone().map(|def| Box::new(Tissue::new(&structure, def, placement.rotation)));
+        structure.bounds = structure.bounds.grown(structure.padding());
         structure.push(placement.velocity, placement.spin);
         structure.roll_wheels(placement.velocity.dot(DVec2::from_angle(placement.rotation)));
         structure
@@ -140,11 +149,13 @@ impl Structure {
         self.ease_into(&def);
         self.beams = self.beams.retuned(&def);
         self.graph = Arc::new(Graph::new(&def));
-        self.tissue.iter_mut().zip(def.tissue.clone()).for_each(|(tissue, def)| tissue.retune(def));
+        if let Some(tissue) = &mut self.tissue {
+            tissue.retune(&def);
+        }
         self.def = def;
         self.take_on_values(&fixed);
         self.find_pieces();
-        self.surface.expire_by(0);
+        self.mesh.expire_by(0);
         self.activity = Activity::Awake;
     }
 
@@ -161,6 +172,7 @@ impl Structure {
                 self.stop_node(node);
             }
         }
+        self.mesh.expire_by(0);
         self.substeps_needed = stability::substeps_needed(&self.def, |node| self.is_fixed(node)).min(limits::SUBSTEPS);
     }
 
@@ -168,6 +180,9 @@ impl Structure {
         (self.velocity[node], self.last_move[node]) = (Vec2::ZERO, Vec2::ZERO);
         if let Some(motion) = self.depth_motion.get_mut(node) {
             *motion = [0.0; 2];
+        }
+        if let Some(tissue) = &mut self.tissue {
+            tissue.spin[node] = 0.0;
         }
     }
 
@@ -321,6 +336,7 @@ impl Structure {
 
     /// Breaks the groups of whatever has just broken.
     pub(super) fn spread_breaks(&mut self) {
+        self.is_damaged = true;
         let mut triggered = BTreeSet::new();
         while let Some(beam) = self.beams.newly_broken.pop() {
             self.recent_breaks.push(beam);
@@ -331,7 +347,7 @@ impl Structure {
                 }
             }
         }
-        self.surface.expire_by(0);
+        self.mesh.expire_by(0);
     }
 
     pub(super) fn find_pieces(&mut self) {
@@ -350,11 +366,23 @@ impl Structure {
             sets.join(centre, mount.ends[0]);
         }
         (self.piece_of, self.piece_count) = sets.into_labels();
-        let has_others = self.piece_count > 1 || !self.def.is_3d_vehicle();
-        self.collides_with_itself =
-            has_others && self.def.nodes.iter().any(|node| node.collision && node.self_collision);
+        self.check_self_collision();
         self.check_wheels();
         self.check_faces();
+    }
+
+    /// Whether a node collides with its own structure. Where its file does not say, those of a damaged vehicle do.
+    pub(super) fn meets_itself(&self, node: usize) -> bool {
+        let is_wreck = self.is_damaged && !self.def.machinery.wheels.is_empty();
+        // Seen from the side, a sound 3D vehicle's suspension passes through its body.
+        let is_allowed = is_wreck || self.piece_count > 1 || !self.def.is_3d_vehicle();
+        is_allowed && self.def.nodes[node].self_collision.unwrap_or(is_wreck)
+    }
+
+    pub(super) fn check_self_collision(&mut self) {
+        self.collides_with_itself =
+            (0..self.position.len()).any(|node| self.def.nodes[node].collision && self.meets_itself(node));
+        self.mesh.expire_by(0);
     }
 
     /// The nodes that are joined to this one, itself included.

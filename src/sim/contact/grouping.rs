@@ -25,7 +25,7 @@ enum Item {
 
 /// A blow can send something off at twice the speed of what hit it.
 fn reach_at(speed: f64) -> f64 {
-    2.0 * speed * TICK + SKIN + MARGIN
+    2.0 * speed * TICK + f64::from(SKIN + MARGIN)
 }
 
 /// Every group holds a structure. A sleeping one is in a group only if something awake is near it.

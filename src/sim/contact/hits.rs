@@ -1,8 +1,8 @@
 //! What a tick's contacts mean beyond their forces: which wheels touch, and where it is worth a spark.
 
 use super::island::Member;
-use super::pair::{Face, Pair};
-use super::slots::{Anchor, Slots};
+use super::pair::Pair;
+use super::slots::Slots;
 use glam::DVec2;
 
 /// Energy that one contact of a structure turned into heat during a tick.
@@ -22,29 +22,27 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
     /// J in one tick.
     const NOTICEABLE: f32 = 8.0;
     let mut hits = Vec::new();
-    for pair in pairs.iter().filter(|pair| pair.toll.pressed && !matches!(pair.face, Face::Plane { .. })) {
+    for pair in pairs.iter().filter(|pair| pair.work.pressed) {
         let mut rubber = false;
-        for anchor in pair.anchors() {
-            if let Anchor::Node(slot) = anchor {
-                let member = &mut members[members.partition_point(|member| member.first_slot <= slot) - 1];
-                let node = slot - member.first_slot;
+        for slot in [pair.point, pair.ends[0]].map(|slot| slot as usize) {
+            let member = &mut members[members.partition_point(|member| member.first_slot <= slot) - 1];
+            let node = slot - member.first_slot;
+            if node < member.structure.position.len() {
                 member.structure.note_touch(node);
                 rubber |= member.structure.wheels().any(|(wheel, _)| wheel.tread.contains(&node));
             }
         }
         // A rolling tyre's nodes land all the time; only its slip is worth showing.
-        let energy = pair.toll.rubbed + if rubber { 0.0 } else { pair.toll.struck };
+        let energy = pair.work.friction_energy + if rubber { 0.0 } else { pair.work.impact_energy };
         if energy > NOTICEABLE {
-            let (at, velocity) = slots.track(pair.point);
-            let (normal, on_terrain) =
-                (pair.toll.normal.as_dvec2(), pair.anchors().iter().any(|anchor| matches!(anchor, Anchor::Fixed(_))));
+            let (point, normal) = (pair.point as usize, pair.work.normal.as_dvec2());
             hits.push(Hit {
-                at: at - normal * pair.radius,
+                at: slots.position(point) - normal * f64::from(pair.radii[0]),
                 normal,
-                velocity,
+                velocity: slots.velocity(point).as_dvec2(),
                 energy: energy.into(),
                 rubber,
-                on_terrain,
+                on_terrain: pair.key.0.is_of_terrain() || pair.key.1.is_of_terrain(),
             });
         }
     }

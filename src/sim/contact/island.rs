@@ -1,58 +1,69 @@
 //! Steps one island through a tick.
 
-use super::MARGIN;
-use super::candidates::Search;
-use super::features::Forecast;
+use super::SPECULATIVE_DISTANCE;
+use super::broad_phase::{BroadPhase, Query};
+use super::collider::{Collider, ColliderInfo, MeshSource};
 use super::hits::{self, Hit};
-use super::pair::{Face, Memories, NEAR, Pair};
-use super::proxy::Proxies;
-use super::slots::{Anchor, Slots};
+use super::limits::{Limit, LimitSource};
+use super::pair::Pair;
+use super::proxy::Proxy;
+use super::rigid_contacts::RigidContacts;
+use super::slots::{Frame, Slots};
 use super::solver::Solver;
-use crate::defs::{Settings, TICK};
-use crate::geom::DisjointSets;
+use super::terrain_mesh::add_terrain;
+use super::warm_start::{Owner, WarmStartCache};
+use crate::defs::{BEAMNG_SUBSTEPS, Settings, TICK};
+use crate::geom::Rect;
 use crate::sim::ObjectId;
 use crate::sim::beams::{ForceSums, Kernel, Structure, Substep};
+use crate::sim::collision_mesh::{Attachment, CollisionMesh};
 use crate::sim::filter::Filter;
 use crate::sim::rigid::{BodyState, RigidWorld};
 use crate::sim::terrain::Ground;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use rapier2d::prelude::RigidBodyHandle;
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
+
+/// Share of its interval by which something may close on a soft body in one substep.
+const MAX_SOFT_TRAVEL: f32 = 0.3;
+/// The most substeps that speed alone asks for.
+const MAX_SPEED_SUBSTEPS: f32 = 64.0;
 
 /// What islands read but never change, so that they can run on any thread.
 pub(crate) struct Surroundings<'a> {
     pub settings: &'a Settings,
     pub grounds: &'a [Ground],
     pub rigid: &'a RigidWorld,
-    pub memories: &'a Memories,
+    pub cache: &'a WarmStartCache,
     pub kernel: Kernel,
 }
 
 pub(super) struct Member<'a> {
-    pub id: ObjectId,
+    id: ObjectId,
     pub structure: &'a mut Structure,
     pub first_slot: usize,
+    /// `None` while it can touch nothing.
+    mesh: Option<Arc<CollisionMesh>>,
 }
 
 impl Member<'_> {
-    pub fn filter(&self) -> Filter {
-        self.structure.filter(self.id)
-    }
-
-    pub fn slots(&self) -> Range<usize> {
-        self.first_slot..self.first_slot + self.structure.position.len()
+    /// Its degrees of freedom.
+    fn slots(&self) -> Range<usize> {
+        self.first_slot..self.first_slot + self.structure.freedom_count()
     }
 }
 
 pub(crate) struct Island<'a> {
     members: Vec<Member<'a>>,
     bodies: &'a [RigidBodyHandle],
+    /// m that anything in it might move in this tick.
     reach: f64,
 }
 
 pub(crate) struct Outcome {
-    pub memories: Memories,
+    pub cache: WarmStartCache,
     pub hits: Vec<Hit>,
     /// The bodies that a structure has moved.
     pub moved_bodies: Vec<(RigidBodyHandle, BodyState)>,
@@ -63,12 +74,15 @@ pub(crate) struct Outcome {
 struct Workspace {
     slots: Slots,
     sums: ForceSums,
-    proxies: Proxies,
-    search: Search,
+    proxies: Vec<Proxy>,
+    rigid_contacts: RigidContacts,
+    /// The shells of the proxies and of the terrain.
+    shared_mesh: CollisionMesh,
+    colliders: Vec<ColliderInfo>,
+    broad_phase: BroadPhase,
     pairs: Vec<Pair>,
+    limits: Vec<Limit>,
     solver: Solver,
-    /// Each slot's displacement as the last search expected it: its value at time 0, and its slope.
-    expected: Vec<(Vec2, Vec2)>,
 }
 
 thread_local! {
@@ -81,165 +95,227 @@ impl<'a> Island<'a> {
         bodies: &'a [RigidBodyHandle],
         reach: f64,
     ) -> Self {
-        Self {
-            members: structures.map(|(id, structure)| Member { id, structure, first_slot: 0 }).collect(),
-            bodies,
-            reach,
-        }
+        let members = structures.map(|(id, structure)| Member { id, structure, first_slot: 0, mesh: None }).collect();
+        Self { members, bodies, reach }
     }
 
-    fn substeps(&self, settings: &Settings) -> u32 {
-        settings.substeps(self.members.iter().map(|member| member.structure.substeps_needed).max().unwrap_or(0))
+    /// `speed` is the greatest at which two things in it close, in m/s.
+    fn substeps(&self, settings: &Settings, speed: f32) -> u32 {
+        let wanted = |member: &Member| {
+            let needed = member.structure.substeps_needed;
+            let Some(tissue) = &member.structure.tissue else { return settings.substeps(needed) };
+            let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * tissue.def.interval as f32);
+            let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
+            let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
+            // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
+            if tissue.def.settings.is_jointed() { chosen.max(needed) } else { chosen }
+        };
+        self.members.iter().map(wanted).max().unwrap_or(1)
     }
 
     /// Beam steps in this tick: a measure of its work.
     pub fn cost(&self, settings: &Settings) -> usize {
         self.members.iter().map(|member| member.structure.def.beams.len()).sum::<usize>()
-            * self.substeps(settings) as usize
+            * self.substeps(settings, 0.0) as usize
+    }
+
+    fn bounds(&self) -> Rect {
+        self.members.iter().map(|member| member.structure.bounds).fold(Rect::EMPTY, Rect::union)
+    }
+
+    /// m/s. No two points in it, or on the terrain near it, close faster.
+    fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
+        let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut include = |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
+        for member in &self.members {
+            member.structure.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
+        }
+        for &body in self.bodies {
+            let state = surroundings.rigid.state_before(body);
+            include(state.velocity, state.spin.abs() * surroundings.rigid.radius(body) as f32);
+        }
+        if surroundings.grounds.iter().any(|ground| ground.reaches(self.bounds().grown(self.reach))) {
+            include(Vec2::ZERO, 0.0);
+        }
+        (most - least).length()
     }
 
     pub fn step(&mut self, surroundings: &Surroundings) -> Outcome {
         WORKSPACE.with_borrow_mut(|work| {
-            let substeps = self.substeps(surroundings.settings);
+            let needs_speed = |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
+            let speed = if self.members.iter().any(needs_speed) { self.closing_speed(surroundings) } else { 0.0 };
+            let substeps = self.substeps(surroundings.settings, speed);
             let h = (TICK / f64::from(substeps)) as f32;
-            self.begin(work, surroundings, h);
-            let may_touch = self.may_touch_anything(surroundings.grounds);
+            self.begin(work, surroundings, speed, h);
             for index in 0..substeps {
-                let progress = (index + 1) as f32 / substeps as f32;
                 let substep = Substep {
                     kernel: surroundings.kernel,
                     gravity: surroundings.settings.gravity.as_vec2(),
                     h,
-                    progress,
+                    progress: (index + 1) as f32 / substeps as f32,
                 };
                 for member in &mut self.members {
                     let slots = member.slots();
                     member.structure.accelerate(substep, &mut work.slots.motion[slots], &mut work.sums);
                 }
-                work.proxies.accelerate(&mut work.slots, h);
-                if may_touch {
-                    self.resolve_contacts(work, surroundings, index as f32 * h, h);
+                work.proxies.iter().for_each(|proxy| proxy.accelerate(&mut work.slots, h));
+                if !work.colliders.is_empty() {
+                    self.solve_constraints(work, surroundings, index as f32 * h, h);
                 }
                 work.slots.advance(h);
-                work.proxies.update_turns(&mut work.slots);
             }
-            for member in &mut self.members {
-                let slots = member.slots();
-                member.structure.end_tick(&mut work.slots.motion[slots], substeps);
-            }
-            let hits = hits::report(&work.pairs, &work.slots, &mut self.members);
-            Outcome {
-                hits,
-                memories: Memories::of_held(&work.pairs),
-                moved_bodies: work.moved_bodies(surroundings.rigid),
-            }
+            self.end(work, surroundings, substeps)
         })
     }
 
-    fn may_touch_anything(&self, grounds: &[Ground]) -> bool {
+    fn begin(&mut self, work: &mut Workspace, surroundings: &Surroundings, speed: f32, h: f32) {
         /// m. No spring throws a node this far in one tick.
         const FAR: f64 = 1.0;
-        let ([only], []) = (&self.members[..], self.bodies) else { return true };
-        only.structure.collides_with_itself
-            || grounds.iter().any(|ground| ground.reaches(only.structure.bounds.grown(self.reach + FAR)))
+        work.slots.clear();
+        work.shared_mesh.clear();
+        work.colliders.clear();
+        work.pairs.clear();
+        work.limits.clear();
+        let area = self.bounds().grown(self.reach + FAR);
+        let grounds = || surroundings.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area));
+        let is_alone = self.members.len() == 1 && self.bodies.is_empty() && grounds().next().is_none();
+        for (index, member) in self.members.iter_mut().enumerate() {
+            member.first_slot = work.slots.len();
+            member.structure.begin_tick(h, &mut work.slots.motion, &mut work.sums);
+            work.slots.inverse_mass.extend(member.structure.inverse_masses());
+            work.slots.start.extend(&member.structure.position);
+            work.slots.start.resize(work.slots.len(), DVec2::ZERO);
+            if !is_alone || member.structure.collides_with_itself || member.structure.tissue.is_some() {
+                work.add_member(member, index, speed, surroundings.cache);
+            }
+        }
+        work.add_bodies(self.bodies, surroundings, self.reach);
+        for (index, ground) in grounds() {
+            let first_feature = add_terrain(&mut work.shared_mesh, ground, area, &mut work.slots);
+            work.add_shared_collider(Owner::Terrain(index), MeshSource::Terrain(index), first_feature, Filter::GROUND, 0.0);
+        }
+        let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
+        work.broad_phase.begin_tick(colliders, &work.slots);
     }
 
-    fn begin(&mut self, work: &mut Workspace, surroundings: &Surroundings, h: f32) {
-        work.slots.clear();
-        work.proxies.clear();
-        work.pairs.clear();
-        work.expected.clear();
-        for member in &mut self.members {
-            member.first_slot = work.slots.motion.len();
-            member.structure.begin_tick(h, &mut work.slots.motion, &mut work.sums);
-            work.slots.inverse_mass.extend(&member.structure.inverse_mass);
-            work.slots.start.extend(&member.structure.position);
-        }
-        for &body in self.bodies {
-            work.proxies.add(surroundings.rigid, body, &mut work.slots);
-        }
-        work.proxies.add_supports(surroundings.rigid, &work.slots, self.reach, surroundings.memories, &mut work.pairs);
-        work.proxies.steady_squeezed(&work.pairs, &mut work.slots);
+    fn collider<'b>(&'b self, info: &'b ColliderInfo, shared: &'b CollisionMesh, surroundings: &Surroundings<'b>) -> Collider<'b> {
+        let (member, ground) = match info.source {
+            MeshSource::Structure(index) => (Some(&self.members[index]), None),
+            MeshSource::Terrain(index) => (None, Some(&surroundings.grounds[index])),
+            MeshSource::Body => (None, None),
+        };
+        let mesh = member.and_then(|member| member.mesh.as_deref()).unwrap_or(shared);
+        Collider { info, mesh, shell: &mesh.shells[info.shell], structure: member.map(|member| &*member.structure), ground }
     }
 
     /// `elapsed` is the time in s since the tick began.
-    fn resolve_contacts(&mut self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
+    fn solve_constraints(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
         /// A blow can throw a node at something else within the same substep, and that at a third.
         const ROUNDS: usize = 4;
-        for round in 0..ROUNDS {
-            if work.has_strayed(elapsed, h, round == 0) {
-                let forecast = Forecast { slots: &work.slots, time: TICK - f64::from(elapsed) };
-                work.search.run(&mut self.members, &work.proxies, surroundings, forecast, &mut work.pairs);
-                let line = |slot| (work.slots.shift(slot) - work.slots.speed(slot) * elapsed, work.slots.speed(slot));
-                work.expected.clear();
-                work.expected.extend((0..work.slots.motion.len()).map(line));
+        for _ in 0..ROUNDS {
+            work.slots.update_attached();
+            if work.broad_phase.needs_search(&work.slots, elapsed, h) {
+                let query = Query {
+                    collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, surroundings),
+                    exclusions: &surroundings.rigid.exclusions,
+                    cache: surroundings.cache,
+                    elapsed,
+                };
+                work.broad_phase.search(&query, &mut work.slots, &mut work.pairs);
             }
-            if !work.solver.activate(&mut work.pairs, &mut work.slots, h)
-                || work.solver.solve(&mut work.slots) * h < NEAR as f32 / 2.0
+            if !work.solver.activate(&mut work.pairs, &mut work.limits, &mut work.slots, h)
+                || work.solver.solve(&mut work.slots) * h < SPECULATIVE_DISTANCE / 2.0
             {
                 break;
             }
         }
-        work.solver.finish(&mut work.pairs, &work.slots, h);
+        work.solver.finish(&mut work.pairs, &mut work.limits, &work.slots, h);
+    }
+
+    fn end(&mut self, work: &mut Workspace, surroundings: &Surroundings, substeps: u32) -> Outcome {
+        work.slots.update_attached();
+        for member in &mut self.members {
+            let slots = member.slots();
+            member.structure.end_tick(&mut work.slots.motion[slots], substeps);
+        }
+        for limit in &work.limits {
+            if let Some(tissue) = &mut self.members[limit.member].structure.tissue {
+                tissue.is_crushed |= limit.is_crushed();
+                if let Some((beam, torque)) = limit.joint_torque() {
+                    tissue.add_joint_torque(beam, torque);
+                }
+            }
+        }
+        let moved = work.rigid_contacts.moved_proxies(&work.proxies, &work.pairs, &work.slots);
+        let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(surroundings.rigid, &work.slots));
+        let contacts = work.pairs.iter().map(|pair| (pair.key, pair.warm_start));
+        Outcome {
+            hits: hits::report(&work.pairs[work.rigid_contacts.links.len()..], &work.slots, &mut self.members),
+            cache: WarmStartCache::of(contacts.chain(work.limits.iter().map(|limit| (limit.key, limit.warm_start)))),
+            moved_bodies: moved.into_iter().map(|index| state(&work.proxies[index])).collect(),
+        }
     }
 }
 
 impl Workspace {
-    /// Whether this substep would take anything further than [`MARGIN`] from its expected path.
-    /// After its first round, only contacts can have changed that.
-    fn has_strayed(&self, elapsed: f32, h: f32, is_first_round: bool) -> bool {
-        let error = |slot: usize| {
-            let (intercept, slope) = self.expected[slot];
-            (self.slots.shift(slot) + self.slots.speed(slot) * h - intercept - slope * (elapsed + h)).length_squared()
-        };
-        let limit = (MARGIN * MARGIN) as f32;
-        let node_count = self.proxies.list.first().map_or(self.slots.motion.len(), |proxy| proxy.slot);
-        self.expected.is_empty()
-            || if is_first_round {
-                (0..node_count).any(|slot| error(slot) > limit)
-            } else {
-                self.solver.pushed_slots().any(|slot| slot < node_count && error(slot) > limit)
-            }
-            || self
-                .proxies
-                .list
-                .iter()
-                .any(|proxy| 2.0 * (error(proxy.slot) + error(proxy.slot + 1) * proxy.radius.powi(2) as f32) > limit)
-    }
-
-    /// The proxies at a pair's point and at its face.
-    fn proxies_in(&self, pair: &Pair) -> [Option<usize>; 2] {
-        pair.anchors().map(|anchor| match anchor {
-            Anchor::Body { slot, .. } if self.slots.inverse_mass[slot] > 0.0 => {
-                Some((slot - self.proxies.list[0].slot) / 2)
-            }
-            _ => None,
-        })
-    }
-
-    /// Bodies that may have touched each other take their states from the same solver, or momentum
-    /// would be lost between them.
-    fn moved_bodies(&self, rigid: &RigidWorld) -> Vec<(RigidBodyHandle, BodyState)> {
-        let count = self.proxies.list.len();
-        if count == 0 {
-            return Vec::new();
-        }
-        // The extra member stands for the structures.
-        let mut sets = DisjointSets::new(count + 1);
-        for pair in &self.pairs {
-            match self.proxies_in(pair) {
-                [Some(a), Some(b)] => sets.join(a, b),
-                [Some(only), None] | [None, Some(only)]
-                    if pair.toll.pressed && !matches!(pair.face, Face::Plane { .. }) =>
-                {
-                    sets.join(only, count)
+    /// Adds its attached vertices, its colliders and its limits. `speed` is the island's closing speed in m/s.
+    fn add_member(&mut self, member: &mut Member, index: usize, speed: f32, cache: &WarmStartCache) {
+        let mesh = &**member.mesh.insert(member.structure.collision_mesh());
+        let (structure, first_slot, owner) = (&*member.structure, member.first_slot, Owner::Structure(member.id.0));
+        let tissue = structure.tissue.as_deref();
+        for &attachment in &mesh.attachments {
+            match attachment {
+                Attachment::Region { node, arm } => {
+                    let arm = Vec2::from_angle(tissue.map_or(0.0, |tissue| tissue.turn[node])).rotate(arm);
+                    self.slots.attach_to_body(first_slot + node, first_slot + structure.position.len() + node, arm)
                 }
-                _ => {}
+                Attachment::Beam { node, other, offset } => {
+                    self.slots.attach(first_slot + node, Frame::Beam { other: first_slot + other, offset })
+                }
+            };
+        }
+        let info = ColliderInfo {
+            owner,
+            source: MeshSource::Structure(index),
+            shell: 0,
+            first_slot,
+            first_feature: first_slot,
+            filter: structure.filter(member.id),
+            restitution: tissue.map_or(0.0, |tissue| tissue.restitution()),
+            shear_strength: tissue.map_or(f32::INFINITY, |tissue| tissue.shear_strength),
+            has_inner_points: tissue.is_some_and(|tissue| tissue.is_crushed || speed * TICK as f32 > tissue.def.interval as f32),
+        };
+        self.colliders.extend((0..mesh.shells.len()).map(|shell| ColliderInfo { shell, ..info }));
+        LimitSource { structure, mesh, owner, member: index, first_slot }.add_limits(speed, &self.slots, cache, &mut self.limits);
+    }
+
+    fn add_bodies(&mut self, bodies: &[RigidBodyHandle], surroundings: &Surroundings, reach: f64) {
+        let rigid = surroundings.rigid;
+        self.proxies.clear();
+        self.proxies.extend(bodies.iter().map(|&body| Proxy::new(rigid, body, &mut self.slots)));
+        self.rigid_contacts.find(&self.proxies, rigid, reach, surroundings.cache, &mut self.slots, &mut self.pairs);
+        self.rigid_contacts.stiffen_loaded_supports(&mut self.proxies, &self.pairs, &mut self.slots);
+        for index in 0..self.proxies.len() {
+            let (proxy, first_feature) = (&self.proxies[index], self.slots.len());
+            proxy.add_shell(rigid, &mut self.shared_mesh, &mut self.slots);
+            if let Some(filter) = rigid.colliders_of(proxy.handle).next().map(Filter::of) {
+                self.add_shared_collider(proxy.owner(), MeshSource::Body, first_feature, filter, proxy.restitution);
             }
         }
-        let moved = (0..count).filter(|&proxy| sets.find(proxy) == sets.find(count));
-        moved
-            .map(|proxy| (self.proxies.list[proxy].handle, self.proxies.final_state(proxy, rigid, &self.slots)))
-            .collect()
+    }
+
+    /// For the latest shell of the shared mesh.
+    fn add_shared_collider(&mut self, owner: Owner, source: MeshSource, first_feature: usize, filter: Filter, restitution: f32) {
+        self.colliders.push(ColliderInfo {
+            owner,
+            source,
+            shell: self.shared_mesh.shells.len() - 1,
+            first_slot: 0,
+            first_feature,
+            filter,
+            restitution,
+            shear_strength: f32::INFINITY,
+            has_inner_points: false,
+        });
     }
 }

@@ -1,26 +1,36 @@
 //! Contact between structures, terrain and Rapier's bodies, solved inside the beam substeps.
 //!
-//! Whatever could touch during a tick forms an island. An island's nodes, and a proxy for each of
-//! its rigid bodies, share one array of slots, so that every contact is the same kind of thing: a
-//! point against a face, pushing on up to four slots. `docs/architecture.md` has the reasons.
+//! Whatever could touch during a tick forms an island. Its nodes, a proxy for each of its rigid
+//! bodies, and the vertices of all their collision meshes share one array of slots, so that every
+//! contact is the same kind of thing: a point against an edge. `docs/architecture.md` has the reasons.
 
-mod candidates;
-mod features;
+mod aabb;
+mod broad_phase;
+mod collider;
 mod grouping;
 mod hits;
 mod island;
+mod limits;
+mod overlap;
 mod pair;
 mod proxy;
+mod rigid_contacts;
+mod row;
 mod slots;
 mod solver;
-mod tangle;
+mod terrain_mesh;
+mod warm_start;
 
 pub(crate) use grouping::{Group, group_islands};
 pub(crate) use hits::Hit;
 pub(crate) use island::{Island, Outcome, Surroundings};
-pub(crate) use pair::Memories;
+pub(crate) use warm_start::WarmStartCache;
 
 /// m kept between a structure and anything but terrain. It makes "which side" a safe question.
-const SKIN: f64 = 0.004;
-/// m that a slot may stray from its predicted path before candidates are looked for again.
-const MARGIN: f64 = 0.02;
+const SKIN: f32 = 0.004;
+/// m that a vertex may stray from its forecast path before pairs are looked for again.
+const MARGIN: f32 = 0.02;
+/// m behind a one-sided edge from which a point still counts as having come from the front.
+const BACKFACE_TOLERANCE: f32 = 0.003;
+/// m. A pair this close is solved even if it is not closing, since its neighbours may close it.
+const SPECULATIVE_DISTANCE: f32 = 0.001;

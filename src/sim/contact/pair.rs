@@ -1,226 +1,166 @@
-//! A point and a face that may touch during this tick, and the test for whether they do now.
+//! The narrow phase: a point and an edge that may touch during this tick, and whether they do now.
 
-use super::slots::{Anchor, Slots};
+use super::slots::Slots;
+use super::warm_start::{ContactKey, WarmStart};
+use super::{BACKFACE_TOLERANCE, SKIN, SPECULATIVE_DISTANCE};
 use crate::defs::Friction;
-use crate::sim::beams::Sides;
-use glam::DVec2;
+use crate::sim::collision_mesh::Sides;
+use glam::{Vec2, Vec4Swizzles};
 
-/// Names a node, a beam, or a vertex or edge of a body or ground, from tick to tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Feature(u64);
-
-#[derive(Clone, Copy)]
-pub(super) enum Owner {
-    Structure(u32),
-    Body(usize),
-    Ground(usize),
-}
-
-impl Owner {
-    pub fn feature(self, index: usize) -> Feature {
-        let (kind, id) = match self {
-            Self::Structure(id) => (0, u64::from(id)),
-            Self::Body(index) => (1, index as u64),
-            Self::Ground(index) => (2, index as u64),
-        };
-        Feature(kind << 62 | id << 32 | index as u64 & 0xFFFF_FFFF)
-    }
-}
-
-impl Feature {
-    /// Whether both belong to one owner.
-    pub fn is_of(self, other: Self) -> bool {
-        self.0 >> 32 == other.0 >> 32
-    }
-}
-
-/// The point, then the face.
-pub(super) type Key = (Feature, Feature);
-
-/// What a touching pair carries from one substep to the next.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Memory {
-    /// 1 if the point is held on the face's left, -1 on its right, 0 if it is not held.
-    pub side: i8,
-    /// m/s along the face.
-    pub slip: f32,
-    /// N along the normal in the last two substeps, latest first.
-    pub loads: [f32; 2],
-    /// N along the face.
-    pub drag: f32,
-}
-
-/// The pairs that were touching when the last tick ended.
-#[derive(Clone, Default)]
-pub(crate) struct Memories(Vec<(Key, Memory)>);
-
-impl Memories {
-    pub(super) fn of_held(pairs: &[Pair]) -> Self {
-        Self(pairs.iter().filter(|pair| pair.memory.side != 0).map(|pair| (pair.key, pair.memory)).collect())
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn merged(parts: impl Iterator<Item = Self>) -> Self {
-        let mut all: Vec<_> = parts.flat_map(|part| part.0).collect();
-        all.sort_by_key(|&(key, _)| key);
-        Self(all)
-    }
-
-    pub(super) fn recall(&self, key: Key) -> Memory {
-        self.0.binary_search_by_key(&key, |&(key, _)| key).map_or_else(|_| Memory::default(), |index| self.0[index].1)
-    }
-}
+/// m by which an edge's rounded ends lie under its sides, so that a point slides over a joint without a bump.
+const END_RELIEF: f32 = SKIN / 2.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Face {
     Edge {
-        ends: [Anchor; 2],
+        /// m from its first end to its second, as the tick began.
+        span: Vec2,
         sides: Sides,
-        /// m by which it counts as longer at each end, for a point on its left and on its right.
-        overhang: [[f32; 2]; 2],
+        /// m by which it counts as longer at each end. An end with less than none is not rounded either.
+        overhang: [f32; 2],
     },
-    Round {
-        center: Anchor,
-        radius: f64,
-    },
+    Disc,
     /// Endless, and not turning within the tick.
     Plane {
-        through: Anchor,
-        normal: DVec2,
+        normal: Vec2,
     },
+}
+
+/// How the two surfaces act on each other.
+#[derive(Clone, Copy)]
+pub(super) struct ContactMaterial {
+    pub friction: Friction,
+    /// N. Friction cannot pass the shear strength of a soft body.
+    pub max_friction: f32,
+    pub restitution: f32,
+    /// N with which overlap is pushed out. At 0 it is only kept from growing.
+    pub max_push: f32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
-    pub key: Key,
-    pub point: Anchor,
-    /// m. A ball is a point with a radius.
-    pub radius: f64,
+    pub key: ContactKey,
+    /// Slots. A disc or a plane has the same one at both ends.
+    pub point: u32,
+    pub ends: [u32; 2],
+    /// m from the first end to the point, as the tick began.
+    pub offset: Vec2,
     pub face: Face,
-    /// m that the point's surface is kept from the face.
-    pub clearance: f64,
-    pub friction: Friction,
-    /// Whether overlap is pushed out, or only kept from growing.
-    pub separates: bool,
-    pub memory: Memory,
+    /// m: of the point, and of the face.
+    pub radii: [f32; 2],
+    /// m from the point to the face when they touch: both radii and any skin.
+    pub standoff: f32,
+    pub material: ContactMaterial,
+    pub warm_start: WarmStart,
     /// Whether the solver has a row for it in this substep.
     pub active: bool,
-    pub toll: Toll,
+    pub work: ContactWork,
 }
 
 /// What a pair has done so far in this tick.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Toll {
+pub(super) struct ContactWork {
     pub pressed: bool,
-    pub normal: glam::Vec2,
-    /// J lost to blows, and to friction.
-    pub struck: f32,
-    pub rubbed: f32,
+    pub normal: Vec2,
+    /// J.
+    pub impact_energy: f32,
+    pub friction_energy: f32,
 }
 
-pub(super) struct Touch {
+pub(super) struct Manifold {
     /// From the face toward the point.
-    pub normal: DVec2,
+    pub normal: Vec2,
     /// m; negative in overlap.
-    pub gap: f64,
-    /// Where the force acts.
-    pub at: DVec2,
+    pub gap: f32,
     /// How far along an edge, from 0 to 1.
-    pub share: f64,
+    pub share: f32,
+    /// As in [`WarmStart`].
     pub side: i8,
 }
 
-/// m behind a one-sided face from which a point still counts as having come from the front.
-pub(super) const FORGIVEN: f64 = 0.003;
-/// m. A pair this close is solved even if it is not closing, since its neighbours may close it.
-pub(super) const NEAR: f64 = 0.001;
-
 impl Pair {
-    /// Its point, and a point of its face.
-    pub fn anchors(&self) -> [Anchor; 2] {
-        let (Face::Edge { ends: [face, _], .. } | Face::Round { center: face, .. } | Face::Plane { through: face, .. }) =
-            self.face;
-        [self.point, face]
-    }
-
     /// Whether it touches, or will within the next `h` seconds.
     #[inline]
-    pub fn touch(&self, slots: &Slots, h: f64) -> Option<Touch> {
-        let (point, velocity) = slots.track(self.point);
-        let standoff = self.radius + self.clearance;
-        let (normal, distance, face_velocity) = match self.face {
-            Face::Edge { ends, sides, overhang } => {
-                return self.touch_edge(point, velocity, ends.map(|end| slots.track(end)), sides, overhang, h);
+    pub fn collide(&self, slots: &Slots, h: f32) -> Option<Manifold> {
+        let first = slots.state(self.ends[0] as usize);
+        let relative = slots.state(self.point as usize) - first;
+        let (offset, step) = (self.offset + relative.xy(), relative.zw() * h);
+        match self.face {
+            Face::Edge { span, sides, overhang } => {
+                let stretch = slots.state(self.ends[1] as usize) - first;
+                self.collide_edge([offset, step], [span + stretch.xy(), stretch.zw() * h], sides, overhang)
             }
-            Face::Round { center, radius } => {
-                let (center, center_velocity) = slots.track(center);
-                ((point - center).normalize_or(DVec2::Y), point.distance(center) - radius, center_velocity)
+            Face::Disc => collide_disc(offset, step, self.standoff),
+            Face::Plane { normal } => {
+                let gap = normal.dot(offset) - self.standoff;
+                is_closing(gap, -normal.dot(step)).then_some(Manifold { normal, gap, share: 0.0, side: 1 })
             }
-            Face::Plane { through, normal } => {
-                let (through, plane_velocity) = slots.track(through);
-                (normal, normal.dot(point - through), plane_velocity)
-            }
-        };
-        let gap = distance - standoff;
-        let closing = normal.dot(face_velocity - velocity) * h;
-        (gap < closing.max(0.0) + NEAR).then_some(Touch {
-            normal,
-            gap,
-            at: point - normal * self.radius,
-            share: 0.0,
-            side: 1,
-        })
+        }
     }
 
+    /// The point and the edge's second end are relative to its first, each with its step in this substep.
     #[inline]
-    fn touch_edge(
+    fn collide_edge(
         &self,
-        point: DVec2,
-        velocity: DVec2,
-        ends: [(DVec2, DVec2); 2],
+        [offset, step]: [Vec2; 2],
+        [span, span_step]: [Vec2; 2],
         sides: Sides,
-        overhang: [[f32; 2]; 2],
-        h: f64,
-    ) -> Option<Touch> {
-        let [(from, from_velocity), (to, to_velocity)] = ends;
-        let length = from.distance(to);
-        let per_length = length.recip();
-        let direction = (to - from) * per_length;
-        let (along, left) = (direction.dot(point - from), direction.perp_dot(point - from));
-        let side = match self.memory.side {
-            0 if sides.left && sides.right => {
-                if left >= 0.0 {
-                    1
-                } else {
-                    -1
-                }
-            }
-            0 => {
-                if sides.left {
-                    1
-                } else {
-                    -1
-                }
-            }
+        overhang: [f32; 2],
+    ) -> Option<Manifold> {
+        let length = span.length();
+        let direction = span / length;
+        let (along, left) = (direction.dot(offset), direction.perp_dot(offset));
+        let side = match self.warm_start.side {
+            0 if sides.left && (!sides.right || left >= 0.0) => 1,
+            0 => -1,
             held => held,
         };
-        let (normal, distance) = (direction.perp() * f64::from(side), left * f64::from(side));
-        if self.memory.side == 0 && distance < -FORGIVEN {
+        let (normal, distance) = (direction.perp() * f32::from(side), left * f32::from(side));
+        let share = (along / length).clamp(0.0, 1.0);
+        let own_step = step - span_step * share;
+        let (gap, closing) = (distance - self.standoff, -normal.dot(own_step));
+        // The comparison is false for an edge that has shrunk to a point or gone non-finite.
+        if !is_closing(gap, closing) || self.warm_start.side == 0 && distance < -BACKFACE_TOLERANCE {
             return None;
         }
-        let share = (along * per_length).clamp(0.0, 1.0);
-        let step = (velocity - from_velocity.lerp(to_velocity, share)) * h;
-        let (gap, closing) = (distance - self.radius - self.clearance, -normal.dot(step));
         // What counts is where along the edge the point arrives, not where it is now. Otherwise a
         // fast point would snag on corners that it misses, and miss edges that it hits.
-        let until_arrival = if gap > 0.0 && closing > gap { gap / closing } else { 0.0 };
-        let arrival = along + direction.dot(step) * until_arrival;
-        let [before, after] = overhang[usize::from(side < 0)].map(f64::from);
-        // Every comparison is false for an edge that has shrunk to a point or gone non-finite.
-        let touches = gap < closing.max(0.0) + NEAR && arrival >= -before && arrival <= length + after;
-        touches.then_some(Touch { normal, gap, at: point - normal * self.radius, share, side })
+        let arrives_within = |height: f32| {
+            let time = if height > 0.0 && closing > height { height / closing } else { 0.0 };
+            (-overhang[0]..=length + overhang[1]).contains(&(along + direction.dot(own_step) * time))
+        };
+        if arrives_within(gap) || closing > distance && arrives_within(distance) {
+            return Some(Manifold { normal, gap, share, side });
+        }
+        let (end, radius) = (usize::from(along > length / 2.0), self.standoff - END_RELIEF);
+        if overhang[end] < 0.0 || radius <= 0.0 || distance < 0.0 {
+            return None;
+        }
+        let share = end as f32;
+        let manifold = collide_disc(offset - span * share, step - span_step * share, radius)?;
+        Some(Manifold { share, side, ..manifold })
     }
+}
+
+/// `gap` is in m, and `closing` in m for this substep.
+#[inline]
+fn is_closing(gap: f32, closing: f32) -> bool {
+    gap < closing.max(0.0) + SPECULATIVE_DISTANCE
+}
+
+/// A point at `offset` from a disc's centre, which moves by `step`. The normal is that at the time of impact.
+fn collide_disc(offset: Vec2, step: Vec2, radius: f32) -> Option<Manifold> {
+    let mut at = offset;
+    if offset.length_squared() > (radius + SPECULATIVE_DISTANCE).powi(2) {
+        // The first root of |offset + time * step| = radius.
+        let approach = -offset.dot(step);
+        let discriminant = approach * approach - step.length_squared() * (offset.length_squared() - radius * radius);
+        let time = (approach - discriminant.sqrt()) / step.length_squared();
+        if !(0.0..=1.0).contains(&time) {
+            return None;
+        }
+        at += step * time;
+    }
+    let normal = at.normalize_or(Vec2::Y);
+    Some(Manifold { normal, gap: normal.dot(offset) - radius, share: 0.0, side: 1 })
 }

@@ -1,28 +1,36 @@
-//! The degrees of freedom of an island during one tick.
+//! The degrees of freedom of an island during one tick, and the vertices that ride on them.
 
 use crate::sim::beams::Motion;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
-/// A node has one slot. A rigid body has two: its centre of mass, then its angle, which uses x only.
+/// A node has one slot. A rigid body has two: its centre of mass, and its angle, which uses x only.
+/// Any other vertex has a slot with no mass, which is fixed or follows an [`Attached`].
 #[derive(Default)]
 pub(super) struct Slots {
     pub motion: Vec<Motion>,
-    /// Of mass or of inertia; 0 for what cannot move.
+    /// Of mass or of inertia; 0 for what no impulse moves.
     pub inverse_mass: Vec<f32>,
-    /// Position when the tick began. An angle's slot holds the cosine and sine of its turn so far.
+    /// Position when the tick began.
     pub start: Vec<DVec2>,
+    attached: Vec<Attached>,
+    /// For each slot, its index in `attached` plus 1; or 0.
+    attached_index: Vec<u32>,
 }
 
-/// A material point.
 #[derive(Clone, Copy)]
-pub(super) enum Anchor {
-    Node(usize),
-    /// `arm` is from the centre of mass, as the tick began.
-    Body {
-        slot: usize,
-        arm: DVec2,
-    },
-    Fixed(DVec2),
+pub(super) struct Attached {
+    slot: usize,
+    /// The slot of the node or the centre of mass that it moves with.
+    pub base: usize,
+    pub frame: Frame,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Frame {
+    /// It turns with the slot `angle`. Its arms are from `base`, in m: as the tick began, and now.
+    Rigid { angle: usize, start_arm: Vec2, arm: Vec2 },
+    /// It is at `base + offset * (other - base)`, as a product of complex numbers.
+    Beam { other: usize, offset: Vec2 },
 }
 
 impl Slots {
@@ -30,41 +38,132 @@ impl Slots {
         self.motion.clear();
         self.inverse_mass.clear();
         self.start.clear();
+        self.attached.clear();
+        self.attached_index.clear();
     }
 
-    pub fn shift(&self, slot: usize) -> Vec2 {
-        Vec2::new(self.motion[slot][0], self.motion[slot][1])
+    pub fn len(&self) -> usize {
+        self.motion.len()
     }
 
-    pub fn speed(&self, slot: usize) -> Vec2 {
-        Vec2::new(self.motion[slot][2], self.motion[slot][3])
+    /// Returns the new slot.
+    pub fn add(&mut self, start: DVec2, velocity: Vec2, inverse_mass: f32) -> usize {
+        self.motion.push([0.0, 0.0, velocity.x, velocity.y]);
+        self.inverse_mass.push(inverse_mass);
+        self.start.push(start);
+        self.len() - 1
     }
 
-    pub fn add_speed(&mut self, slot: usize, change: Vec2) {
-        self.motion[slot][2] += change.x;
-        self.motion[slot][3] += change.y;
+    pub fn add_fixed(&mut self, at: DVec2) -> usize {
+        self.add(at, Vec2::ZERO, 0.0)
     }
 
-    pub fn place(&self, slot: usize) -> DVec2 {
-        self.start[slot] + self.shift(slot).as_dvec2()
+    /// Call before anything has moved. Returns the new slot.
+    pub fn attach(&mut self, base: usize, frame: Frame) -> usize {
+        let arm = match frame {
+            Frame::Rigid { start_arm, .. } => start_arm.as_dvec2(),
+            Frame::Beam { other, offset } => offset.as_dvec2().rotate(self.start[other] - self.start[base]),
+        };
+        let slot = self.add_fixed(self.start[base] + arm);
+        self.attached.push(Attached { slot, base, frame });
+        self.attached_index.resize(slot, 0);
+        self.attached_index.push(self.attached.len() as u32);
+        self.motion[slot] = self.motion_of(&self.attached[self.attached.len() - 1]);
+        slot
     }
 
-    /// Position and velocity.
-    #[inline]
-    pub fn track(&self, anchor: Anchor) -> (DVec2, DVec2) {
-        match anchor {
-            Anchor::Node(slot) => (self.place(slot), self.speed(slot).as_dvec2()),
-            Anchor::Body { slot, arm } => {
-                let arm = self.start[slot + 1].rotate(arm);
-                (self.place(slot) + arm, self.speed(slot).as_dvec2() + arm.perp() * f64::from(self.speed(slot + 1).x))
+    pub fn attach_to_body(&mut self, center: usize, angle: usize, arm: Vec2) -> usize {
+        self.attach(center, Frame::Rigid { angle, start_arm: arm, arm })
+    }
+
+    /// A slot for the material point a share of the way from one vertex to another of the same shell.
+    pub fn point_between(&mut self, [from, to]: [usize; 2], share: f32) -> usize {
+        let at = self.start[from].lerp(self.start[to], share.into());
+        match [from, to].map(|end| self.attachment(end).copied()) {
+            [None, None] => self.attach(from, Frame::Beam { other: to, offset: Vec2::X * share }),
+            [Some(Attached { base, frame: Frame::Rigid { angle, .. }, .. }), _] => {
+                self.attach_to_body(base, angle, (at - self.start[base]).as_vec2())
             }
-            Anchor::Fixed(position) => (position, DVec2::ZERO),
+            _ if share < 0.5 => from,
+            _ => to,
+        }
+    }
+
+    #[inline]
+    pub fn attachment(&self, slot: usize) -> Option<&Attached> {
+        let index = self.attached_index.get(slot)?.checked_sub(1)?;
+        Some(&self.attached[index as usize])
+    }
+
+    /// The slot itself, or the one that it rides on.
+    pub fn base_of(&self, slot: usize) -> usize {
+        self.attachment(slot).map_or(slot, |attached| attached.base)
+    }
+
+    /// Displacement since the tick began in x and y, and velocity in z and w.
+    #[inline]
+    pub fn state(&self, slot: usize) -> Vec4 {
+        Vec4::from(self.motion[slot])
+    }
+
+    #[inline]
+    pub fn displacement(&self, slot: usize) -> Vec2 {
+        self.state(slot).xy()
+    }
+
+    #[inline]
+    pub fn velocity(&self, slot: usize) -> Vec2 {
+        self.state(slot).zw()
+    }
+
+    #[inline]
+    pub fn add_velocity(&mut self, slot: usize, change: Vec2) {
+        self.motion[slot] = (self.state(slot) + Vec4::new(0.0, 0.0, change.x, change.y)).into();
+    }
+
+    pub fn position(&self, slot: usize) -> DVec2 {
+        self.start[slot] + self.displacement(slot).as_dvec2()
+    }
+
+    /// m from one slot to another as the tick began.
+    #[inline]
+    pub fn start_offset(&self, from: usize, to: usize) -> Vec2 {
+        (self.start[to] - self.start[from]).as_vec2()
+    }
+
+    #[inline]
+    fn motion_of(&self, attached: &Attached) -> Motion {
+        let base = self.state(attached.base);
+        let (displacement, velocity) = match attached.frame {
+            Frame::Rigid { angle, start_arm, arm } => (arm - start_arm, arm.perp() * self.motion[angle][2]),
+            Frame::Beam { other, offset } => {
+                let relative = self.state(other) - base;
+                (offset.rotate(relative.xy()), offset.rotate(relative.zw()))
+            }
+        };
+        (base + Vec4::new(displacement.x, displacement.y, velocity.x, velocity.y)).into()
+    }
+
+    /// Call when velocities have changed.
+    pub fn update_attached(&mut self) {
+        for index in 0..self.attached.len() {
+            self.motion[self.attached[index].slot] = self.motion_of(&self.attached[index]);
         }
     }
 
     pub fn advance(&mut self, h: f32) {
         for motion in &mut self.motion {
             (motion[0], motion[1]) = (motion[0] + motion[2] * h, motion[1] + motion[3] * h);
+        }
+        // A body's vertices come in a row, and share one sine and cosine.
+        let mut latest = (usize::MAX, Vec2::X);
+        for attached in &mut self.attached {
+            if let Frame::Rigid { angle, start_arm, arm } = &mut attached.frame {
+                if latest.0 != *angle {
+                    latest = (*angle, Vec2::from_angle(self.motion[*angle][0]));
+                }
+                *arm = latest.1.rotate(*start_arm);
+            }
         }
     }
 }

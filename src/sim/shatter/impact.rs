@@ -9,7 +9,7 @@ use crate::sim::filter::Filter;
 use crate::sim::{Body, Object, World};
 use glam::DVec2;
 use rapier2d::parry::query::contact;
-use rapier2d::prelude::{Collider, Pose, Segment, Shape};
+use rapier2d::prelude::{Capsule, Collider, Pose, Shape};
 
 /// m. Structures keep a little short of what they hit.
 const TOUCHING: f64 = 0.006;
@@ -53,13 +53,8 @@ impl World {
             {
                 return None;
             }
-            // A region of a soft body has all the rest behind it.
-            let owner = self.object(Filter::of(collider).object).and_then(Object::structure);
-            let mass = match (bulk.filter(|&(_, body)| self.rigid.body(body).is_dynamic()), owner) {
-                (None, _) => f64::INFINITY,
-                (Some(_), Some(structure)) => structure.bulk(0..structure.position.len()).mass,
-                (Some((bulk, _)), None) => bulk.mass,
-            };
+            let moving = bulk.filter(|&(_, body)| self.rigid.body(body).is_dynamic());
+            let mass = moving.map_or(f64::INFINITY, |(bulk, _)| bulk.mass);
             let velocity = |at: DVec2| bulk.map_or(DVec2::ZERO, |(bulk, _)| bulk.velocity_at(at));
             let pose = collider.parent().map_or(Pose::IDENTITY, |body| *self.rigid.body(body).position());
             self.blow(shard, &Striker { shape: collider.shape(), pose, mass, velocity: &velocity }, least_speed, reach)
@@ -67,18 +62,24 @@ impl World {
         let from_structure = |object: &Object| {
             let structure = object
                 .structure()
-                .filter(|structure| !structure.def.is_jointed() && structure.bounds.overlaps(&area))?;
+                .filter(|structure| structure.bounds.overlaps(&area))?;
             if own_speed + f64::from(structure.top_speed) < least_speed
                 || !self.rigid.may_touch(shard.body, structure.filter(object.id))
             {
                 return None;
             }
             let bulks = structure.piece_bulks();
-            structure.outline().filter(|&beam| Rect::around(structure.segment(beam)).overlaps(&area)).find_map(|beam| {
-                let ([from, to], [node, _]) = (structure.segment(beam), structure.def.edge_ends(beam));
+            let radius = |node: usize| structure.tissue.as_ref().map_or(0.0, |tissue| tissue.node_radius(node));
+            let crumbs = structure.tissue.iter().flat_map(|tissue| (0..tissue.loose.len()).filter(|&node| tissue.loose[node]));
+            let mut edges = structure.outline().map(|beam| structure.def.edge_ends(beam)).chain(crumbs.map(|node| [node; 2]));
+            edges.find_map(|[node, other]| {
+                let ([from, to], radius) = ([node, other].map(|end| structure.position[end]), radius(node).min(radius(other)));
+                if !Rect::around([from, to]).grown(radius).overlaps(&area) {
+                    return None;
+                }
                 // As a whole, so that a spinning tyre or a ringing panel is no blow.
                 let bulk = bulks[structure.piece_of[node] as usize];
-                let shape = Segment::new(glam::Vec2::ZERO, (to - from).as_vec2());
+                let shape = Capsule::new(glam::Vec2::ZERO, (to - from).as_vec2(), radius as f32);
                 let striker = Striker {
                     shape: &shape,
                     pose: Pose::new(from.as_vec2(), 0.0),

@@ -4,7 +4,7 @@ use crate::defs::{BodyPhysics, Settings, Side, Silhouette, Tint};
 use crate::geom::{Polygon, Ring, centroid, edges_of, ring_area};
 use crate::sim::ObjectId;
 use crate::sim::filter::Filter;
-use crate::sim::rigid::{Habits, RigidWorld, with_material};
+use crate::sim::rigid::{RigidWorld, with_material};
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::*;
 use std::sync::Arc;
@@ -132,7 +132,7 @@ impl Shard {
             .linear_damping(physics.linear_damp.0 as f32)
             .angular_damping(physics.angular_damp.0 as f32)
             .locked_axes(if physics.lock_rotation { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() });
-        let body = rigid.insert_body(body, Habits::default(), settings);
+        let body = rigid.insert_body(body, settings);
         let mass = MassProperties::new(
             Vec2::ZERO,
             (form.area * traits.density) as f32,

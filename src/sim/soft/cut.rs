@@ -32,6 +32,7 @@ impl Structure {
             .whole_beams()
             .filter_map(|beam| Some((beam, cutter(self.def.beams[beam].ends(), self.segment(beam))?)))
             .collect();
+        let first_cut = self.cuts.len();
         let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
         for &(beam, stroke) in &crossed {
             if self.tissue.is_none() {
@@ -43,6 +44,7 @@ impl Structure {
             self.trade_art(stroke.map(|end| DVec2::from(end.map(f64::from_bits))), &beams);
         }
         self.break_beams(&crossed.into_iter().map(|(beam, _)| beam).collect::<Vec<_>>());
+        self.add_stubs(first_cut);
     }
 
     pub fn cut(&mut self, stroke: [DVec2; 2]) {

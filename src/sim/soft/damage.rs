@@ -47,8 +47,40 @@ impl Tissue {
         let shares = structure.whole_beams().map_while(|beam| Some((self.share_of_limit(structure, beam)?, beam)));
         let mut failing: Vec<(f32, usize)> = shares.filter(|&(share, _)| share > 1.0).collect();
         failing.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let worst = failing.into_iter().take(settings.max_breaks_per_step as usize).map(|(_, beam)| beam);
-        structure.break_beams(&worst.collect::<Vec<_>>());
+        let most = settings.max_breaks_per_step as usize;
+        self.cracking.retain(|&beam| !structure.is_broken(beam));
+        for (_, beam) in failing {
+            if self.cracking.len() >= most {
+                break;
+            }
+            self.start_crack(structure, beam);
+        }
+        structure.break_beams(&self.cracking.drain(..most.min(self.cracking.len())).collect::<Vec<_>>());
+    }
+
+    /// Queues the border between two grains, for a joint that is overloaded. If the joint is within a
+    /// grain, that is the grain's most stretched border, so that no single region is plucked out.
+    fn start_crack(&mut self, structure: &Structure, beam: usize) {
+        let (def, [a, b]) = (self.def.clone(), structure.def.beams[beam].ends());
+        let grains = |beam: usize| structure.def.beams[beam].ends().map(|node| def.grain_of[node]);
+        let is_border = |&beam: &usize| def.hops[beam] == 1 && grains(beam)[0] != grains(beam)[1] && !structure.is_broken(beam);
+        let members = (0..def.grain_of.len())
+            .filter(|&node| def.grain_of[node] == def.grain_of[a] && structure.piece_of[node] == structure.piece_of[a]);
+        let borders: Vec<usize> = members.flat_map(|node| structure.links_of(node)).map(|(_, link)| link).filter(is_border).collect();
+        let stretch = |&beam: &usize| structure.length(beam) / f64::from(structure.spawn_length(beam));
+        let first = if def.grain_of[a] == def.grain_of[b] {
+            borders.iter().copied().max_by(|a, b| stretch(a).total_cmp(&stretch(b)))
+        } else {
+            Some(beam)
+        };
+        let Some(first) = first else { return };
+        let [near, far] = grains(first);
+        let along = borders.into_iter().filter(|&other| [[near, far], [far, near]].contains(&grains(other)));
+        for joint in std::iter::once(first).chain(along) {
+            if !self.cracking.contains(&joint) {
+                self.cracking.push(joint);
+            }
+        }
     }
 
     /// Squeeze past the yield strain becomes permanent.

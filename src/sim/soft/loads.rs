@@ -1,19 +1,10 @@
 //! What acts on a soft body besides its joints and contacts, once a tick.
 
 use super::Tissue;
-use crate::defs::{Shoving, TICK, Triangle, ticks_in};
+use crate::defs::TICK;
 use crate::sim::Structure;
 use crate::sim::beams::Bulk;
 use glam::{DVec2, Vec2};
-
-/// A force on every region, for some ticks more.
-#[derive(Clone)]
-pub(super) struct Shove {
-    /// N, and N·m about each region.
-    force: DVec2,
-    torque: f64,
-    ticks: u64,
-}
 
 impl Structure {
     /// Gives each node the impulse in N·s and the angular impulse in N·m·s that `share` returns for its place.
@@ -45,29 +36,30 @@ impl Structure {
         (0..self.position.len()).map(change).collect()
     }
 
-    /// Starts a force on every region of a soft body. Anything else gets its whole impulse at once.
-    pub fn shove(&mut self, shoving: &Shoving) {
-        let (force, ticks) = (shoving.force.0, shoving.seconds.map_or(1, |seconds| ticks_in(seconds.0)));
-        let torque = shoving.position.0.perp_dot(force);
-        match &mut self.tissue {
-            Some(tissue) => tissue.shoves.push(Shove { force, torque, ticks }),
-            None => self.strike(|_| (force * ticks as f64 * TICK, torque * ticks as f64 * TICK)),
-        }
+    /// Puts a force in N and a torque in N·m on every node, for the coming tick.
+    pub fn add_uniform_load(&mut self, force: DVec2, torque: f64) {
+        let mut tissue = self.tissue.take();
+        self.pull_uniformly(force, torque, tissue.as_deref_mut());
+        self.tissue = tissue;
+    }
+
+    fn pull_uniformly(&mut self, force: DVec2, torque: f64, tissue: Option<&mut Tissue>) {
+        let count = self.position.len();
+        let changes = self.velocity_changes(&vec![force * TICK; count], &vec![torque * TICK; count], tissue);
+        self.pull.resize(count, Vec2::ZERO);
+        self.pull.iter_mut().zip(changes).for_each(|(pull, change)| *pull += change / TICK as f32);
     }
 }
 
 impl Tissue {
     /// Whether it must stay awake.
     pub fn is_restless(&self) -> bool {
-        !self.def.settings.can_sleep || !self.shoves.is_empty()
+        !self.def.settings.can_sleep
     }
 
     pub(super) fn load(&mut self, structure: &mut Structure, gravity: DVec2) {
         self.add_forces(structure, gravity);
         self.damp(structure, gravity);
-        for triangle in &self.def.triangles {
-            keep_from_folding(structure, triangle);
-        }
         if !self.def.settings.is_jointed() {
             for node in (0..self.loose.len()).filter(|&node| self.loose[node]) {
                 self.turn[node] += self.spin[node] * TICK as f32;
@@ -77,18 +69,12 @@ impl Tissue {
 
     fn add_forces(&mut self, structure: &mut Structure, gravity: DVec2) {
         let settings = &self.def.settings;
-        self.shoves.retain(|shove| shove.ticks > 0);
-        let force = settings.constant_force.0 + self.shoves.iter().map(|shove| shove.force).sum::<DVec2>();
-        let torque = settings.constant_torque.0 + self.shoves.iter().map(|shove| shove.torque).sum::<f64>();
+        let (force, torque) = (settings.constant_force.0, settings.constant_torque.0);
         let lift = (gravity * (settings.gravity_scale.0 - 1.0)).as_vec2();
-        self.shoves.iter_mut().for_each(|shove| shove.ticks -= 1);
         if force != DVec2::ZERO || torque != 0.0 || lift != Vec2::ZERO {
-            let count = structure.position.len();
-            let changes =
-                structure.velocity_changes(&vec![force * TICK; count], &vec![torque * TICK; count], Some(self));
-            structure.pull.resize(count, Vec2::ZERO);
-            for node in (0..count).filter(|&node| structure.inverse_mass[node] > 0.0) {
-                structure.pull[node] += changes[node] / TICK as f32 + lift;
+            structure.pull_uniformly(force, torque, Some(self));
+            for node in (0..structure.position.len()).filter(|&node| structure.inverse_mass[node] > 0.0) {
+                structure.pull[node] += lift;
             }
         }
     }
@@ -118,28 +104,6 @@ impl Tissue {
             structure.velocity[node] =
                 (bulk.velocity * travel + (rigid - bulk.velocity) * turning + rest * wobble).as_vec2();
             self.spin[node] *= if self.loose[node] { loose_spin } else { turning as f32 };
-        }
-    }
-}
-
-/// Springs alone let a triangle that is squeezed flat snap through, and stay inside out. This takes
-/// away just the velocity that would squeeze it too far, and keeps both momenta.
-fn keep_from_folding(structure: &mut Structure, triangle: &Triangle) {
-    /// Share of its baked area that it keeps, and share of any shortfall that a tick makes up.
-    const LEAST: f32 = 0.35;
-    const RECOVERY: f32 = 0.1;
-    let nodes = triangle.nodes.map(|node| node as usize);
-    let [first, second] =
-        [1, 2].map(|corner| (structure.position[nodes[corner]] - structure.position[nodes[0]]).as_vec2());
-    let slopes = [second - first, -second, first].map(|side| side.perp() * structure.handedness / 2.0);
-    let spare = first.perp_dot(second) * structure.handedness / 2.0 - LEAST * triangle.area;
-    let growth: f32 = (0..3).map(|corner| slopes[corner].dot(structure.velocity[nodes[corner]])).sum();
-    let shortfall = -spare * if spare > 0.0 { 1.0 } else { RECOVERY } / TICK as f32 - growth;
-    if shortfall > 0.0 && !triangle.beams.iter().any(|&beam| structure.is_broken(beam as usize)) {
-        let give: f32 =
-            (0..3).map(|corner| slopes[corner].length_squared() * structure.inverse_mass[nodes[corner]]).sum();
-        for (node, slope) in nodes.into_iter().zip(slopes).filter(|_| give > 0.0) {
-            structure.velocity[node] += slope * (structure.inverse_mass[node] * shortfall / give);
         }
     }
 }

@@ -1,20 +1,20 @@
 //! Soft bodies. Each is a [`Structure`] with a [`Tissue`], so that tools, reports and drawing treat
-//! all joint types alike. The beam kernel moves the beam type, and a [`Rig`] the other two.
+//! all joint types alike. The beam kernel carries beams and springs, and [`Pins`] carries pins.
 
 mod cut;
 mod damage;
 mod loads;
-mod rig;
+mod pins;
+mod regions;
 mod skin;
 
-pub(crate) use rig::Rig;
+pub(crate) use pins::Pins;
 pub(crate) use skin::Posed;
 
 use super::filter::Filter;
 use super::{Activity, Body, ObjectId, Structure, World};
-use crate::defs::{Patch, TissueDef};
+use crate::defs::{Patch, ShapeType, StructureDef, TissueDef};
 use crate::geom::{Rect, ring_area};
-use loads::Shove;
 use skin::Flesh;
 use std::sync::Arc;
 
@@ -42,7 +42,14 @@ pub(crate) struct Tissue {
     side_loads: Vec<[f32; 2]>,
     /// Each joint's force and torque, averaged for breaking.
     smoothed: Vec<[f32; 2]>,
-    shoves: Vec<Shove>,
+    /// Joints along a crack that has started, which are next to go.
+    cracking: Vec<usize>,
+    /// 1/(kg·m²) of each region of a pin or spring body during a tick; 0 if it cannot turn.
+    pub inverse_inertia: Vec<f32>,
+    /// N that one region can take along the surface.
+    pub shear_strength: f32,
+    /// Whether a triangle of it was squeezed to its limit when the last tick ended.
+    pub is_crushed: bool,
     /// m/s of its centre of mass a tick ago.
     last_travel: glam::DVec2,
 }
@@ -59,14 +66,18 @@ impl Tissue {
             flesh: def.regions.iter().map(|region| Flesh::new(region.patches.clone())).collect(),
             side_loads: vec![[0.0; 2]; def.hops.len()],
             smoothed: vec![[0.0; 2]; def.hops.len()],
-            shoves: Vec::new(),
+            cracking: Vec::new(),
+            inverse_inertia: Vec::new(),
+            shear_strength: shear_strength(&structure.def),
+            is_crushed: false,
             last_travel: glam::DVec2::ZERO,
             def,
         }
     }
 
-    pub fn retune(&mut self, def: Arc<TissueDef>) {
-        self.def = def;
+    pub fn retune(&mut self, def: &StructureDef) {
+        self.def = def.tissue.clone().unwrap_or_else(|| self.def.clone());
+        self.shear_strength = shear_strength(def);
         (0..self.flesh.len()).for_each(|node| self.unbind(node));
     }
 
@@ -80,16 +91,47 @@ impl Tissue {
         patches.filter(|patch| patch.solid).map(|patch| ring_area(&patch.corners)).sum()
     }
 
-    /// m that a node keeps others away. A cut or a tear bares nodes that have art on every side.
+    /// m that a node keeps others away. A cut or a tear bares beam nodes that have art on every side.
     pub fn node_radius(&self, node: usize) -> f64 {
-        if self.loose[node] || !self.def.regions[node].touches_outline { self.padding() } else { 0.0 }
+        if self.def.settings.is_jointed() {
+            self.def.regions[node].width / 2.0
+        } else if self.loose[node] || !self.def.regions[node].touches_outline {
+            self.padding()
+        } else {
+            0.0
+        }
     }
 
-    /// The most that `node_radius` can be.
+    /// m. No region reaches further from its node.
     pub fn padding(&self) -> f64 {
-        let is_whole = self.signals.is_empty() && !self.def.hops.is_empty();
-        if is_whole { 0.0 } else { (0.4 * self.def.interval).min(self.def.silhouette.size.min_element() / 2.0) }
+        if self.def.settings.is_jointed() {
+            let widest = self.def.regions.iter().map(|region| region.width).fold(0.0, f64::max);
+            widest * if self.def.settings.shape_type == ShapeType::Rectangle { 0.5_f64.sqrt() } else { 0.5 }
+        } else if self.signals.is_empty() && !self.def.hops.is_empty() {
+            0.0
+        } else {
+            (0.4 * self.def.interval).min(self.def.silhouette.size.min_element() / 2.0)
+        }
     }
+
+    pub fn restitution(&self) -> f32 {
+        let settings = &self.def.settings;
+        if settings.is_jointed() { settings.physics_material_override.bounce.0 as f32 } else { 0.0 }
+    }
+
+    /// Adds N·m to what a pin has borne in this tick.
+    pub fn add_joint_torque(&mut self, beam: usize, torque: f32) {
+        self.side_loads[beam][1] += torque;
+    }
+}
+
+/// N. It is what would pull a region about an interval out of its place: more, and the surface flows.
+fn shear_strength(def: &StructureDef) -> f32 {
+    let Some(tissue) = def.tissue.as_ref().filter(|_| !def.beams.is_empty()) else { return f32::INFINITY };
+    let stiffness: f32 = def.beams.iter().map(|beam| beam.spring).sum::<f32>() / def.nodes.len() as f32;
+    // A body that is all but liquid still holds its own weight on a slope.
+    let weight = def.nodes.iter().map(|node| node.mass).sum::<f32>() * 10.0 / (def.nodes.len() as f32).sqrt();
+    (stiffness * tissue.interval as f32 / 2.0).max(2.0 * weight)
 }
 
 impl Structure {
@@ -122,13 +164,6 @@ impl World {
                 tissue.load(structure, settings.gravity);
             }
             structure.tissue = Some(tissue);
-            if structure.def.is_jointed() {
-                if let Some(stale) = object.rig.take_if(|rig| !rig.is_for(structure)) {
-                    stale.remove(&mut self.rigid);
-                }
-                let rig = object.rig.get_or_insert_with(|| Rig::new(structure, object.id, &mut self.rigid, settings));
-                rig.drive(structure, &mut self.rigid);
-            }
         }
     }
 
@@ -136,9 +171,6 @@ impl World {
     pub(super) fn strain_tissues(&mut self) {
         for object in &mut self.objects {
             let Body::Structure(structure) = &mut object.body else { continue };
-            if let Some(rig) = &object.rig {
-                rig.read_back(structure, &self.rigid);
-            }
             if let Some(mut tissue) = structure.tissue.take_if(|_| structure.activity == Activity::Awake) {
                 tissue.strain(structure);
                 structure.tissue = Some(tissue);

@@ -1,0 +1,331 @@
+//! Builds a structure's [`CollisionMesh`] from its outline, and keeps it up to date.
+
+use super::Structure;
+use super::surface::THIN;
+use crate::defs::{ShapeType, WheelDef};
+use crate::geom::{DisjointSets, Rect, SweepList, triangle_contains};
+use crate::sim::collision_mesh::{AreaLimit, Attachment, CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
+use glam::{DVec2, Vec2};
+use std::sync::Arc;
+
+/// Shares of its area as built under which a triangle resists: a soft body's, and a damaged structure's.
+const LEAST_SOFT_AREA: f64 = 0.25;
+const LEAST_CRUSHED_AREA: f64 = 0.1;
+/// Keeps the ids of discs, stubs and cut faces apart from those of beams.
+const EXTRA_EDGE: usize = 1 << 30;
+
+#[derive(Clone, Default)]
+pub(super) struct MeshCache {
+    mesh: Arc<CollisionMesh>,
+    /// The age of the structure, in ticks, from which it is out of date.
+    expires: u64,
+}
+
+impl MeshCache {
+    /// Ticks. Even an undamaged structure can fold, but not quickly.
+    const LIFE: u64 = 125;
+
+    pub fn expire_by(&mut self, age: u64) {
+        self.expires = self.expires.min(age);
+    }
+}
+
+/// A mesh before it is sorted into shells.
+struct Draft<'a> {
+    structure: &'a Structure,
+    /// Of each vertex: where it is, and the node that it is or is attached to.
+    places: Vec<DVec2>,
+    node_of: Vec<usize>,
+    attachments: Vec<Attachment>,
+    /// Each with the m of its radius.
+    points: Vec<(usize, f32)>,
+    /// Each with whether it collides only where it is outermost.
+    edges: Vec<(MeshEdge, bool)>,
+    triangles: Vec<[usize; 3]>,
+    /// For each node.
+    shell_of: Vec<u32>,
+    shell_count: usize,
+}
+
+impl Structure {
+    pub fn collision_mesh(&mut self) -> Arc<CollisionMesh> {
+        if self.age >= self.mesh.expires {
+            self.check_stubs();
+            let expires = if self.tissue.is_some() { u64::MAX } else { self.age + MeshCache::LIFE };
+            self.mesh = MeshCache { mesh: Arc::new(self.build_mesh()), expires };
+        }
+        self.mesh.mesh.clone()
+    }
+
+    /// Bytes of its latest collision mesh.
+    pub fn mesh_footprint(&self) -> usize {
+        self.mesh.mesh.footprint()
+    }
+
+    fn build_mesh(&self) -> CollisionMesh {
+        let mut draft = Draft::new(self);
+        let area_limits = self.area_limits(&draft.triangles);
+        draft.add_wheels();
+        draft.add_stubs();
+        if self.tissue.is_some() {
+            draft.add_regions();
+        } else {
+            draft.drop_buried_sides();
+        }
+        CollisionMesh { area_limits, depth_ranges: self.depth_ranges(), ..draft.into_mesh() }
+    }
+
+    fn area_limits(&self, triangles: &[[usize; 3]]) -> Vec<AreaLimit> {
+        /// Height over base under which a triangle has no clear inside.
+        const SLIVER: f64 = 0.04;
+        let share = match &self.tissue {
+            Some(tissue) => LEAST_SOFT_AREA * tissue.def.settings.rest_scale().min(1.0).powi(2),
+            None if self.collides_with_itself && self.is_damaged && !self.def.has_depth => LEAST_CRUSHED_AREA,
+            None => return Vec::new(),
+        };
+        let limit = |&[a, b, c]: &[usize; 3]| {
+            let [first, second] = [b, c].map(|node| self.rest_place(node) - self.rest_place(a));
+            let area = first.perp_dot(second) / 2.0;
+            let longest = first.length_squared().max(second.length_squared()).max(first.distance_squared(second));
+            let counts = self.tissue.is_some() || [a, b, c].iter().all(|&node| self.meets_itself(node));
+            let nodes = if area > 0.0 { [a, b, c] } else { [a, c, b] }.map(|node| node as u32);
+            (counts && 2.0 * area.abs() > SLIVER * longest)
+                .then_some(AreaLimit { nodes, least_area: (share * area.abs()) as f32 })
+        };
+        triangles.iter().filter_map(limit).collect()
+    }
+
+    /// A node stands for the whole width of the beams that run from it straight into the picture.
+    fn depth_ranges(&self) -> Vec<[f32; 2]> {
+        /// m in side view.
+        const SAME_POINT: f64 = 0.15;
+        if !self.def.has_depth || !self.collides_with_itself {
+            return Vec::new();
+        }
+        let range = |node: usize| {
+            let across = self.links_of(node).filter(|&(other, beam)| {
+                !self.is_broken(beam) && self.rest_place(other).distance(self.rest_place(node)) < SAME_POINT
+            });
+            let depths = across.map(|(other, _)| self.depth[other] as f32);
+            depths.fold([self.depth[node] as f32; 2], |[least, most], z| [least.min(z), most.max(z)])
+        };
+        let mut ranges: Vec<[f32; 2]> = (0..self.position.len()).map(range).collect();
+        for wheel in &self.def.machinery.wheels {
+            let center = self.depth[wheel.axle] as f32;
+            ranges[wheel.nodes()].fill([center - wheel.width / 2.0, center + wheel.width / 2.0]);
+        }
+        ranges
+    }
+
+    /// Labels the sets of nodes that surface beams or faces join. A wheel is one set, with its axle
+    /// unless that is part of another surface.
+    fn find_shells(&self) -> (Vec<u32>, usize) {
+        let mut sets = DisjointSets::new(self.position.len());
+        let is_bare = |node: usize| !self.links_of(node).any(|(_, beam)| self.can_collide(beam));
+        let wheel_beams = |wheel: &WheelDef| {
+            let spokes = if is_bare(wheel.axle) { wheel.hub_beams.clone() } else { 0..0 };
+            spokes.chain(wheel.tyre_beams.clone()).filter(|&beam| !self.is_broken(beam))
+        };
+        let surface_beams = (0..self.def.beams.len()).filter(|&beam| self.can_collide(beam));
+        let face_edges = self.faces().flat_map(|face| face.edges);
+        for edge in surface_beams.chain(face_edges).chain(self.def.machinery.wheels.iter().flat_map(wheel_beams)) {
+            let [a, b] = self.def.edge_ends(edge);
+            sets.join(a, b);
+        }
+        sets.into_labels()
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn new(structure: &'a Structure) -> Self {
+        let (count, (shell_of, shell_count)) = (structure.position.len(), structure.find_shells());
+        let radius = |node: usize| structure.tissue.as_ref().map_or(0.0, |tissue| tissue.node_radius(node) as f32);
+        let mut draft = Self {
+            structure,
+            places: structure.position.clone(),
+            node_of: (0..count).collect(),
+            attachments: Vec::new(),
+            points: (0..count).map(|node| (node, radius(node))).collect(),
+            edges: Vec::new(),
+            triangles: structure.solid_triangles(),
+            shell_of,
+            shell_count,
+        };
+        // The angles of a soft body's regions take the next numbers.
+        draft.places.resize(structure.freedom_count(), DVec2::ZERO);
+        draft.node_of.resize(structure.freedom_count(), 0);
+        for (edge, sides) in structure.exposed_beams() {
+            let [a, b] = structure.def.edge_ends(edge);
+            draft.add_edge(edge, [a, b], radius(a).min(radius(b)), sides, structure.is_on_outline(edge));
+        }
+        draft
+    }
+
+    fn add_edge(&mut self, id: usize, ends: [usize; 2], radius: f32, sides: Sides, can_be_buried: bool) {
+        let [a, b] = ends.map(|end| &self.structure.def.nodes[self.node_of[end]]);
+        let edge = MeshEdge {
+            meets_terrain: a.terrain_collision && b.terrain_collision,
+            ..MeshEdge::new(id, ends, radius, sides, a.friction.mean(b.friction))
+        };
+        self.edges.push((edge, can_be_buried));
+    }
+
+    /// Returns its vertex.
+    fn attach(&mut self, attachment: Attachment, place: DVec2) -> usize {
+        let (Attachment::Region { node, .. } | Attachment::Beam { node, .. }) = attachment;
+        self.attachments.push(attachment);
+        self.places.push(place);
+        self.node_of.push(node);
+        self.places.len() - 1
+    }
+
+    /// A wheel is solid out to its outermost whole ring.
+    fn add_wheels(&mut self) {
+        let structure = self.structure;
+        for wheel in &structure.def.machinery.wheels {
+            let is_whole = |mut beams: std::ops::Range<usize>| beams.all(|beam| !structure.is_broken(beam));
+            let has_tyre = !wheel.tread.is_empty() && is_whole(wheel.tyre_beams.clone());
+            if !is_whole(wheel.hub_beams.clone()) {
+                continue;
+            }
+            let ring = if has_tyre { wheel.tread.clone() } else { wheel.rim.clone() };
+            let next = |node: usize| if node + 1 == ring.end { ring.start } else { node + 1 };
+            self.triangles.extend(ring.clone().map(|node| [node, next(node), wheel.axle]));
+            for (edge, _) in self.edges.iter_mut().filter(|(edge, _)| wheel.hub_beams.contains(&(edge.id as usize))) {
+                edge.is_boundary = !has_tyre;
+            }
+        }
+    }
+
+    fn add_stubs(&mut self) {
+        let (structure, first_tip) = (self.structure, self.places.len());
+        let stubs = &structure.stubs.0;
+        for stub in stubs {
+            let attachment = Attachment::Beam { node: stub.node, other: stub.carrier_node, offset: stub.offset };
+            let tip = self.attach(attachment, structure.stub_tip(stub));
+            self.points.push((tip, 0.0));
+            self.add_edge(EXTRA_EDGE + tip, [stub.node, tip], 0.0, Sides::BOTH, true);
+        }
+        for (order, [first, second]) in structure.cut_faces().into_iter().enumerate() {
+            let (tips, roots) = ([first_tip + first, first_tip + second], [stubs[first].node, stubs[second].node]);
+            self.triangles.push([roots[0], tips[0], tips[1]]);
+            if roots[0] != roots[1] {
+                self.triangles.push([roots[0], roots[1], tips[1]]);
+            }
+            if self.places[tips[0]].distance(self.places[tips[1]]) > THIN {
+                self.add_edge(EXTRA_EDGE + self.places.len() + order, tips, 0.0, Sides::BOTH, true);
+            }
+        }
+    }
+
+    /// A region with no edge is a disc, which rolls if it can turn. A square one also collides by its corners.
+    fn add_regions(&mut self) {
+        let Some(tissue) = &self.structure.tissue else { return };
+        let settings = &tissue.def.settings;
+        let mut has_edge = vec![false; self.shell_of.len()];
+        self.edges.iter().flat_map(|(edge, _)| edge.ends).for_each(|node| has_edge[node as usize] = true);
+        for node in 0..has_edge.len() {
+            let (radius, center) = (self.points[node].1, self.places[node]);
+            let is_alone = !self.structure.links_of(node).any(|(_, beam)| self.structure.can_collide(beam));
+            if !self.structure.def.nodes[node].collision || !(is_alone || has_edge[node]) {
+                continue;
+            }
+            if is_alone {
+                if settings.is_jointed() {
+                    self.points[node].0 = self.attach(Attachment::Region { node, arm: Vec2::ZERO }, center);
+                }
+                self.add_edge(EXTRA_EDGE + node, [self.points[node].0; 2], radius, Sides::BOTH, false);
+            }
+            if settings.is_jointed() && settings.shape_type == ShapeType::Rectangle {
+                for corner in Rect::around([DVec2::ZERO]).grown(radius.into()).corners() {
+                    let vertex = self.attach(Attachment::Region { node, arm: corner.as_vec2() }, center);
+                    self.points.push((vertex, 0.0));
+                }
+            }
+        }
+    }
+
+    fn shell_at(&self, vertex: usize) -> usize {
+        self.shell_of[self.node_of[vertex]] as usize
+    }
+
+    /// Where a structure is folded or seen through its depth, a side can lie within triangles that
+    /// it is no part of. It would trap whatever came in during a crash.
+    fn drop_buried_sides(&mut self) {
+        /// m in front of a side at which it is tested.
+        const PROBE: f64 = 0.002;
+        let corners = |triangle: [usize; 3]| triangle.map(|vertex| self.places[vertex]);
+        let sweep = SweepList::of(self.triangles.iter().map(|&triangle| Rect::around(corners(triangle))));
+        let mut edges = std::mem::take(&mut self.edges);
+        for (edge, _) in edges.iter_mut().filter(|(_, can_be_buried)| *can_be_buried) {
+            let ([from, to], shell) = (edge.ends.map(|end| self.places[end as usize]), self.shell_at(edge.ends[0] as usize));
+            let is_inside = |point: DVec2| {
+                let mut near = sweep.overlapping(Rect::around([point])).map(|index| self.triangles[index]);
+                near.any(|triangle| self.shell_at(triangle[0]) == shell && triangle_contains(corners(triangle), point))
+            };
+            let is_buried = |offset| [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset));
+            let left = (to - from).normalize_or_zero().perp() * PROBE;
+            edge.sides = Sides { left: edge.sides.left && !is_buried(left), right: edge.sides.right && !is_buried(-left) };
+        }
+        edges.retain(|(edge, _)| edge.sides.any());
+        self.edges = edges;
+    }
+
+    fn into_mesh(mut self) -> CollisionMesh {
+        let structure = self.structure;
+        let (mut points, mut edges, mut triangles) =
+            (std::mem::take(&mut self.points), std::mem::take(&mut self.edges), std::mem::take(&mut self.triangles));
+        edges.sort_by_key(|(edge, _)| self.shell_at(edge.ends[0] as usize));
+        triangles.sort_by_key(|triangle| self.shell_at(triangle[0]));
+        let mut incident: Vec<(usize, usize)> = (edges.iter().enumerate())
+            .flat_map(|(index, (edge, _))| edge.ends.map(|end| (end as usize, index)))
+            .collect();
+        incident.sort_unstable();
+        incident.dedup();
+        let edges_at = |vertex: usize| {
+            let from = &incident[incident.partition_point(|&(end, _)| end < vertex)..];
+            from.iter().take_while(move |&&(end, _)| end == vertex).map(|&(_, edge)| edge)
+        };
+        let is_inner = |vertex: usize| {
+            structure.tissue.is_some() && vertex < structure.position.len() && edges_at(vertex).next().is_none()
+        };
+        let collides = |vertex: usize| structure.def.nodes[self.node_of[vertex]].collision;
+        points.retain(|&(vertex, _)| collides(vertex) || edges_at(vertex).next().is_some());
+        points.sort_by_cached_key(|&(vertex, _)| (self.shell_at(vertex), is_inner(vertex)));
+
+        let mut masses = vec![0.0; structure.piece_count];
+        for (&piece, inverse_mass) in structure.piece_of.iter().zip(&structure.inverse_mass) {
+            masses[piece as usize] += inverse_mass.recip();
+        }
+        let mut is_wheel = vec![false; self.shell_count];
+        for node in structure.def.machinery.wheels.iter().flat_map(WheelDef::nodes) {
+            is_wheel[self.shell_at(node)] = true;
+        }
+        let mut mesh = CollisionMesh::default();
+        let (mut edges, mut triangles) = (edges.into_iter().map(|(edge, _)| edge).peekable(), triangles.iter().peekable());
+        for members in points.chunk_by(|a, b| self.shell_at(a.0) == self.shell_at(b.0)) {
+            let shell = self.shell_at(members[0].0);
+            mesh.edges.extend(std::iter::from_fn(|| edges.next_if(|edge| self.shell_at(edge.ends[0] as usize) <= shell)));
+            while let Some(triangle) = triangles.next_if(|triangle| self.shell_at(triangle[0]) <= shell) {
+                if self.shell_at(triangle[0]) == shell {
+                    mesh.triangles.push(triangle.map(|vertex| vertex as u32));
+                }
+            }
+            for &(vertex, radius) in members {
+                let (index, node) = (self.node_of[vertex], &structure.def.nodes[self.node_of[vertex]]);
+                let point = MeshPoint {
+                    collides: node.collision,
+                    meets_terrain: node.terrain_collision,
+                    meets_own_structure: structure.meets_itself(index) && !is_inner(vertex),
+                    ..MeshPoint::new(vertex, if is_inner(vertex) { 0.0 } else { radius }, node.friction)
+                };
+                mesh.add_point(point, edges_at(vertex));
+            }
+            let piece = structure.piece_of[self.node_of[members[0].0]];
+            let inner_count = members.iter().filter(|&&(vertex, _)| is_inner(vertex)).count();
+            let shell = Shell { piece, mass: masses[piece as usize], is_wheel: is_wheel[shell], ..Shell::default() };
+            mesh.close_shell(inner_count, shell);
+        }
+        CollisionMesh { attachments: self.attachments, ..mesh }
+    }
+}

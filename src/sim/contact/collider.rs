@@ -1,0 +1,253 @@
+//! One shell of a collision mesh as it stands in an island, and the rules for what it may touch.
+
+use super::pair::{ContactMaterial, ContactWork, Face, Pair};
+use super::row::MAX_PUSH;
+use super::slots::Slots;
+use super::warm_start::{Owner, WarmStart};
+use super::{BACKFACE_TOLERANCE, SKIN};
+use crate::geom::{distance_to_segment, triangle_contains};
+use crate::sim::Structure;
+use crate::sim::collision_mesh::{CollisionMesh, MeshEdge, MeshPoint, Shell};
+use crate::sim::filter::{Exclusions, Filter};
+use crate::sim::terrain::Ground;
+use glam::{DVec2, Vec2};
+use std::ops::Range;
+
+/// What a collider needs of its owner besides the mesh. It lasts for a tick.
+#[derive(Clone, Copy)]
+pub(super) struct ColliderInfo {
+    pub owner: Owner,
+    pub source: MeshSource,
+    pub shell: usize,
+    /// The slot of the mesh's vertex 0.
+    pub first_slot: usize,
+    /// The slot that its features are numbered from.
+    pub first_feature: usize,
+    pub filter: Filter,
+    pub restitution: f32,
+    /// N that one point of it can carry along its surface.
+    pub shear_strength: f32,
+    pub has_inner_points: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum MeshSource {
+    /// An index of the island's structures.
+    Structure(usize),
+    Body,
+    Terrain(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Collider<'a> {
+    pub info: &'a ColliderInfo,
+    pub mesh: &'a CollisionMesh,
+    pub shell: &'a Shell,
+    pub structure: Option<&'a Structure>,
+    pub ground: Option<&'a Ground>,
+}
+
+/// How two colliders are related.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Relation {
+    SameShell,
+    /// Parts of a structure that are still joined. They may be built overlapping.
+    SamePiece,
+    SameStructure,
+    Separate,
+}
+
+impl<'a> Collider<'a> {
+    #[inline]
+    pub fn slot(&self, vertex: u32) -> usize {
+        self.info.first_slot + vertex as usize
+    }
+
+    #[inline]
+    pub fn ends(&self, edge: &MeshEdge) -> [usize; 2] {
+        edge.ends.map(|end| self.slot(end))
+    }
+
+    /// Indices into the mesh's points.
+    pub fn points(&self) -> Range<usize> {
+        self.shell.points.start..if self.info.has_inner_points { self.shell.points.end } else { self.shell.first_inner_point }
+    }
+
+    pub fn edges(&self) -> &'a [MeshEdge] {
+        &self.mesh.edges[self.shell.edges.clone()]
+    }
+
+    pub fn triangles(&self) -> &'a [[u32; 3]] {
+        &self.mesh.triangles[self.shell.triangles.clone()]
+    }
+
+    /// `None` if they never touch. Rapier has the contacts in which no structure takes part.
+    pub fn relation_to(&self, other: &Self, exclusions: &Exclusions) -> Option<Relation> {
+        let structure = self.structure.or(other.structure)?;
+        if !exclusions.allow(self.info.filter, other.info.filter) {
+            return None;
+        }
+        if self.info.source != other.info.source {
+            return Some(Relation::Separate);
+        }
+        let (is_same_piece, is_same_shell) = (self.shell.piece == other.shell.piece, self.info.shell == other.info.shell);
+        // In side view a wheel lies over its own vehicle.
+        if !structure.collides_with_itself || is_same_piece && (self.shell.is_wheel || other.shell.is_wheel) {
+            None
+        } else if is_same_shell {
+            Some(Relation::SameShell)
+        } else if is_same_piece {
+            Some(Relation::SamePiece)
+        } else {
+            Some(Relation::SameStructure)
+        }
+    }
+
+    /// Whether one of its points collides with `other` at all.
+    #[inline]
+    pub fn point_meets(&self, point: &MeshPoint, other: &Self, relation: Relation) -> bool {
+        point.collides
+            && (point.meets_terrain || other.ground.is_none())
+            && (point.meets_own_structure || relation == Relation::Separate)
+    }
+
+    /// The node that a vertex of a structure is, or is attached to.
+    fn node_at(&self, vertex: u32, slots: &Slots) -> usize {
+        slots.base_of(self.slot(vertex)) - self.info.first_slot
+    }
+
+    /// Whether two sets of vertices of one structure share any depth. In 2D they all do.
+    pub fn shares_depth(&self, first: &[u32], second: &[u32], slots: &Slots) -> bool {
+        /// m.
+        const TOLERANCE: f32 = 0.05;
+        if self.mesh.depth_ranges.is_empty() {
+            return true;
+        }
+        let [a, b] = [first, second].map(|vertices| {
+            let ranges = vertices.iter().map(|&vertex| self.mesh.depth_ranges[self.node_at(vertex, slots)]);
+            ranges.fold([f32::INFINITY, f32::NEG_INFINITY], |all, each| [all[0].min(each[0]), all[1].max(each[1])])
+        });
+        a[0] < b[1] + TOLERANCE && b[0] < a[1] + TOLERANCE
+    }
+
+    /// Whether a point may touch an edge of its own shell.
+    pub fn can_fold_onto(&self, point: &MeshPoint, edge: &MeshEdge, slots: &Slots) -> bool {
+        let Some(structure) = self.structure else { return false };
+        let (node, ends) = (self.node_at(point.vertex, slots), edge.ends.map(|end| self.node_at(end, slots)));
+        if ends.contains(&node) {
+            return false;
+        }
+        let is_all_nodes = node == point.vertex as usize && ends == edge.ends.map(|end| end as usize);
+        if structure.tissue.is_none() && is_all_nodes {
+            let built = |node: usize| structure.rest_place(node);
+            return distance_to_segment(built(node), ends.map(built)) > f64::from(SKIN) / 2.0;
+        }
+        // Where an outline wrinkles, contact between close neighbours would tie it in a knot. So would
+        // contact from within, once it has folded through itself.
+        ends.iter().all(|&end| structure.joint_between(node, end) != Some(true))
+            && self.outward_at(point, slots).dot(self.facing(edge, slots)) < 0.5
+    }
+
+    /// The unit normal on an edge's solid side as the tick began; zero if both are solid.
+    pub fn facing(&self, edge: &MeshEdge, slots: &Slots) -> Vec2 {
+        let [from, to] = self.ends(edge);
+        slots.start_offset(from, to).normalize_or_zero().perp() * (f32::from(edge.sides.left) - f32::from(edge.sides.right))
+    }
+
+    /// From a point to the far end of each edge at it, as the tick began.
+    fn arms_at(&self, point: &MeshPoint, slots: &Slots) -> impl Iterator<Item = (&'a MeshEdge, Vec2)> {
+        self.mesh.edges_at(point).map(move |edge| {
+            let far = edge.ends[usize::from(edge.ends[0] == point.vertex)];
+            (edge, slots.start_offset(self.slot(point.vertex), self.slot(far)))
+        })
+    }
+
+    /// The unit normal of the outline at a point; zero for a point that is not on it.
+    pub fn outward_at(&self, point: &MeshPoint, slots: &Slots) -> Vec2 {
+        let part = |(edge, arm): (&MeshEdge, Vec2)| {
+            if edge.sides.left && edge.sides.right { -arm.normalize_or_zero() } else { self.facing(edge, slots) }
+        };
+        let sum: Vec2 = self.arms_at(point, slots).map(part).sum();
+        sum / sum.length().max(1.0)
+    }
+
+    /// Whether the point is the part of its outline that would meet a face with this normal first.
+    ///
+    /// Where two corners meet, only such points may act. The others would lock flush sides together.
+    fn leads(&self, point: &MeshPoint, normal: Vec2, slots: &Slots) -> bool {
+        /// Sine of the angle by which a neighbour may be ahead.
+        const LEAN: f32 = 0.5;
+        self.arms_at(point, slots).all(|(_, arm)| {
+            let ahead = -arm.dot(normal);
+            ahead <= 0.0 || ahead * ahead <= LEAN * LEAN * arm.length_squared()
+        })
+    }
+
+    /// Whether a place was within its solid as the tick began.
+    pub fn contains(&self, place: DVec2, slots: &Slots) -> bool {
+        match self.ground {
+            Some(ground) => ground.way_out(place, BACKFACE_TOLERANCE.into()).is_some(),
+            None => self
+                .triangles()
+                .iter()
+                .any(|triangle| triangle_contains(triangle.map(|vertex| slots.start[self.slot(vertex)]), place)),
+        }
+    }
+
+    /// One of its points against an edge of `other`, with nothing to start from.
+    pub fn pair(&self, point: &MeshPoint, other: &Self, edge: &MeshEdge, relation: Relation, slots: &Slots) -> Pair {
+        /// m of an edge's end that a point ignores if it would only snag there.
+        const TRIM: f32 = 3.0 * SKIN;
+        let (slot, ends) = (self.slot(point.vertex), other.ends(edge));
+        let [mut from, mut to] = ends.map(|end| slots.start[end] - slots.start[slot]);
+        if other.ground.is_some() {
+            [from, to] = nearby_stretch([from, to], slots.velocity(slot).length());
+        }
+        let (offset, span) = (-from.as_vec2(), (to - from).as_vec2());
+        let is_left = edge.sides.left && (!edge.sides.right || span.perp_dot(offset) >= 0.0);
+        let normal = span.normalize_or_zero().perp() * if is_left { 1.0 } else { -1.0 };
+        let overhang = if point.radius + edge.radius > 0.0 || other.ground.is_some() {
+            edge.overhang
+        } else if !self.leads(point, normal, slots) {
+            [-TRIM; 2]
+        } else if self.ground.is_some() {
+            // Nodes rest a little under the terrain's top, so its corners stand proud of them.
+            [-BACKFACE_TOLERANCE; 2]
+        } else {
+            edge.overhang
+        };
+        let shear_strength = self.info.shear_strength.min(other.info.shear_strength);
+        let is_built_in = matches!(relation, Relation::SameShell | Relation::SamePiece);
+        // Nodes touch terrain at no distance, as in BeamNG.
+        let skin = if self.ground.is_some() || other.ground.is_some() { 0.0 } else { SKIN };
+        Pair {
+            key: (self.info.owner.feature(slot.wrapping_sub(self.info.first_feature) as u32), other.info.owner.feature(edge.id)),
+            point: slot as u32,
+            ends: ends.map(|end| end as u32),
+            offset,
+            face: if edge.is_disc() { Face::Disc } else { Face::Edge { span, sides: edge.sides, overhang } },
+            radii: [point.radius, edge.radius],
+            standoff: point.radius + edge.radius + skin,
+            material: ContactMaterial {
+                friction: point.friction.against(edge.friction),
+                max_friction: shear_strength,
+                restitution: self.info.restitution.max(other.info.restitution),
+                max_push: if is_built_in { 0.0 } else { MAX_PUSH.min(shear_strength) },
+            },
+            warm_start: WarmStart::default(),
+            active: false,
+            work: ContactWork::default(),
+        }
+    }
+}
+
+/// The part of a fixed segment that a point at the origin could reach in a tick, at a speed in m/s.
+/// Single precision would blur a longer one.
+fn nearby_stretch([from, to]: [DVec2; 2], speed: f32) -> [DVec2; 2] {
+    /// m, besides a tick's travel.
+    const REACH: f64 = 4.0;
+    let (length, reach) = (from.distance(to), REACH + f64::from(speed) * crate::defs::TICK);
+    let direction = (to - from) / length;
+    let nearest = (-from.dot(direction)).clamp(0.0, length);
+    [(nearest - reach).max(0.0), (nearest + reach).min(length)].map(|along| from + direction * along)
+}

@@ -1,0 +1,160 @@
+//! Limits within a structure, which are solved together with its contacts: the least area of a
+//! triangle, and the least or greatest length or twist of a soft body's joint.
+
+use super::SPECULATIVE_DISTANCE;
+use super::row::{Jacobian, NormalLaw, Row, Term};
+use super::slots::Slots;
+use super::warm_start::{ContactKey, FeatureId, Owner, WarmStart, WarmStartCache};
+use crate::defs::{JointType, TICK};
+use crate::sim::Structure;
+use crate::sim::collision_mesh::CollisionMesh;
+use glam::Vec2;
+use std::f32::consts::{PI, TAU};
+
+/// A soft body's limit is a spring and a damper. This is the rad/s of the spring on the limit's own
+/// nodes, and the damper's N·s/m over its N/m, in s. It stores next to no energy, and is slow to let a load bounce.
+const FREQUENCY: f32 = 1_500.0;
+const RETARDATION_TIME: f32 = 0.1;
+/// Times its least area from which a triangle is watched.
+const WATCHED_AREA: f32 = 2.2;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// `sides` are m from the first slot to the other two as the tick began, and `least` is in m².
+    Area { slots: [usize; 3], sides: [Vec2; 2], least: f32 },
+    /// `sign * (length - bound)` is not to be negative. `span` is m from the first slot to the second as the tick began.
+    Length { slots: [usize; 2], span: Vec2, bound: f32, sign: f32 },
+    /// Likewise for the radians by which the second angle has turned from the first; `spare` is that as the tick began.
+    Twist { slots: [usize; 2], spare: f32, sign: f32, beam: usize },
+}
+
+pub(super) struct Limit {
+    pub key: ContactKey,
+    kind: Kind,
+    /// Whether it pushes back to its bound. Crushed metal only goes no further.
+    is_elastic: bool,
+    /// The index of its structure in the island.
+    pub member: usize,
+    pub warm_start: WarmStart,
+    /// Whether the solver has a row for it in this substep.
+    pub active: bool,
+}
+
+/// A structure's place in its island.
+pub(super) struct LimitSource<'a> {
+    pub structure: &'a Structure,
+    pub mesh: &'a CollisionMesh,
+    pub owner: Owner,
+    pub member: usize,
+    pub first_slot: usize,
+}
+
+impl LimitSource<'_> {
+    /// Adds those that could act in this tick, if no two nodes close faster than `speed` in m/s.
+    pub fn add_limits(&self, speed: f32, slots: &Slots, cache: &WarmStartCache, limits: &mut Vec<Limit>) {
+        let mut add = |id: u64, kind: Kind, is_near: bool| {
+            let key = (self.owner.feature(u32::MAX - 1), FeatureId(id));
+            let warm_start = if is_near { cache.get(key) } else { WarmStart::default() };
+            let is_elastic = self.structure.tissue.is_some();
+            limits.push(Limit { key, kind, is_elastic, member: self.member, warm_start, active: false });
+        };
+        for limit in &self.mesh.area_limits {
+            let [a, b, c] = limit.nodes.map(|node| self.first_slot + node as usize);
+            let sides = [slots.start_offset(a, b), slots.start_offset(a, c)];
+            let spare = sides[0].perp_dot(sides[1]) / 2.0 - WATCHED_AREA * limit.least_area;
+            if spare < (sides[0].abs() + sides[1].abs()).max_element() * speed * TICK as f32 / 2.0 {
+                let id = limit.nodes.into_iter().fold(0, |id, node| id << 20 | u64::from(node));
+                add(id, Kind::Area { slots: [a, b, c], sides, least: limit.least_area }, spare < 0.0);
+            }
+        }
+        self.joint_limits(slots, |beam, order, kind| add(1 << 62 | (beam as u64) << 2 | order, kind, true));
+    }
+
+    /// `found` is given each with its beam and a number under 4.
+    fn joint_limits(&self, slots: &Slots, mut found: impl FnMut(usize, u64, Kind)) {
+        let structure = self.structure;
+        let Some(tissue) = structure.tissue.as_ref().filter(|tissue| tissue.def.settings.is_jointed()) else { return };
+        let settings = &tissue.def.settings;
+        let has_greatest_length = settings.joint_type == JointType::Spring && settings.length_ratio.0 > 0.0;
+        let has_twist_limits = settings.joint_type == JointType::Pin && settings.angular_limit_enabled;
+        if settings.disable_collision && !has_greatest_length && !has_twist_limits {
+            return;
+        }
+        for beam in structure.whole_beams() {
+            let [a, b] = structure.def.beams[beam].ends();
+            let ends = [self.first_slot + a, self.first_slot + b];
+            let length = |bound: f32, sign: f32| Kind::Length { slots: ends, span: slots.start_offset(ends[0], ends[1]), bound, sign };
+            if !settings.disable_collision {
+                found(beam, 0, length((tissue.node_radius(a) + tissue.node_radius(b)) as f32, 1.0));
+            }
+            if has_greatest_length {
+                found(beam, 1, length(settings.length_ratio.0 as f32 * structure.spawn_length(beam), -1.0));
+            }
+            if has_twist_limits {
+                let twist = (tissue.turn[b] - tissue.turn[a] + PI).rem_euclid(TAU) - PI;
+                let [first, second] = [settings.angular_limit_lower, settings.angular_limit_upper]
+                    .map(|limit| limit.0.to_radians() as f32 * structure.handedness);
+                let slots = ends.map(|slot| slot + structure.position.len());
+                found(beam, 2, Kind::Twist { slots, spare: twist - first.min(second), sign: 1.0, beam });
+                found(beam, 3, Kind::Twist { slots, spare: first.max(second) - twist, sign: -1.0, beam });
+            }
+        }
+    }
+}
+
+impl Limit {
+    /// `None` unless it is reached, or will be within the next `h` seconds.
+    #[inline]
+    pub fn row(&self, terms: &mut Vec<Term>, slots: &Slots, h: f32) -> Option<Row> {
+        // The gap in m or radians, and how it grows as each slot moves.
+        let (gap, gradient): (f32, &[(usize, Vec2)]) = match self.kind {
+            Kind::Area { slots: [a, b, c], sides, least } => {
+                let [first, second] = [(b, sides[0]), (c, sides[1])]
+                    .map(|(slot, side)| side + slots.displacement(slot) - slots.displacement(a));
+                let area = first.perp_dot(second) / 2.0;
+                if area > WATCHED_AREA * least {
+                    return None;
+                }
+                // Dividing by half the longest side makes it a height.
+                let scale = first.length_squared().max(second.length_squared()).max(first.distance_squared(second)).sqrt().recip();
+                let normal = |side: Vec2| side.perp() * scale;
+                ((area - least) * 2.0 * scale, &[(a, normal(second - first)), (b, normal(-second)), (c, normal(first))])
+            }
+            Kind::Length { slots: [a, b], span, bound, sign } => {
+                let (direction, length) = (span + slots.displacement(b) - slots.displacement(a)).normalize_and_length();
+                (sign * (length - bound), &[(a, -direction * sign), (b, direction * sign)])
+            }
+            Kind::Twist { slots: [a, b], spare, sign, .. } => {
+                let turn = slots.displacement(b).x - slots.displacement(a).x;
+                (spare + sign * turn, &[(a, -Vec2::X * sign), (b, Vec2::X * sign)])
+            }
+        };
+        let growth: f32 = gradient.iter().map(|&(slot, slope)| slope.dot(slots.velocity(slot))).sum();
+        if gap > (-growth * h).max(0.0) + SPECULATIVE_DISTANCE && self.warm_start.side == 0 {
+            return None;
+        }
+        let mut jacobian = Jacobian::new(terms, slots);
+        gradient.iter().for_each(|&(slot, slope)| jacobian.add_slot(slot, slope, Vec2::ZERO));
+        jacobian.into_row(|_, mass| {
+            if gap > 0.0 || !self.is_elastic {
+                return NormalLaw::speculative(gap, h);
+            }
+            let stiffness = mass * FREQUENCY * FREQUENCY;
+            NormalLaw {
+                min_velocity: f32::NEG_INFINITY,
+                spring_impulse: -stiffness * gap * h,
+                damping: stiffness * (RETARDATION_TIME + h) * h,
+            }
+        })
+    }
+
+    /// Whether it is a triangle that is being crushed.
+    pub fn is_crushed(&self) -> bool {
+        matches!(self.kind, Kind::Area { .. }) && self.warm_start.side != 0
+    }
+
+    /// The joint whose twist it limits, and its torque in N·m.
+    pub fn joint_torque(&self) -> Option<(usize, f32)> {
+        if let Kind::Twist { beam, .. } = self.kind { Some((beam, self.warm_start.normal_forces[0])) } else { None }
+    }
+}

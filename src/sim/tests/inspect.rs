@@ -1,0 +1,111 @@
+//! What a world holds and how far its objects are in each other, measured without the contact solver.
+
+use crate::geom::{distance_to_segment, triangle_contains};
+use crate::sim::{Body, Object, Structure, World};
+use glam::DVec2;
+
+pub fn momentum(world: &World) -> DVec2 {
+    world.objects.iter().map(|object| world.bulk_of(object)).map(|bulk| bulk.velocity * bulk.mass).sum()
+}
+
+/// Those that can move.
+pub fn free_objects(world: &World) -> impl Iterator<Item = &Object> {
+    world.objects.iter().filter(|object| object.name != "wall")
+}
+
+/// J: kinetic, as seen from a frame with this velocity, and gravitational.
+pub fn energy(world: &World, frame: DVec2) -> f64 {
+    let of = |mass: f64, place: DVec2, velocity: DVec2| {
+        mass * (velocity.distance_squared(frame) / 2.0 - world.scene.settings.gravity.dot(place))
+    };
+    let of_object = |object: &Object| {
+        let nodes = object.structure().into_iter().flat_map(|structure| {
+            (0..structure.position.len())
+                .map(move |node| of(structure.mass_of(node), structure.position[node], structure.velocity[node].as_dvec2()))
+        });
+        let bodies = object.bodies().into_iter().map(|body| world.rigid.bulk(body));
+        nodes.chain(bodies.map(|bulk| of(bulk.mass, bulk.center, bulk.velocity) + bulk.inertia * bulk.spin.powi(2) / 2.0)).sum::<f64>()
+    };
+    free_objects(world).map(of_object).sum()
+}
+
+/// Its colliding nodes, or the corners and centres of its bodies.
+pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
+    match &object.body {
+        Body::Structure(structure) => {
+            let colliding = structure.position.iter().zip(&structure.def.nodes).filter(|(_, node)| node.collision);
+            colliding.map(|(place, _)| *place).collect()
+        }
+        Body::Sprite(sprite) => (sprite.shards.iter())
+            .flat_map(|shard| {
+                let frame = shard.frame(&world.rigid, 0.0);
+                shard.form.parts.iter().flatten().map(move |&corner| frame.transform_point2(corner))
+            })
+            .collect(),
+        &Body::Rigid(body) => {
+            let (pose, shape) = (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
+            let corners = shape.as_cuboid().into_iter().flat_map(|cuboid| cuboid.to_polyline());
+            corners.chain([glam::Vec2::ZERO]).map(|corner| (*pose * corner).as_dvec2()).collect()
+        }
+    }
+}
+
+/// m by which the deepest of some places is within a structure's solid triangles.
+fn depth_in_structure(structure: &Structure, places: &[DVec2]) -> f64 {
+    let mesh = structure.clone().collision_mesh();
+    let at = |vertex: u32| structure.position[vertex as usize];
+    let is_of_nodes = |vertices: &[u32]| vertices.iter().all(|&vertex| (vertex as usize) < structure.position.len());
+    let mut deepest = 0.0_f64;
+    for shell in &mesh.shells {
+        let triangles = mesh.triangles[shell.triangles.clone()].iter().filter(|triangle| is_of_nodes(&triangle[..]));
+        let edges = mesh.edges[shell.edges.clone()].iter().filter(|edge| edge.is_boundary && is_of_nodes(&edge.ends));
+        for &place in places.iter().filter(|&&place| structure.bounds.contains(place)) {
+            if triangles.clone().any(|triangle| triangle_contains(triangle.map(at), place)) {
+                deepest = deepest.max(edges.clone().map(|edge| distance_to_segment(place, edge.ends.map(at))).fold(9.0, f64::min));
+            }
+        }
+    }
+    deepest
+}
+
+/// m by which anything is furthest within another object or the terrain.
+pub fn deepest_overlap(world: &World) -> f64 {
+    let mut deepest = 0.0_f64;
+    for guest in free_objects(world) {
+        let places = material_points(world, guest);
+        for (ground, &place) in world.grounds.iter().flat_map(|ground| places.iter().map(move |place| (ground, place))) {
+            deepest = deepest.max(ground.way_out(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))));
+        }
+        for host in world.objects.iter().filter(|host| host.id != guest.id) {
+            deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &places)));
+            for body in host.bodies() {
+                let (pose, bounds) = (world.rigid.body(body).position(), world.rigid.bounds(body));
+                let shape = world.rigid.colliders_of(body).next().unwrap().shape();
+                for place in places.iter().filter(|&&place| bounds.contains(place)).map(|place| place.as_vec2()) {
+                    if shape.contains_point(pose, place) {
+                        deepest = deepest.max(shape.distance_to_point(pose, place, false).abs().into());
+                    }
+                }
+            }
+        }
+    }
+    deepest
+}
+
+/// How many triangles of soft bodies are inside out.
+pub fn inverted_triangles(world: &World) -> usize {
+    let of = |structure: &Structure| {
+        let area = |nodes: [u32; 3]| {
+            let [a, b, c] = nodes.map(|node| structure.position[node as usize]);
+            (b - a).perp_dot(c - a)
+        };
+        structure.clone().collision_mesh().area_limits.iter().filter(|triangle| area(triangle.nodes) < 0.0).count()
+    };
+    world.objects.iter().filter_map(Object::structure).filter(|structure| structure.tissue.is_some()).map(of).sum()
+}
+
+/// How many single regions have been torn out of soft bodies.
+pub fn crumbs(world: &World) -> usize {
+    let tissues = world.objects.iter().filter_map(|object| object.structure()?.tissue.as_ref());
+    tissues.flat_map(|tissue| &tissue.loose).filter(|&&loose| loose).count()
+}

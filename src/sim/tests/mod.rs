@@ -1,0 +1,3 @@
+mod contact_property;
+mod inspect;
+mod random_scenes;
