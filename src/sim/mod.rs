@@ -5,6 +5,7 @@ mod beams;
 mod collision_mesh;
 mod commands;
 mod contact;
+mod containment;
 mod figures;
 mod filter;
 mod footprint;

@@ -18,7 +18,7 @@ pub(crate) struct BodyState {
 }
 
 impl BodyState {
-    fn of(body: &RigidBody) -> Self {
+    pub fn of(body: &RigidBody) -> Self {
         Self { pose: *body.position(), velocity: body.linvel(), spin: body.angvel() }
     }
 }
@@ -237,28 +237,25 @@ impl RigidWorld {
         }
     }
 
-    /// Rapier's terrain is a hollow line, which a body whose centre is under it would fall away from.
-    pub fn unbury(&mut self, grounds: &[Ground]) {
-        /// m. A centre right on the line has no side either.
-        const ON_THE_LINE: f64 = -1e-4;
-        let mut lifts = Vec::new();
-        for (handle, body) in self.physics.bodies.iter().filter(|(_, body)| body.is_dynamic() && !body.is_sleeping()) {
-            let center = body.center_of_mass().as_dvec2();
-            if let Some([from, to]) =
-                grounds.iter().find_map(|ground| Some(ground.edge(ground.way_out(center, ON_THE_LINE)?)))
-                && self.may_touch(handle, Filter::GROUND)
-            {
-                let outward = (to - from).normalize().perp();
-                let half_extent = outward.abs().dot(self.bounds(handle).size()) / 2.0;
-                lifts.push((handle, outward.as_vec2(), (outward.dot(from - center) + half_extent) as f32));
+    /// Rolling resistance, for a slow ball that nothing is speeding up. It would never sleep otherwise.
+    pub fn brake_slow_balls(&mut self) {
+        /// m/s under which it acts, and its m/s².
+        const SLOW: f32 = 0.25;
+        const DECELERATION: f32 = 0.05;
+        for handle in self.moving_bodies() {
+            let Some(ball) = self.colliders_of(handle).next().and_then(|collider| collider.shape().as_ball()) else { continue };
+            let (state, radius) = (BodyState::of(self.body(handle)), ball.radius);
+            let speed = state.velocity.length();
+            let is_rolling = (state.spin.abs() * radius - speed).abs() < 0.1 * speed && self.physics.gravity != Vec2::ZERO;
+            if is_rolling && speed < SLOW && speed < self.state_before(handle).velocity.length() + 1e-5 {
+                let kept = (1.0 - DECELERATION * TICK as f32 / speed).max(0.0);
+                self.set_state(handle, BodyState { velocity: state.velocity * kept, spin: state.spin * kept, ..state });
             }
         }
-        for (handle, outward, distance) in lifts {
-            let mut state = BodyState::of(self.body(handle));
-            state.pose.translation += outward * distance;
-            state.velocity -= outward * outward.dot(state.velocity).min(0.0);
-            self.set_state(handle, state);
-        }
+    }
+
+    pub fn moving_bodies(&self) -> Vec<RigidBodyHandle> {
+        self.physics.active_bodies().filter(|(_, body)| body.is_dynamic()).map(|(handle, _)| handle).collect()
     }
 
     pub fn body(&self, handle: RigidBodyHandle) -> &RigidBody {

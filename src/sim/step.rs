@@ -51,6 +51,9 @@ impl World {
         ended(Phase::Islands);
         self.step_islands(&groups);
         ended(Phase::Beams);
+        self.rigid.undo_tunnelling(&self.grounds);
+        self.rigid.brake_slow_balls();
+        ended(Phase::Rapier);
         self.strain_tissues();
         ended(Phase::SoftBodies);
         self.announce_breaks();

@@ -9,7 +9,7 @@ use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
 /// Shares of its area as built under which a triangle resists: a soft body's, and a damaged structure's.
-const LEAST_SOFT_AREA: f64 = 0.25;
+const LEAST_SOFT_AREA: f64 = 0.3;
 const LEAST_CRUSHED_AREA: f64 = 0.1;
 /// Keeps the ids of discs, stubs and cut faces apart from those of beams.
 const EXTRA_EDGE: usize = 1 << 30;

@@ -5,14 +5,16 @@
 
 use super::aabb::{Aabb, Boxed, for_each_overlap};
 use super::collider::{Collider, Relation};
-use super::overlap::{Nearby, Overlap, Verdict};
-use super::pair::{Face, Pair};
+use super::intersection::{Intersection, Nearby};
+use super::pair::Pair;
+use super::separation::{Overlap, Separation};
 use super::slots::Slots;
-use super::warm_start::WarmStartCache;
+use super::warm_start::{WarmStart, WarmStartCache};
 use super::{MARGIN, SKIN};
 use crate::defs::TICK;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use crate::sim::filter::Exclusions;
+use crate::sim::terrain::Ground;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 /// The straight path that each vertex is expected to take.
@@ -41,9 +43,10 @@ pub(super) struct BroadPhase {
     shells: [Vec<Boxed>; 2],
     shell_pairs: Vec<[usize; 2]>,
     nearby: [Nearby; 2],
-    overlap: Overlap,
-    /// For the pairs of colliders that overlapped as the tick began, in order.
-    verdicts: Vec<([usize; 2], Verdict)>,
+    overlaps: Vec<Overlap>,
+    separation: Separation,
+    /// What the latest search has added: two colliders, the side whose points they are, and a range of the pairs.
+    added: Vec<([usize; 2], usize, std::ops::Range<usize>)>,
     known: KnownPairs,
 }
 
@@ -64,10 +67,10 @@ impl KnownPairs {
         }
     }
 
-    fn contains(&self, pairs: &[Pair], point: usize, ends: [usize; 2]) -> bool {
+    fn find(&self, pairs: &[Pair], point: usize, ends: [usize; 2]) -> Option<usize> {
         let link = |link: u32| (link as usize).checked_sub(1);
-        let mut indices = std::iter::successors(link(self.first[point]), |&index| link(self.next[index]));
-        indices.any(|index| pairs[index].ends.map(|end| end as usize) == ends)
+        let mut indices = std::iter::successors(link(*self.first.get(point)?), |&index| link(self.next[index]));
+        indices.find(|&index| pairs[index].ends.map(|end| end as usize) == ends)
     }
 }
 
@@ -76,6 +79,7 @@ pub(super) struct Query<'a, Colliders> {
     /// Gives a collider by its index.
     pub collider: Colliders,
     pub exclusions: &'a Exclusions,
+    pub grounds: &'a [Ground],
     pub cache: &'a WarmStartCache,
     /// s since the tick began.
     pub elapsed: f32,
@@ -153,7 +157,6 @@ impl BroadPhase {
         self.stale.clear();
         self.stale.resize(forecast.ranges.len(), true);
         self.is_first_search = true;
-        self.verdicts.clear();
         self.known.next.clear();
         self.known.first.clear();
         self.known.first.resize(slots.len(), 0);
@@ -182,6 +185,8 @@ impl BroadPhase {
             self.forecast.renew(index, &(query.collider)(index), slots, query.elapsed);
         }
         self.find_shell_pairs();
+        self.known.update(pairs);
+        self.added.clear();
         for order in 0..self.shell_pairs.len() {
             let indices = self.shell_pairs[order];
             let colliders = indices.map(&query.collider);
@@ -189,7 +194,26 @@ impl BroadPhase {
                 self.search_between(indices, &colliders, relation, query, slots, pairs);
             }
         }
-        self.is_first_search = false;
+        let mut exits = Vec::new();
+        if std::mem::take(&mut self.is_first_search) {
+            exits = self.separation.resolve(&self.overlaps, &query.collider, query.grounds, slots);
+            self.overlaps.clear();
+        }
+        if !self.separation.is_empty() {
+            for (indices, side, range) in self.added.drain(..) {
+                self.separation.release_barbs(indices, &indices.map(&query.collider), side, &mut pairs[range]);
+            }
+        }
+        if !exits.is_empty() {
+            self.known.update(pairs);
+        }
+        for mut exit in exits {
+            exit.warm_start = WarmStart { side: exit.warm_start.side, ..query.cache.get(exit.key) };
+            match self.known.find(pairs, exit.point as usize, exit.ends.map(|end| end as usize)) {
+                Some(index) => pairs[index] = exit,
+                None => pairs.push(exit),
+            }
+        }
     }
 
     /// Those whose bounds overlap, and of which one is stale. Each shell is paired with itself too.
@@ -214,7 +238,7 @@ impl BroadPhase {
         colliders: &[Collider<'a>; 2],
         relation: Relation,
         query: &Query<Colliders>,
-        slots: &mut Slots,
+        slots: &Slots,
         pairs: &mut Vec<Pair>,
     ) {
         let side_count = if relation == Relation::SameShell { 1 } else { 2 };
@@ -222,27 +246,15 @@ impl BroadPhase {
             self.forecast.gather(&colliders[side], self.forecast.bounds[indices[1 - side]], &mut self.nearby[side]);
         }
         if self.is_first_search && relation != Relation::SameShell {
-            let (first, bounds) = (pairs.len(), indices.map(|index| self.forecast.bounds[index]));
-            let is_in_bounds = |side: usize, place: DVec2| bounds[side].contains((place - self.forecast.origin).as_vec2());
-            let verdict = self.overlap.resolve(colliders, &mut self.nearby, relation, is_in_bounds, slots, pairs);
-            for pair in &mut pairs[first..] {
-                pair.warm_start = super::warm_start::WarmStart { side: pair.warm_start.side, ..query.cache.get(pair.key) };
-            }
-            if verdict != Verdict::Apart {
-                self.verdicts.push((indices, verdict));
+            let Forecast { bounds, origin, .. } = &self.forecast;
+            let is_in_bounds = |side: usize, place: DVec2| bounds[indices[side]].contains((place - origin).as_vec2());
+            if let Some(intersection) = Intersection::find(colliders, &mut self.nearby, relation, is_in_bounds, slots) {
+                self.overlaps.push((indices, relation, intersection));
             }
         }
-        let verdict = match self.verdicts.binary_search_by_key(&indices, |&(indices, _)| indices) {
-            Ok(found) => self.verdicts[found].1,
-            Err(_) => Verdict::Apart,
-        };
-        if verdict == Verdict::Ignore {
-            return;
-        }
-        self.known.update(pairs);
         for side in 0..side_count {
             let (own, other) = (&colliders[side], &colliders[1 - side]);
-            let [first, second] = &mut self.nearby;
+            let ([first, second], first_pair) = (&mut self.nearby, pairs.len());
             let (points, edges) = match (side_count, side) {
                 (1, _) => (&mut first.points, &mut first.edges),
                 (_, 0) => (&mut first.points, &mut second.edges),
@@ -256,37 +268,18 @@ impl BroadPhase {
                     && own.point_meets(point, other, relation)
                     && (edge.meets_terrain || own.ground.is_none())
                     && self.forecast.may_touch(slot, ends, point.radius + edge.radius + SKIN + margins, slots, query.elapsed)
-                    && !self.known.contains(pairs, slot, ends)
+                    && self.known.find(pairs, slot, ends).is_none()
                     && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))
                     && (relation != Relation::SameShell || own.can_fold_onto(point, edge, slots));
                 if is_candidate {
                     let mut pair = own.pair(point, other, edge, relation, slots);
-                    if let Verdict::Separating(direction) = verdict
-                        && is_barb(&pair, if side == 0 { direction } else { -direction })
-                    {
-                        return;
-                    }
                     if self.is_first_search {
                         pair.warm_start = query.cache.get(pair.key);
                     }
                     pairs.push(pair);
                 }
             });
+            self.added.push((indices, side, first_pair..pairs.len()));
         }
     }
-}
-
-/// Whether a pair would hold together two shells that have passed into each other, given the way out for its point.
-fn is_barb(pair: &Pair, way_out: Vec2) -> bool {
-    /// Cosine between a contact's normal and the way out, under which it would catch or wedge.
-    const HELPS: f32 = 0.1;
-    let normal = match pair.face {
-        Face::Edge { span, sides, .. } => {
-            let left = span.normalize_or_zero().perp();
-            if sides.left && (!sides.right || left.dot(pair.offset) >= 0.0) { left } else { -left }
-        }
-        Face::Disc => pair.offset.normalize_or_zero(),
-        Face::Plane { normal } => normal,
-    };
-    normal.dot(way_out) < HELPS
 }

@@ -3,9 +3,9 @@
 use super::pair::{ContactMaterial, ContactWork, Face, Pair};
 use super::row::MAX_PUSH;
 use super::slots::Slots;
-use super::warm_start::{Owner, WarmStart};
+use super::warm_start::{FeatureId, Owner, WarmStart};
 use super::{BACKFACE_TOLERANCE, SKIN};
-use crate::geom::{distance_to_segment, triangle_contains};
+use crate::geom::{closest_on_segment, distance_to_segment, triangle_contains};
 use crate::sim::Structure;
 use crate::sim::collision_mesh::{CollisionMesh, MeshEdge, MeshPoint, Shell};
 use crate::sim::filter::{Exclusions, Filter};
@@ -57,7 +57,37 @@ pub(super) enum Relation {
     Separate,
 }
 
+/// Names a connected piece of a structure, a body or a terrain.
+pub(super) type PieceId = FeatureId;
+
 impl<'a> Collider<'a> {
+    pub fn piece(&self) -> PieceId {
+        self.info.owner.feature(self.shell.piece)
+    }
+
+    /// The outer points of every shell of its piece.
+    pub fn piece_points(&self) -> impl Iterator<Item = &'a MeshPoint> {
+        let (mesh, piece) = (self.mesh, self.shell.piece);
+        let shells = if self.structure.is_some() { &mesh.shells[..] } else { std::slice::from_ref(self.shell) };
+        let own = shells.iter().filter(move |shell| shell.piece == piece);
+        own.flat_map(|shell| &mesh.points[shell.points.start..shell.first_inner_point.max(shell.points.start + 1)])
+    }
+
+    /// Its one edge, if it is a ball or a loose region.
+    pub fn disc(&self) -> Option<&'a MeshEdge> {
+        self.edges().first().filter(|edge| edge.is_disc())
+    }
+
+    /// The boundary edge that is nearest to a place, and how far along it.
+    pub fn nearest_edge(&self, place: DVec2, slots: &Slots) -> Option<(&'a MeshEdge, f32)> {
+        let segment = |edge: &MeshEdge| self.ends(edge).map(|end| slots.start[end]);
+        let measure = |edge: &'a MeshEdge| (closest_on_segment(place, segment(edge)), edge);
+        let edges = self.edges().iter().filter(|edge| edge.is_boundary).map(measure);
+        let (nearest, edge) = edges.min_by(|a, b| a.0.distance_squared(place).total_cmp(&b.0.distance_squared(place)))?;
+        let [from, to] = segment(edge);
+        Some((edge, (nearest.distance(from) / from.distance(to).max(f64::MIN_POSITIVE)) as f32))
+    }
+
     #[inline]
     pub fn slot(&self, vertex: u32) -> usize {
         self.info.first_slot + vertex as usize
@@ -185,13 +215,18 @@ impl<'a> Collider<'a> {
 
     /// Whether a place was within its solid as the tick began.
     pub fn contains(&self, place: DVec2, slots: &Slots) -> bool {
-        match self.ground {
-            Some(ground) => ground.way_out(place, BACKFACE_TOLERANCE.into()).is_some(),
-            None => self
-                .triangles()
-                .iter()
-                .any(|triangle| triangle_contains(triangle.map(|vertex| slots.start[self.slot(vertex)]), place)),
+        if let Some(ground) = self.ground {
+            return ground.way_out(place, BACKFACE_TOLERANCE.into()).is_some();
         }
+        let at = |vertex: u32| slots.start[self.slot(vertex)];
+        if let Some(disc) = self.disc() {
+            return at(disc.ends[0]).distance(place) < f64::from(disc.radius - BACKFACE_TOLERANCE);
+        }
+        self.triangles().iter().any(|&[a, b, c]| {
+            let [a, b, c] = [at(a), at(b), at(c)];
+            let is_level = (a.y < place.y) != (b.y < place.y) || (a.y < place.y) != (c.y < place.y);
+            is_level && triangle_contains([a, b, c], place)
+        })
     }
 
     /// One of its points against an edge of `other`, with nothing to start from.

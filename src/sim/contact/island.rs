@@ -108,7 +108,7 @@ impl<'a> Island<'a> {
             let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
             let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
             // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
-            if tissue.def.settings.is_jointed() { chosen.max(needed) } else { chosen }
+            if tissue.def.settings.is_jointed() { chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32) } else { chosen }
         };
         self.members.iter().map(wanted).max().unwrap_or(1)
     }
@@ -218,6 +218,7 @@ impl<'a> Island<'a> {
                 let query = Query {
                     collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, surroundings),
                     exclusions: &surroundings.rigid.exclusions,
+                    grounds: surroundings.grounds,
                     cache: surroundings.cache,
                     elapsed,
                 };

@@ -16,7 +16,7 @@ use std::f32::consts::{PI, TAU};
 const FREQUENCY: f32 = 1_500.0;
 const RETARDATION_TIME: f32 = 0.1;
 /// Times its least area from which a triangle is watched.
-const WATCHED_AREA: f32 = 2.2;
+const WATCHED_AREA: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 enum Kind {

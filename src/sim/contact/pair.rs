@@ -79,6 +79,32 @@ pub(super) struct Manifold {
 }
 
 impl Pair {
+    /// From the face toward the point, as the tick began.
+    pub fn start_normal(&self) -> Vec2 {
+        match self.face {
+            Face::Edge { span, sides, .. } => {
+                span.normalize_or_zero().perp() * f32::from(self.side(sides, span.perp_dot(self.offset)))
+            }
+            Face::Disc => self.offset.normalize_or_zero(),
+            Face::Plane { normal } => normal,
+        }
+    }
+
+    /// For the rest of the tick it never touches.
+    pub fn disable(&mut self) {
+        (self.face, self.standoff) = (Face::Plane { normal: self.start_normal() }, f32::NEG_INFINITY);
+    }
+
+    /// The side of an edge that the point is kept on, given how far to its left it is.
+    #[inline]
+    fn side(&self, sides: Sides, left: f32) -> i8 {
+        match self.warm_start.side {
+            0 if sides.left && (!sides.right || left >= 0.0) => 1,
+            0 => -1,
+            held => held,
+        }
+    }
+
     /// Whether it touches, or will within the next `h` seconds.
     #[inline]
     pub fn collide(&self, slots: &Slots, h: f32) -> Option<Manifold> {
@@ -110,11 +136,7 @@ impl Pair {
         let length = span.length();
         let direction = span / length;
         let (along, left) = (direction.dot(offset), direction.perp_dot(offset));
-        let side = match self.warm_start.side {
-            0 if sides.left && (!sides.right || left >= 0.0) => 1,
-            0 => -1,
-            held => held,
-        };
+        let side = self.side(sides, left);
         let (normal, distance) = (direction.perp() * f32::from(side), left * f32::from(side));
         let share = (along / length).clamp(0.0, 1.0);
         let own_step = step - span_step * share;

@@ -55,8 +55,11 @@ impl WarmStart {
 pub(crate) struct WarmStartCache(Vec<(ContactKey, WarmStart)>);
 
 impl WarmStartCache {
+    /// The index of a feature that is made anew in each tick.
+    pub(super) const UNCACHED: u32 = u32::MAX;
+
     pub(super) fn of(states: impl Iterator<Item = (ContactKey, WarmStart)>) -> Self {
-        Self(states.filter(|(_, state)| state.side != 0).collect())
+        Self(states.filter(|(key, state)| state.side != 0 && key.0.0 as u32 != Self::UNCACHED).collect())
     }
 
     pub fn len(&self) -> usize {

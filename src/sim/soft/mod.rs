@@ -50,6 +50,8 @@ pub(crate) struct Tissue {
     pub shear_strength: f32,
     /// Whether a triangle of it was squeezed to its limit when the last tick ended.
     pub is_crushed: bool,
+    /// A stretched pin resists turning more than a slack one. This is the greatest such factor in the last tick.
+    pub pin_stiffening: f32,
     /// m/s of its centre of mass a tick ago.
     last_travel: glam::DVec2,
 }
@@ -70,6 +72,7 @@ impl Tissue {
             inverse_inertia: Vec::new(),
             shear_strength: shear_strength(&structure.def),
             is_crushed: false,
+            pin_stiffening: 1.0,
             last_travel: glam::DVec2::ZERO,
             def,
         }

@@ -71,7 +71,9 @@ impl Pins {
             // Both forces act at one point, halfway along the stretch, so that angular momentum is kept.
             let levers = arms.map(|arm| (arm + stretch / 2.0).perp());
             let rate = Vec2::new(relative.z, relative.w) - levers[0] * angles[a][2] - levers[1] * angles[b][2];
-            pin.force = stretch * pin.spring + rate * pin.damp;
+            // On longer levers than its own, a damper would be too strong for the substep.
+            let damp = pin.damp * (pin.arm.length_squared() / levers[0].length_squared().max(levers[1].length_squared())).min(1.0);
+            pin.force = stretch * pin.spring + rate * damp;
             forces[a] = (Vec2::from(forces[a]) + pin.force).into();
             forces[b] = (Vec2::from(forces[b]) - pin.force).into();
             self.torques[a] += levers[0].dot(pin.force);
@@ -84,7 +86,13 @@ impl Pins {
 
     /// Records each joint's load, under which it may yield or break.
     pub fn end_tick(&mut self, structure: &mut Structure, tissue: &mut Tissue) {
+        /// Times its arm that a pin can stretch within the headroom of its substep, and the most that is allowed for.
+        const FREE_STRETCH: f32 = 1.5;
+        const MAX_STIFFENING: f32 = 64.0;
+        tissue.pin_stiffening = 1.0;
         for pin in self.joints.drain(..) {
+            let stretch = pin.span.length() / pin.arm.length().max(f32::MIN_POSITIVE) - 2.0;
+            tissue.pin_stiffening = tissue.pin_stiffening.max(stretch / FREE_STRETCH).min(MAX_STIFFENING);
             let axis = self.rotations[pin.nodes[0]].rotate(pin.arm).normalize_or(Vec2::X);
             let shear = axis.perp_dot(pin.force).abs();
             tissue.side_loads[pin.beam] = [shear, shear * pin.arm.length()];

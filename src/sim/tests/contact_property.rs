@@ -80,7 +80,10 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
             require(lost < 0.01, "lost momentum", lost)?;
         }
         if draw.meeting == Meeting::Wall {
-            let furthest = material_points(&world, &world.objects[0]).iter().map(|place| place.x).fold(0.0, f64::max);
+            let object = &world.objects[0];
+            let nodes = object.structure().map(|_| material_points(&world, object)).unwrap_or_default();
+            let centers = object.bodies().into_iter().map(|body| world.rigid.bulk(body).center);
+            let furthest = centers.chain(nodes).map(|place| place.x).fold(0.0, f64::max);
             require(furthest < 0.05, "passed through", furthest)?;
         } else if draw.meeting == Meeting::Impact && world.seconds() < least_time && world.tick.is_multiple_of(3) {
             let depth = deepest_overlap(&world);

@@ -1,0 +1,206 @@
+//! Finds where two shells are inside each other as a tick begins: from a spawn, a tear, or a crash
+//! too violent for the solver.
+
+use super::BACKFACE_TOLERANCE;
+use super::aabb::{Boxed, for_each_overlap};
+use super::collider::{Collider, Relation};
+use super::pair::{Face, Pair};
+use super::slots::Slots;
+use crate::geom::closest_on_segment;
+use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
+use glam::{DVec2, Vec2};
+
+/// m. A point that is further from any way out is deep.
+const SHALLOW: f64 = 0.15;
+
+/// The points and the edges of a collider that are near another, by their indices in its mesh.
+#[derive(Default)]
+pub(super) struct Nearby {
+    pub points: Vec<Boxed>,
+    pub edges: Vec<Boxed>,
+}
+
+/// A point of one collider that is within the other.
+pub(super) struct Intruder {
+    /// The collider that it is of: 0 or 1.
+    pub side: usize,
+    pub slot: usize,
+    /// The pair that takes it back out through the nearest edge that faces it, if that is near.
+    pub exit: Option<Pair>,
+}
+
+/// An edge of each collider, and how far along each they cross.
+pub(super) struct Crossing {
+    pub edges: [usize; 2],
+    pub shares: [f32; 2],
+}
+
+pub(super) struct Intersection {
+    pub crossings: Vec<Crossing>,
+    pub intruders: Vec<Intruder>,
+    /// A place that is in both, if nothing else shows that one is wholly within the other.
+    pub enclosed_place: Option<DVec2>,
+    /// Whether the intruders' own exits would fail to part the two.
+    pub is_deep: bool,
+}
+
+impl Intersection {
+    /// `is_in_bounds` says whether a place is within the bounds of one of the two.
+    pub fn find(
+        colliders: &[Collider; 2],
+        nearby: &mut [Nearby; 2],
+        relation: Relation,
+        is_in_bounds: impl Fn(usize, DVec2) -> bool,
+        slots: &Slots,
+    ) -> Option<Self> {
+        let crossings = find_crossings(colliders, nearby, relation, slots);
+        let enclosed_core = |side: usize| {
+            let (own, other) = (&colliders[side], &colliders[1 - side]);
+            let point = &own.mesh.points[own.shell.points.start];
+            let core = own.triangles().first().map_or(slots.start[own.slot(point.vertex)], |triangle| {
+                triangle.iter().map(|&vertex| slots.start[own.slot(vertex)]).sum::<DVec2>() / 3.0
+            });
+            let counts = own.ground.is_none() && other.ground.is_none() && own.point_meets(point, other, relation);
+            (counts && is_in_bounds(1 - side, core) && other.contains(core, slots)).then_some(core)
+        };
+        let core = enclosed_core(0).or_else(|| enclosed_core(1));
+        let mut intruders = Vec::new();
+        for side in 0..2 {
+            // A point gets into a solid only across its outline, but a disc has none and terrain has no bottom.
+            let other = &colliders[1 - side];
+            if !crossings.is_empty() || core.is_some() || other.ground.is_some() || other.disc().is_some() {
+                add_intruders(side, colliders, &nearby[side], relation, slots, &mut intruders);
+            }
+        }
+        let is_unexplained = crossings.is_empty() && intruders.is_empty();
+        let enclosed_place = core.filter(|_| is_unexplained && (relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty()));
+        if is_unexplained && enclosed_place.is_none() {
+            return None;
+        }
+        let is_pierced = |crossing: &Crossing| {
+            (0..2).all(|side| {
+                let mut ends = colliders[side].ends(&colliders[side].mesh.edges[crossing.edges[side]]).into_iter();
+                !ends.any(|end| colliders[1 - side].contains(slots.start[end], slots))
+            })
+        };
+        let is_deep = enclosed_place.is_some()
+            || intruders.iter().any(|intruder| intruder.exit.is_none())
+            || colliders[1].ground.is_none() && exits_disagree(&intruders)
+            || crossings.iter().any(is_pierced);
+        Some(Self { crossings, intruders, enclosed_place, is_deep })
+    }
+}
+
+impl Intruder {
+    /// The way in which its exit moves the first collider.
+    pub fn exit_direction(&self) -> Option<Vec2> {
+        self.exit.map(|pair| if self.side == 0 { pair.start_normal() } else { -pair.start_normal() })
+    }
+}
+
+fn exits_disagree(intruders: &[Intruder]) -> bool {
+    let mean: Vec2 = intruders.iter().filter_map(Intruder::exit_direction).sum();
+    intruders.iter().filter_map(Intruder::exit_direction).any(|direction| direction.dot(mean) < 0.2 * mean.length().max(1.0))
+}
+
+fn find_crossings(colliders: &[Collider; 2], nearby: &mut [Nearby; 2], relation: Relation, slots: &Slots) -> Vec<Crossing> {
+    let ([first, second], mut crossings) = (nearby, Vec::new());
+    let has_terrain = colliders[1].ground.is_some();
+    for_each_overlap(&mut first.edges, &mut second.edges, |a, b| {
+        let edges = [&colliders[0].mesh.edges[a], &colliders[1].mesh.edges[b]];
+        let segments = [0, 1].map(|side| colliders[side].ends(edges[side]).map(|end| slots.start[end]));
+        if let Some(shares) = crossing_shares(segments)
+            && edges.iter().all(|edge| edge.is_boundary && (edge.meets_terrain || !has_terrain))
+            && (relation == Relation::Separate || colliders[0].shares_depth(&edges[0].ends, &edges[1].ends, slots))
+        {
+            crossings.push(Crossing { edges: [a, b], shares });
+        }
+    });
+    crossings
+}
+
+/// How far along each of two segments they cross, if they do so by more than a contact may overlap.
+#[inline]
+fn crossing_shares(segments: [[DVec2; 2]; 2]) -> Option<[f32; 2]> {
+    let share = |[from, to]: [DVec2; 2], other: [DVec2; 2]| {
+        let line = other[1] - other[0];
+        let (before, after) = (line.perp_dot(from - other[0]), line.perp_dot(to - other[0]));
+        let tolerance = f64::from(BACKFACE_TOLERANCE).powi(2) * line.length_squared();
+        (before * after < 0.0 && (before * before).min(after * after) > tolerance).then(|| (before / (before - after)) as f32)
+    };
+    Some([share(segments[0], segments[1])?, share(segments[1], segments[0])?])
+}
+
+fn add_intruders(
+    side: usize,
+    colliders: &[Collider; 2],
+    nearby: &Nearby,
+    relation: Relation,
+    slots: &Slots,
+    intruders: &mut Vec<Intruder>,
+) {
+    let (own, other) = (&colliders[side], &colliders[1 - side]);
+    for point in nearby.points.iter().map(|&(_, index)| &own.mesh.points[index as usize]) {
+        let slot = own.slot(point.vertex);
+        if !own.point_meets(point, other, relation) || !other.contains(slots.start[slot], slots) {
+            continue;
+        }
+        let may_meet = |edge: &MeshEdge| {
+            (edge.meets_terrain || own.ground.is_none())
+                && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))
+        };
+        if other.nearest_edge(slots.start[slot], slots).is_some_and(|(edge, _)| !may_meet(edge)) {
+            continue;
+        }
+        let exit = shallow_exit(own, point, other, slots).map(|(edge, outside)| {
+            let mut pair = own.pair(point, other, edge, relation, slots);
+            pair.warm_start.side = outside;
+            if let Face::Edge { span, overhang, .. } = &mut pair.face {
+                // In a hollow, the nearest point of the outline is the very end of an edge.
+                let beyond = (-pair.offset.dot(*span)).max((pair.offset - *span).dot(*span)) / span.length();
+                *overhang = [beyond.max(0.0) + BACKFACE_TOLERANCE; 2];
+            }
+            pair
+        });
+        intruders.push(Intruder { side, slot, exit });
+    }
+}
+
+/// The edge of `other` through which a point inside it came, if it is near, and the side of it that is outside.
+fn shallow_exit<'a>(own: &Collider, point: &MeshPoint, other: &Collider<'a>, slots: &Slots) -> Option<(&'a MeshEdge, i8)> {
+    /// Cosine between the normals of the point's own outline and of the edge, over which they face the same way.
+    const SAME_WAY: f32 = 0.3;
+    /// m past an edge at which it is tested for being outermost.
+    const PROBE: f64 = 0.002;
+    let place = slots.start[own.slot(point.vertex)];
+    if let Some(ground) = other.ground {
+        // Terrain has an outside at any depth.
+        let index = ground.way_out(place, 0.0)?;
+        let edge = other.edges().iter().find(|edge| edge.id as usize == index);
+        return edge.or_else(|| Some(other.nearest_edge(place, slots)?.0)).map(|edge| (edge, 1));
+    }
+    let outward = own.outward_at(point, slots);
+    if let Some(disc) = other.disc() {
+        let offset = place - slots.start[other.slot(disc.ends[0])];
+        let faces_it = outward.dot(offset.as_vec2().normalize_or_zero()) < SAME_WAY;
+        return (faces_it && f64::from(disc.radius) - offset.length() < SHALLOW).then_some((disc, 1));
+    }
+    let (mut best, mut least) = (None, (SHALLOW - f64::from(point.radius)).max(0.0));
+    for edge in other.edges().iter().filter(|edge| edge.is_boundary && !edge.is_disc()) {
+        let [from, to] = other.ends(edge).map(|end| slots.start[end]);
+        let nearest = closest_on_segment(place, [from, to]);
+        if nearest.distance_squared(place) >= least * least {
+            continue;
+        }
+        let left = (to - from).normalize_or_zero().perp();
+        let is_left = if edge.sides.left && edge.sides.right { left.dot(place - from) < 0.0 } else { edge.sides.left };
+        let normal = if is_left { left } else { -left };
+        if normal.dot(place - from) < PROBE
+            && outward.dot(normal.as_vec2()) < SAME_WAY
+            && !other.contains(nearest.move_towards(from.midpoint(to), 2.0 * PROBE) + normal * PROBE, slots)
+        {
+            (best, least) = (Some((edge, if is_left { 1 } else { -1 })), nearest.distance(place));
+        }
+    }
+    best
+}

@@ -1,0 +1,189 @@
+//! Brings apart shells that are inside each other.
+//!
+//! A point that is a little way in goes back out through the nearest edge that faces it. In a deep
+//! overlap nearest edges would pull against each other, so the two pieces are pushed apart along one
+//! direction: that of the least translation between their convex hulls.
+
+use super::collider::{Collider, PieceId, Relation};
+use super::intersection::{Crossing, Intersection};
+use super::pair::{ContactMaterial, ContactWork, Face, Pair};
+use super::row::MAX_PUSH;
+use super::slots::Slots;
+use super::warm_start::{WarmStart, WarmStartCache};
+use crate::defs::Friction;
+use crate::sim::terrain::Ground;
+use glam::{DVec2, Vec2};
+use std::collections::BTreeMap;
+
+/// m/s² of the lighter piece with which a deep overlap is pushed apart: enough to lift it or to slide it.
+const SEPARATING_ACCELERATION: f32 = 30.0;
+
+/// Two colliders, by their indices, and where they are in each other.
+pub(super) type Overlap = ([usize; 2], Relation, Intersection);
+
+/// What was decided about the overlaps with which the tick began.
+#[derive(Default)]
+pub(super) struct Separation {
+    /// For two pieces, the way in which the first is pushed. Each pair is here in both orders.
+    directions: BTreeMap<[PieceId; 2], Vec2>,
+    /// A wheel that has come off lies over its vehicle until it is clear of it. In order.
+    ignored: Vec<[usize; 2]>,
+}
+
+impl Separation {
+    /// Returns the pairs that part them.
+    pub fn resolve<'a>(
+        &mut self,
+        overlaps: &[Overlap],
+        collider: impl Fn(usize) -> Collider<'a>,
+        grounds: &[Ground],
+        slots: &mut Slots,
+    ) -> Vec<Pair> {
+        self.directions.clear();
+        self.ignored.clear();
+        for (indices, relation, intersection) in overlaps {
+            let colliders = indices.map(&collider);
+            let [first, second] = colliders.map(|collider| collider.piece());
+            if *relation == Relation::SameStructure && colliders.iter().any(|collider| collider.shell.is_wheel) {
+                self.ignored.push(*indices);
+            } else if intersection.is_deep && first != second && !self.directions.contains_key(&[first, second]) {
+                let direction = least_translation(&colliders, &intersection.crossings, grounds, slots);
+                self.directions.extend([([first, second], direction), ([second, first], -direction)]);
+            }
+        }
+        let mut pairs = Vec::new();
+        for (indices, relation, intersection) in overlaps.iter().filter(|(indices, ..)| !self.ignores(*indices)) {
+            let colliders = indices.map(&collider);
+            // A lone node within its own piece is a joint of its suspension, or the like.
+            let is_built_in = *relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
+            if let Some(direction) = self.direction(&colliders) {
+                push_apart(&colliders, intersection, direction, slots, &mut pairs);
+            } else if !is_built_in {
+                pairs.extend(intersection.intruders.iter().filter_map(|intruder| intruder.exit));
+            }
+        }
+        pairs
+    }
+
+    fn ignores(&self, indices: [usize; 2]) -> bool {
+        self.ignored.binary_search(&indices).is_ok()
+    }
+
+    fn direction(&self, colliders: &[Collider; 2]) -> Option<Vec2> {
+        self.directions.get(&colliders.map(|collider| collider.piece())).copied()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.directions.is_empty() && self.ignored.is_empty()
+    }
+
+    /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
+    pub fn release_barbs(&self, indices: [usize; 2], colliders: &[Collider; 2], side: usize, pairs: &mut [Pair]) {
+        /// Cosines between a contact's normal and the way out, under which it would catch, and under which it could wedge.
+        const CATCHES: f32 = -0.02;
+        const WEDGES: f32 = 0.5;
+        if self.ignores(indices) {
+            pairs.iter_mut().for_each(Pair::disable);
+        }
+        let Some(direction) = self.direction(colliders) else { return };
+        for pair in pairs {
+            let helps = pair.start_normal().dot(if side == 0 { direction } else { -direction });
+            let is_floor = colliders[1 - side].ground.is_some() && pair.start_normal().y > WEDGES;
+            if helps < CATCHES && !is_floor {
+                pair.disable();
+            } else if helps < WEDGES && !is_floor {
+                pair.material.max_friction = 0.0;
+            }
+        }
+    }
+}
+
+/// The way in which the first collider's piece gets clear soonest. Of terrain, which is always the
+/// second, only the crossed edges count.
+fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds: &[Ground], slots: &Slots) -> Vec2 {
+    const DIRECTIONS: u8 = 16;
+    /// s. Of two ways about as short, it takes the one by which they came.
+    const LOOK_BACK: f32 = 0.02;
+    /// m added to a way that ends in terrain.
+    const BLOCKED: f32 = 1_000.0;
+    let vertices = [0, 1].map(|side| -> Vec<(usize, f32)> {
+        let collider = &colliders[side];
+        if collider.ground.is_some() {
+            let crossed = crossings.iter().map(|crossing| &collider.mesh.edges[crossing.edges[side]]);
+            crossed.flat_map(|edge| collider.ends(edge)).map(|slot| (slot, 0.0)).collect()
+        } else {
+            collider.piece_points().map(|point| (collider.slot(point.vertex), point.radius)).collect()
+        }
+    });
+    let origin = vertices[0][0].0;
+    let [first_velocity, second_velocity] = vertices
+        .each_ref()
+        .map(|own| own.iter().map(|&(slot, _)| slots.velocity(slot)).sum::<Vec2>() / own.len().max(1) as f32);
+    // How far one reaches along a direction, and with which vertex.
+    let support = |side: usize, direction: Vec2| {
+        let reach = |&(slot, radius): &(usize, f32)| (slots.start_offset(origin, slot).dot(direction) + radius, slot);
+        vertices[side].iter().map(reach).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, origin))
+    };
+    let lighter = usize::from(colliders[1].shell.mass < colliders[0].shell.mass);
+    let cost = |direction: Vec2| {
+        let distance = support(1, direction).0 + support(0, -direction).0;
+        let travel = if lighter == 0 { direction } else { -direction };
+        let end = slots.start[support(lighter, travel).1] + (travel * distance).as_dvec2();
+        let is_blocked = grounds.iter().any(|ground| ground.way_out(end, 0.02).is_some());
+        distance + LOOK_BACK * (first_velocity - second_velocity).dot(direction).min(0.0) + BLOCKED * f32::from(is_blocked)
+    };
+    let directions =
+        (0..DIRECTIONS).map(|step| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
+    directions.map(|direction| (cost(direction), direction)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::Y, |best| best.1)
+}
+
+/// Adds a pair along `direction` at each intruder and each crossing. None of them contradicts another.
+fn push_apart(colliders: &[Collider; 2], intersection: &Intersection, direction: Vec2, slots: &mut Slots, pairs: &mut Vec<Pair>) {
+    /// Cosine between an intruder's own exit and the direction, over which it keeps that exit.
+    const AGREES: f32 = 0.5;
+    // A slot of each collider.
+    let mut anchors: Vec<[usize; 2]> = Vec::new();
+    let nearest_on = |side: usize, place: DVec2, slots: &mut Slots| {
+        let collider = &colliders[side];
+        match collider.nearest_edge(place, slots) {
+            Some((edge, share)) => slots.point_between(collider.ends(edge), share),
+            None => collider.slot(collider.mesh.points[collider.shell.points.start].vertex),
+        }
+    };
+    for intruder in &intersection.intruders {
+        let is_buried = colliders[1 - intruder.side].ground.is_some();
+        if intruder.exit_direction().is_some_and(|own| is_buried || own.dot(direction) > AGREES) {
+            pairs.extend(intruder.exit);
+        } else {
+            let host = nearest_on(1 - intruder.side, slots.start[intruder.slot], slots);
+            anchors.push(if intruder.side == 0 { [intruder.slot, host] } else { [host, intruder.slot] });
+        }
+    }
+    for Crossing { edges, shares } in &intersection.crossings {
+        let ends = |side: usize| colliders[side].ends(&colliders[side].mesh.edges[edges[side]]);
+        anchors.push([0, 1].map(|side| slots.point_between(ends(side), shares[side])));
+    }
+    anchors.extend(intersection.enclosed_place.map(|place| [0, 1].map(|side| nearest_on(side, place, slots))));
+
+    let force = SEPARATING_ACCELERATION * colliders[0].shell.mass.min(colliders[1].shell.mass);
+    let material = ContactMaterial {
+        friction: Friction::uniform(0.0),
+        max_friction: 0.0,
+        restitution: 0.0,
+        max_push: (force / anchors.len() as f32).min(MAX_PUSH),
+    };
+    pairs.extend(anchors.into_iter().map(|[point, host]| Pair {
+        key: (colliders[0].info.owner.feature(WarmStartCache::UNCACHED), colliders[1].info.owner.feature(WarmStartCache::UNCACHED)),
+        point: point as u32,
+        ends: [host as u32; 2],
+        // Far enough in to stay so for the tick.
+        offset: -direction,
+        face: Face::Plane { normal: direction },
+        radii: [0.0; 2],
+        standoff: 0.0,
+        material,
+        warm_start: WarmStart::default(),
+        active: false,
+        work: ContactWork::default(),
+    }));
+}
