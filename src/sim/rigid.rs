@@ -134,7 +134,9 @@ impl RigidWorld {
     pub fn insert_body(&mut self, body: RigidBodyBuilder, habits: Habits, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
-        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).user_data(habits.bits()));
+        let handle = self
+            .physics
+            .insert_body(body.soft_ccd_prediction(PREDICTION).allow_fast_rotation(true).user_data(habits.bits()));
         *self.physics.bodies[handle].activation_mut() = activation(settings.sleep && !habits.restless, false);
         self.newcomers.push(handle);
         handle
