@@ -115,3 +115,29 @@ fn a_slide_node_is_put_on_its_rail_and_pushes_back_on_it() {
     assert_eq!(see(&simulation, "car").node("bead").y, 0.0);
     assert_near(-see(&simulation, "car").node("a").y, 50.0 * G / 50_000.0, 0.02);
 }
+
+#[test]
+fn a_thruster_that_is_cut_from_what_aims_it_stops() {
+    let mut part = hanging(json!({}));
+    part["thrusters"] = json!([["id1:", "id2:", "factor"], ["top", "bob", 1_000]]);
+    let mut simulation = start(json!({"gravity": [0, 0], "objects": [{"name": "car", "jbeam": part}]}));
+    perform(&mut simulation, json!({"cut": {"from": [-1, 0.5], "to": [1, 0.5]}}));
+    control(&mut simulation, json!({"channels": {"boost": 1}}));
+    simulation.advance(0.5);
+    assert_eq!(see(&simulation, "car").number("kinetic_energy"), 0.0);
+}
+
+#[test]
+fn a_hydro_that_is_cut_from_its_vehicle_keeps_its_length() {
+    let part = json!({
+        "nodes": [["id", "posX", "posY"], ["axle", 0, 0], ["arm", 0, 1], ["near", 2, 1], ["far", 3, 1]],
+        "beams": [["id1:", "id2:"], ["axle", "arm"], ["arm", "near"]],
+        "hydros": [["id1:", "id2:"], ["near", "far"]],
+        "pressureWheels": [["name", "node1:", "nodeArm:"], ["w", "axle", "arm"]],
+    });
+    let mut simulation = start(json!({"gravity": [0, 0], "objects": [{"name": "car", "jbeam": part}]}));
+    perform(&mut simulation, json!({"cut": {"from": [1, 0.5], "to": [1, 2]}}));
+    control(&mut simulation, json!({"channels": {"steering": 1}}));
+    simulation.advance(1.0);
+    assert_near(see(&simulation, "car").distance("near", "far"), 1.0, 1e-6);
+}

@@ -210,3 +210,95 @@ fn triangles_and_quads_are_the_surface_and_go_with_their_beams() {
     );
     assert_eq!([lands(quads, true), lands(triangles, true)], [0.0, -1.0]);
 }
+
+#[test]
+fn a_torsion_bar_an_l_beam_or_a_rail_does_not_reach_a_part_that_is_cut_off() {
+    let torsion =
+        json!({"torsionbars": [["id1:", "id2:", "id3:", "id4:"], ["loose", "a", "b", "c", {"spring": 50_000}]]});
+    let rail = json!({"rails": {"r": {"links:": ["a", "loose"], "capped": true}},
+        "slidenodes": [["id:", "railName"], ["rider", "r"]]});
+    let l_beam = json!(["a", "c", {"beamType": "|LBEAM", "id3:": "loose", "beamSpring": 1e5}]);
+    for (more, beam) in [(torsion, json!({})), (rail, json!({})), (json!({}), l_beam)] {
+        // `loose` hangs from `c` alone, so no beam of the element itself is cut.
+        let nodes = json!([["loose", 0.3, -1, 0], ["rider", 0.3, -0.5, 0], {"fixed": true}, ["a", 0.3, 0, 0], ["b", -0.3, 0, 0], ["c", -0.3, 0, 1]]);
+        let part = part(nodes, json!([["a", "b"], ["b", "c"], ["c", "loose"], beam]), more);
+        let mut simulation = start(json!({"objects": [{"name": "it", "jbeam": part}]}));
+        perform(&mut simulation, json!({"remove_joint": {"object": "it", "between": ["c", "loose"]}}));
+        simulation.advance(1.0);
+        for node in ["loose", "rider"] {
+            assert!(see(&simulation, "it").node_velocity(node).distance(glam::DVec2::new(0.0, -G)) < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_wheel_whose_axle_is_blown_apart_comes_off_and_makes_no_energy() {
+    let mut simulation = buggy(json!({}));
+    simulation.advance(0.5);
+    perform(&mut simulation, json!({"blast": {"center": [1.2, 0], "radius": 2}}));
+    let energy = |each: &Simulation| {
+        let car = Seen(each.report(false)["objects"][0].take());
+        car.number("kinetic_energy") + car.number("mass") * G * car.center().y
+    };
+    let given = energy(&simulation);
+    // The burst tyres give up the strain of their belts at once.
+    simulation.advance(0.1);
+    assert!(greatest(&series(&mut simulation, 6.0, energy)) < given);
+    assert_eq!(see(&simulation, "car").wheel(0)["torn_off"], true);
+}
+
+#[test]
+fn a_held_3d_brake_is_as_stiff_at_any_beam_rate() {
+    let nodes =
+        json!([{"fixed": true, "nodeWeight": 10_000}, ["in", 0.1, 0, 0], ["out", 0.3, 0, 0], ["arm", 0.1, 0, 1]]);
+    let wheel = json!({"hasTire": false, "hubRadius": 0.3, "numRays": 10, "hubNodeWeight": 1, "brakeTorque": 5_000, "propulsed": 1});
+    let more = json!({
+        "pressureWheels": [["name", "node1:", "node2:", "nodeArm:"], ["w", "out", "in", "arm", wheel]],
+        "mainEngine": {"torque": [[0, 1_000], [6_000, 1_000]]}, "gearbox": {"gearRatios": [1], "finalDrive": 1},
+    });
+    let part = part(nodes, json!([["in", "arm"], ["out", "arm"]]), more);
+    for rate in [4_000, 16_000] {
+        let mut simulation =
+            start(json!({"gravity": [0, 0], "beam_rate": rate, "objects": [{"name": "car", "jbeam": part}]}));
+        control(&mut simulation, json!({"brake": 1, "throttle": 1}));
+        simulation.advance(0.5);
+        // It winds up by T / (I·ω²), with 15 kg in the rim and ω = 800 rad/s.
+        let angle = see(&simulation, "car").node("w.rim0").x.abs() / 0.3;
+        assert_near(angle, 1_000.0 / (15.0 * 0.3 * 0.3 * 800.0 * 800.0), 0.01);
+    }
+}
+
+/// `CRUMPLE_BLASTS` sets how many each vehicle gets.
+#[test]
+fn no_wreck_gains_energy_after_a_blast() {
+    let count = std::env::var("CRUMPLE_BLASTS").map_or(6, |count| count.parse().unwrap());
+    let mut failures = Vec::new();
+    for file in ["hatchback.jbeam", "monster-truck.jbeam", "tipper.jbeam", "vehicles/buggy"] {
+        let car = json!({"name": "car", "jbeam": shipped(&format!("jbeam/{file}"))});
+        let mut whole = start(json!({"gravity": [0, 0], "objects": [car]}));
+        whole.advance(2.0);
+        let (seen, mut random) = (see(&whole, "car"), fastrand::Rng::with_seed(1));
+        let energy = |each: &Simulation| each.report(false)["objects"][0]["kinetic_energy"].as_f64().unwrap();
+        // J that the air in its tyres can give up: p·V, for a generous 0.1 m³ each.
+        let wheels = seen.0["vehicle"]["wheels"].as_array().unwrap();
+        let stored: f64 = wheels.iter().map(|wheel| 0.1 * wheel["pressure"].as_f64().unwrap()).sum();
+        for round in 0..count {
+            let center = seen.min() + seen.size() * glam::DVec2::new(random.f64(), random.f64());
+            let blast = json!({"blast": {"center": center, "radius": 0.5 + 3.0 * random.f64(), "speed": 5.0 + 35.0 * random.f64()}});
+            let mut simulation = whole.clone();
+            control(&mut simulation, json!({"brake": round % 2}));
+            perform(&mut simulation, blast.clone());
+            let given = energy(&simulation);
+            let energies = series(&mut simulation, 4.0, energy);
+            let (early, late) = energies.split_at(energies.len() / 2);
+            // With no weight and no ground nothing else holds energy, and by the second half the springs have rung out.
+            if greatest(early) > given + stored
+                || greatest(late) > 1.02 * greatest(&early[early.len() / 2..]) + 1.0
+                || !problems(&simulation.report(false)).is_empty()
+            {
+                failures.push(format!("{file}: {blast}"));
+            }
+        }
+    }
+    assert_eq!(failures, [""; 0]);
+}

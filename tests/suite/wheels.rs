@@ -220,3 +220,29 @@ fn bad_wheel_and_engine_values_are_errors_that_name_the_row() {
         );
     }
 }
+
+#[test]
+fn the_differential_shares_out_the_whole_torque_however_the_wheels_slip() {
+    // In the air, on a fixed chassis, with three light wheels that run away from a heavy one.
+    let hubs = [40.0, 0.7, 0.7, 0.7];
+    let mut nodes = vec![json!(["id", "posX", "posY"]), json!({"fixed": true}), json!(["top", 0, 2])];
+    let mut beams = vec![json!(["id1:", "id2:"])];
+    let mut wheels =
+        vec![json!(["name", "node1:", "nodeArm:"]), json!({"hubRadius": 0.3, "frictionTorque": 0, "propulsed": true})];
+    for (index, hub) in hubs.into_iter().enumerate() {
+        nodes.push(json!([format!("x{index}"), index, 0]));
+        beams.push(json!([format!("x{index}"), "top"]));
+        wheels.push(json!([format!("w{index}"), format!("x{index}"), "top", {"hubNodeWeight": hub}]));
+    }
+    let part = json!({"nodes": nodes, "beams": beams, "pressureWheels": wheels,
+        "mainEngine": {"torque": [[0, 200], [60_000, 200]]}, "gearbox": {"gearRatios": [1], "finalDrive": 1}});
+    for throttle in [1.0, -1.0] {
+        let mut simulation = start(json!({"gravity": [0, 0], "objects": [{"name": "car", "jbeam": part}]}));
+        control(&mut simulation, json!({"throttle": throttle}));
+        simulation.advance(2.0);
+        let car = see(&simulation, "car");
+        // A ring of 20 nodes has the angular momentum m·v·r.
+        let momentum = |index: usize| 20.0 * hubs[index] * car.wheel(index)["speed"].as_f64().unwrap() * 0.3;
+        assert_near((0..4).map(momentum).sum(), throttle * 200.0 * 2.0, 0.01);
+    }
+}

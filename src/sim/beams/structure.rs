@@ -344,11 +344,7 @@ impl Structure {
         for (slide, _) in self.def.machinery.slides.iter().zip(&self.machinery.slides_held).filter(|(_, held)| **held) {
             sets.join(slide.node, slide.rail[0]);
         }
-        for (centre, mount) in
-            self.def.machinery.wheels.iter().filter_map(|wheel| Some((wheel.axle, wheel.mount.as_ref()?)))
-        {
-            sets.join(centre, mount.ends[0]);
-        }
+        self.join_mounted_wheels(&mut sets);
         (self.piece_of, self.piece_count) = sets.into_labels();
         let has_others = self.piece_count > 1 || !self.def.is_3d_vehicle();
         self.collides_with_itself =

@@ -29,6 +29,15 @@ pub(crate) struct Machinery {
     pub slide_let_go: bool,
     /// N, of each thruster during this tick.
     pub thrusts: Vec<f32>,
+    pub disconnected: Disconnected,
+}
+
+/// The actuators that have been torn off, and follow their inputs no longer. Each list is of rising indices.
+#[derive(Clone, Default)]
+pub(crate) struct Disconnected {
+    pub thrusters: Vec<usize>,
+    pub hydros: Vec<usize>,
+    pub torsion_bars: Vec<usize>,
 }
 
 impl Machinery {
@@ -61,10 +70,19 @@ impl Machinery {
             (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit)
         };
         self.thrusts = machinery.thrusters.iter().map(thrust).collect();
+        for &thruster in &self.disconnected.thrusters {
+            self.thrusts[thruster] = 0.0;
+        }
         self.drive_wheels(def);
         self.torsion_bars.iter_mut().zip(&machinery.torsion_bars).for_each(|(bar, def)| bar.follow(def, &self.inputs));
+        for &bar in &self.disconnected.torsion_bars {
+            self.torsion_bars[bar].drive_speed = 0.0;
+        }
         let mut moved = Vec::new();
-        for (hydro, ratio) in machinery.hydros.iter().zip(&mut self.hydro_ratios) {
+        for (index, (hydro, ratio)) in machinery.hydros.iter().zip(&mut self.hydro_ratios).enumerate() {
+            if self.disconnected.hydros.binary_search(&index).is_ok() {
+                continue;
+            }
             let target = hydro.target_ratio(self.inputs.channel(&hydro.channel));
             let most = hydro.rates[if target == 1.0 { 2 } else { usize::from(target > *ratio) }] * TICK as f32;
             let next = target.clamp(*ratio - most, *ratio + most);
@@ -75,7 +93,8 @@ impl Machinery {
         moved
     }
 
-    /// Shares the engine's torque as a limited-slip differential does: a wheel that spins gets less.
+    /// Shares the engine's torque as a limited-slip differential does: a wheel that spins gets less,
+    /// and the others get what it loses.
     fn drive_wheels(&mut self, def: &StructureDef) {
         /// rad/s above the mean at which a wheel gets none.
         const SLIP_LIMIT: f32 = 15.0;
@@ -89,9 +108,11 @@ impl Machinery {
             .engine
             .as_ref()
             .map_or(0.0, |engine| self.engine.run(engine, self.inputs.throttle, speed, road_speed));
+        // From 0 to 2. Some wheel is no faster than the mean, so the sum is at least 1 if any is driven.
+        let weight = |wheel: &Wheel| 1.0 + ((speed - wheel.roll_speed) * torque.signum() / SLIP_LIMIT).clamp(-1.0, 1.0);
+        let total_weight: f32 = driven().map(weight).sum();
         for (wheel, wheel_def) in self.wheels.iter_mut().zip(defs) {
-            let lock = ((speed - wheel.roll_speed) / SLIP_LIMIT).clamp(-1.0, 1.0) * torque.abs();
-            wheel.drive_torque = if wheel.powered { (torque + lock) / count } else { 0.0 };
+            wheel.drive_torque = if wheel.powered { torque * weight(wheel) / total_weight } else { 0.0 };
             wheel.brake_torque = wheel_def.friction_torque + wheel_def.brake_torque * self.inputs.brake;
         }
     }

@@ -7,13 +7,19 @@ use std::f32::consts::TAU;
 
 /// rad/s at which a held brake would ring. It is stiff, and still far from what 2,000 Hz allows.
 const BRAKE_FREQUENCY: f32 = 400.0;
-/// The same in a 3D file, in radians a substep. Its arms are short and light, and would make the brake spongy.
-const MOUNTED_BRAKE_TURN: f32 = 0.4;
+/// The same in a 3D file, whose arms are short and light, and would make the brake spongy.
+const MOUNTED_BRAKE_FREQUENCY: f32 = 800.0;
+/// Radians of that ringing in a substep, at most, for stability. It binds only under 2,000 Hz.
+const MAX_BRAKE_PHASE_STEP: f32 = 0.4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Wheel {
     /// Whether it has parted from its arm, so that drive and brake no longer reach it.
     pub torn_off: bool,
+    /// Whether the two nodes of a 3D axle have parted, so that nothing holds its centre.
+    pub unmounted: bool,
+    /// Whether a spoke or the rim has broken, so that the hub is no longer one body.
+    pub hub_broken: bool,
     /// Whether the engine turns it, and still reaches it.
     pub powered: bool,
     pub burst: bool,
@@ -34,12 +40,14 @@ pub(crate) struct Wheel {
 
 impl Wheel {
     pub(super) fn add_forces(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
-        if let Some(mount) = &wheel.mount {
+        if let Some(mount) = &wheel.mount
+            && !self.unmounted
+        {
             hold_centre(wheel.axle, mount, nodes);
         }
         if !self.burst && !wheel.tread.is_empty() {
             self.inflate(wheel, def, nodes);
-            if wheel.mount.is_some() {
+            if wheel.mount.is_some() && !self.hub_broken {
                 damp_tyre(wheel, def, nodes);
             }
         }
@@ -53,7 +61,9 @@ impl Wheel {
         /// The pressure stops rising when the air is this small a share of its volume.
         const FLATTEST: f32 = 0.25;
         let around = |node: usize| if node + 1 == wheel.tread.end { wheel.tread.start } else { node + 1 };
-        let swept = |node: usize| nodes.offset(wheel.axle, node).perp_dot(nodes.offset(wheel.axle, around(node)));
+        // From a node of the tread: the axle may have been torn out, and be too far away for `f32`.
+        let origin = wheel.tread.start;
+        let swept = |node: usize| nodes.offset(origin, node).perp_dot(nodes.offset(origin, around(node)));
         let area = wheel.tread.clone().map(swept).sum::<f32>() * nodes.handedness / 2.0;
         let count = wheel.tread.len() as f32;
         let ring_area = |radius_squared: f32| count * radius_squared * (TAU / count).sin() / 2.0;
@@ -103,7 +113,8 @@ impl Wheel {
         let of_foot = inverse_mass(ends[0]) * (1.0 - foot).powi(2) + inverse_mass(ends[1]) * foot.powi(2);
         let inertia =
             (inverse_mass(wheel.rim.start) / spread + (inverse_mass(wheel.arm) + of_foot) / lever_squared).recip();
-        let frequency = if wheel.mount.is_some() { MOUNTED_BRAKE_TURN / h } else { BRAKE_FREQUENCY };
+        let frequency =
+            if wheel.mount.is_some() { MOUNTED_BRAKE_FREQUENCY.min(MAX_BRAKE_PHASE_STEP / h) } else { BRAKE_FREQUENCY };
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
         self.wind_up = within_limit(self.wind_up + inertia * frequency.powi(2) * spin * h);
         let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * frequency * spin);
