@@ -368,3 +368,96 @@ fn a_blow_from_afar_has_no_longer_lever_on_a_sprite_than_the_sprite() {
     assert!(spin_from(5.0) > 0.0);
     assert_eq!(spin_from(5.0), spin_from(500.0));
 }
+
+fn frozen_count(simulation: &Simulation) -> usize {
+    fragments(simulation).iter().filter(|piece| piece.0["state"] == "frozen").count()
+}
+
+/// The tile, standing at a height on `others`, with fragments that last.
+fn tile_on(height: f64, others: Value, rules: Value) -> Value {
+    let tile = sprite(json!({}), json!({"position": [0.0, height + 0.5]}));
+    let rules = with(json!({"enable_ttl": false}), rules);
+    let objects = [tile].into_iter().chain(others.as_array().unwrap().clone());
+    with(grounded(objects), json!({"fragments": {"inside": rules, "outside": rules}}))
+}
+
+/// Breaks it into two columns of two blocks. They must freeze, and then stay frozen at every tick.
+fn freeze_as_blocks(simulation: &mut Simulation) {
+    let center = after(simulation, 1.5).center();
+    let seeds = [[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]].map(|seed| center + DVec2::from(seed));
+    perform(simulation, shatter(circle(center.into(), 2.0), json!({"object": "a", "voronoi_seeds": seeds})));
+    simulation.advance(3.0);
+    assert_eq!(least(&series(simulation, 1.0, |each| frozen_count(each) as f64)), 4.0);
+}
+
+#[test]
+fn frozen_fragments_fall_freely_when_their_shelf_goes() {
+    let shelf = json!({"name": "shelf", "box": {"size": [4, 0.2], "fixed": true}, "position": [0, 1.9]});
+    let plank = json!({"name": "shelf", "sprite": {"texture": "plank.png", "fixed": true}, "position": [0, 1.8]});
+    let beam = json!({"name": "shelf", "jbeam": {
+        "nodes": [["id", "posX", "posY"], {"fixed": true}, ["l", -2, 2], ["r", 2, 2]], "beams": [["id1:", "id2:"], ["l", "r"]]}});
+    let delete = json!({"delete": {"object": "shelf"}});
+    for (support, action) in [
+        (&shelf, delete.clone()),
+        (&shelf, json!({"pin": {"point": [1.8, 1.9]}})),
+        (&plank, delete.clone()),
+        (&beam, delete),
+        (&beam, json!({"cut": {"from": [1.5, 1], "to": [1.5, 3]}})),
+    ] {
+        for stops_colliding in [true, false] {
+            let rules = json!({"disable_collision_when_frozen": stops_colliding});
+            let mut simulation = open(tile_on(2.0, json!([support]), rules));
+            freeze_as_blocks(&mut simulation);
+            perform(&mut simulation, action.clone());
+            simulation.advance(0.4);
+            // A shelf that falls has gone once it has moved 1 cm, which takes 0.05 s.
+            fragments(&simulation).iter().for_each(|piece| assert_between(-piece.velocity().y, 0.34 * G, 0.41 * G));
+        }
+    }
+}
+
+#[test]
+fn frozen_fragments_follow_reloaded_terrain_only_where_it_changes() {
+    let folder = Folder::new();
+    let scene = |points: Value| with(tile_on(0.0, json!([]), json!({})), json!({"terrain": [{"points": points}]}));
+    let mut simulation = Simulation::open(write_scene(&folder, scene(json!([[-9, 0], [9, 0]])))).unwrap();
+    freeze_as_blocks(&mut simulation);
+    write_scene(&folder, scene(json!([[-9, 3], [-5, 0], [9, 0]])));
+    simulation.reload().unwrap();
+    assert_eq!(least(&series(&mut simulation, 0.1, |each| frozen_count(each) as f64)), 4.0);
+    write_scene(&folder, scene(json!([[-9, -5], [9, -5]])));
+    simulation.reload().unwrap();
+    assert_near(after(&mut simulation, 0.5).velocity().y, -0.5 * G, 0.02);
+}
+
+#[test]
+fn a_frozen_fragment_falls_when_the_one_under_it_expires_but_not_the_one_beside_it() {
+    let lower_half = json!({"rectangle": {"center": [0, 0], "size": [2, 1]}});
+    let wedge = json!({"polygon": [[0.3, -1], [2, -1], [2, 2], [0.1, 2]]});
+    for (mask, drop) in [(lower_half, 0.5), (wedge, 0.0)] {
+        let rules = json!({"inside": {"ttl_seconds": 2}, "outside": {"enable_ttl": false}});
+        let mut simulation = open(with(tile_on(0.0, json!([]), json!({})), json!({"fragments": rules})));
+        perform(&mut simulation, shatter(mask, json!({"voronoi_seed_count": 1})));
+        simulation.advance(1.9);
+        assert_eq!(frozen_count(&simulation), 2);
+        let height = on_side(&simulation, "outside")[0].center().y;
+        assert_eq!(least(&series(&mut simulation, 1.5, |each| frozen_count(each) as f64)) == 0.0, drop > 0.0);
+        assert!((height - see(&simulation, "a").center().y - drop).abs() < 0.005);
+    }
+}
+
+#[test]
+fn frozen_fragments_do_not_stay_behind_in_the_air_when_a_vehicle_drives_off() {
+    let tipper = json!({"name": "car", "jbeam": shipped("jbeam/tipper.jbeam"), "position": [0.9, 0]});
+    let mut simulation = open(tile_on(1.48, json!([tipper]), json!({})));
+    control(&mut simulation, json!({"brake": 1}));
+    simulation.advance(2.0);
+    perform(&mut simulation, shatter(circle([0.0, 2.0], 2.0), json!({"voronoi_seeds": [[-1, 2], [1, 2]]})));
+    simulation.advance(3.0);
+    // Frozen or not, they do not flicker between the two as the springs take their weight and lose it.
+    let counts = series(&mut simulation, 1.5, |each| frozen_count(each) as f64);
+    assert_eq!(least(&counts), greatest(&counts));
+    control(&mut simulation, json!({"brake": 0, "throttle": 0.5}));
+    let is_left = after(&mut simulation, 5.0).max().x < see(&simulation, "car").min().x;
+    assert!(see(&simulation, "car").min().x > 5.0 && (!is_left || see(&simulation, "a").min().y < 0.01));
+}

@@ -31,8 +31,8 @@ impl World {
         let (scene, tick, view) = (self.scene.clone(), self.tick, self.view.or(self.scene.view));
         for index in 0..self.objects.len() {
             let Body::Sprite(sprite) = &mut self.objects[index].body else { continue };
-            let mut opened = Rect::EMPTY;
-            for shard in &mut sprite.shards {
+            let mut settled = Vec::new();
+            for (order, shard) in sprite.shards.iter_mut().enumerate() {
                 if matches!(shard.state, ShardState::Waiting { until, .. } if until <= tick) {
                     shard.release(&mut self.rigid);
                 }
@@ -53,17 +53,10 @@ impl World {
                 if rules.enable_freeze_on_settled
                     && u64::from(shard.slow_ticks) > ticks_in(rules.settled_grace_seconds.0)
                 {
-                    shard.state = ShardState::Settled;
-                    self.rigid.set_fixed(shard.body, true);
-                    if rules.disable_collision_when_frozen {
-                        shard.set_colliding(false, &mut self.rigid);
-                        opened = opened.union(self.rigid.bounds(shard.body));
-                    }
+                    settled.push((order, rules.disable_collision_when_frozen));
                 }
             }
-            if !opened.is_empty() {
-                self.disturb_area(opened);
-            }
+            self.freeze(index, &settled);
             self.remove_shards(index, |shard| {
                 shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side)).is_some_and(
                     |rules| {
@@ -73,10 +66,35 @@ impl World {
                 )
             });
         }
+        self.thaw_unsupported();
         // One that the scene lists keeps its entry in reports, and comes back if it is repaired.
         self.objects.retain(|object| {
             object.listed || !matches!(&object.body, Body::Sprite(sprite) if sprite.shards.is_empty())
         });
+    }
+
+    /// Fixes the shards at these places in a sprite's list, each with whether it then stops colliding.
+    /// One that nothing holds up starts its grace again instead.
+    fn freeze(&mut self, index: usize, settled: &[(usize, bool)]) {
+        let mut opened = Rect::EMPTY;
+        for &(order, stops_colliding) in settled {
+            let support = self.support_of(&self.objects[index].shards()[order]);
+            let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
+            let shard = &mut sprite.shards[order];
+            if support.is_none() {
+                shard.slow_ticks = 0;
+                continue;
+            }
+            (shard.state, shard.support) = (ShardState::Settled, support);
+            self.rigid.set_fixed(shard.body, true);
+            if stops_colliding {
+                shard.set_colliding(false, &mut self.rigid);
+                opened = opened.union(self.rigid.bounds(shard.body));
+            }
+        }
+        if !opened.is_empty() {
+            self.disturb_area(opened);
+        }
     }
 
     /// Removes the oldest of each side past its cap; of those equally old, the smallest.

@@ -10,6 +10,7 @@ mod manager;
 mod shard;
 mod slicing;
 mod soft;
+mod support;
 
 pub(crate) use shard::{Shard, ShardState};
 

@@ -1,5 +1,6 @@
 //! One rigid piece of a sprite.
 
+use super::support::Support;
 use crate::defs::{BodyPhysics, Settings, Side, Silhouette, Tint};
 use crate::geom::{Polygon, Ring, centroid, edges_of, ring_area};
 use crate::sim::ObjectId;
@@ -109,6 +110,11 @@ pub(crate) struct Shard {
     /// Ticks for which it has been slow, and out of view.
     pub(super) slow_ticks: u32,
     pub(super) unseen_ticks: u32,
+    /// What it rests on, while it is settled.
+    pub(super) support: Option<Support>,
+    /// Whether a support has moved from under it. It then settles only on what is fixed: freezing takes its
+    /// weight off a sprung support, which would rise and thaw it, again and again.
+    pub(super) needs_fixed_support: bool,
     /// The part of a stroke that has not yet come out of it, in the picture.
     pub(super) blade: Vec<DVec2>,
 }
@@ -149,6 +155,8 @@ impl Shard {
             state: ShardState::Free,
             slow_ticks: 0,
             unseen_ticks: 0,
+            support: None,
+            needs_fixed_support: false,
             blade: Vec::new(),
         }
     }
@@ -196,7 +204,7 @@ impl Shard {
     pub fn release(&mut self, rigid: &mut RigidWorld) {
         let state = std::mem::replace(&mut self.state, ShardState::Free);
         if !matches!(state, ShardState::Free) {
-            self.slow_ticks = 0;
+            (self.slow_ticks, self.support) = (0, None);
             self.set_colliding(true, rigid);
             rigid.set_fixed(self.body, false);
         }
