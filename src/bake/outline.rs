@@ -1,8 +1,9 @@
 //! From a picture's alpha to its silhouette.
 
 use crate::defs::{Picture, Silhouette, limits, readable};
-use crate::geom::{Polygon, Ring, clip, distance_to_segment, ring_area, telling_corners};
+use crate::geom::{Polygon, Ring, clip, distance_to_segment, ring_area, shared_corners, telling_corners};
 use glam::{DVec2, IVec2};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(crate) struct Tracing {
@@ -94,10 +95,17 @@ fn simplified(borders: &[Ring], mut tolerance: f64) -> (Vec<Polygon>, f64) {
     /// Share of the area that may be lost or gained.
     const AREA_ERROR: f64 = 0.01;
     let area: f64 = borders.iter().map(|ring| ring_area(ring)).sum();
+    // Where two borders touch, both keep the corner, or pixels that meet there would come apart.
+    let each: Vec<Polygon> = borders.iter().map(|ring| Polygon(vec![ring.clone()])).collect();
+    let touching = shared_corners(&each, |_| true).into_iter().filter(|(_, [a, b])| a != b);
+    let pinch_points: HashSet<IVec2> = touching.map(|(corner, _)| corner.as_ivec2()).collect();
     let simplify = |ring: &Ring, mut tolerance: f64| {
         let (exact, mut strayed) = (ring_area(ring), 0.0_f64);
         while tolerance >= FINEST {
-            let kept = telling_corners(ring, tolerance);
+            let mut kept = telling_corners(ring, tolerance);
+            kept.extend((0..ring.len()).filter(|&index| pinch_points.contains(&ring[index].as_ivec2())));
+            kept.sort_unstable();
+            kept.dedup();
             let simple: Ring = kept.iter().map(|&index| ring[index]).collect();
             if (ring_area(&simple) - exact).abs() <= (AREA_ERROR * area).min(5.0 * AREA_ERROR * exact.abs()) {
                 for (&from, &to) in kept.iter().zip(kept[1..].iter().chain([&(kept[0] + ring.len())])) {

@@ -2,7 +2,7 @@
 
 use super::Picture;
 use crate::geom::clip::GRID;
-use crate::geom::{Polygon, Rect, Ring, SweepList, closest_on_segment, edges_of};
+use crate::geom::{DisjointSets, Polygon, Rect, Ring, SweepList, closest_on_segment, edges_of, shared_corners};
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -11,6 +11,10 @@ pub(crate) struct Silhouette {
     /// Of the whole picture, in m.
     pub size: DVec2,
     pub islands: Vec<Polygon>,
+    /// Islands that touch at a corner count as one.
+    pub piece_count: usize,
+    /// Where the outline touches itself, as it does between pixels that share only a corner. Sorted by x, then y.
+    pinch_points: Vec<[f64; 2]>,
     rim: Vec<RimEdge>,
     sweep: SweepList,
 }
@@ -34,7 +38,22 @@ impl Silhouette {
             let edge = |(index, ends)| RimEdge { ends, outward: [mitre(index), mitre(index + 1)] };
             rim.extend(edges_of(ring).enumerate().map(edge));
         }
-        Self { picture, size, islands, sweep: SweepList::of(rim.iter().map(|edge| Rect::around(edge.ends))), rim }
+        let (mut pieces, mut pinch_points) = (DisjointSets::new(islands.len()), Vec::new());
+        for (corner, [a, b]) in shared_corners(&islands, |_| true) {
+            pieces.join(a, b);
+            pinch_points.push(corner.to_array());
+        }
+        let sweep = SweepList::of(rim.iter().map(|edge| Rect::around(edge.ends)));
+        Self { picture, size, islands, piece_count: pieces.into_labels().1, pinch_points, sweep, rim }
+    }
+
+    pub fn has_pinch_points(&self) -> bool {
+        !self.pinch_points.is_empty()
+    }
+
+    pub fn is_pinch_point(&self, corner: DVec2) -> bool {
+        let corner = corner.to_array();
+        self.pinch_points.get(self.pinch_points.partition_point(|point| *point < corner)) == Some(&corner)
     }
 
     /// m².

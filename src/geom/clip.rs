@@ -9,6 +9,7 @@ use i_overlay::core::single::SingleIntOverlay;
 use i_overlay::i_float::int::point::IntPoint;
 use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
+use i_overlay::string::clip::{ClipRule, IntClip};
 use i_overlay::string::slice::IntSlice;
 use i_triangle::int::triangulatable::IntTriangulatable;
 
@@ -55,6 +56,14 @@ pub(crate) fn subtract(from: &[Polygon], taken: &[Polygon]) -> Vec<Polygon> {
 pub(crate) fn slice(polygons: &[Polygon], segments: impl IntoIterator<Item = [DVec2; 2]>) -> Vec<Polygon> {
     let lines: Vec<_> = segments.into_iter().map(|ends| ends.map(on_grid)).filter(|[a, b]| a != b).collect();
     polygons_of(contours_of(polygons).slice_by_lines(&lines, FillRule::NonZero))
+}
+
+/// The parts of segments that lie within polygons.
+pub(crate) fn clip_segments(polygons: &[Polygon], segments: impl IntoIterator<Item = [DVec2; 2]>) -> Vec<[DVec2; 2]> {
+    let lines: Vec<_> = segments.into_iter().map(|ends| ends.map(on_grid)).filter(|[a, b]| a != b).collect();
+    let rule = ClipRule { invert: false, boundary_included: true };
+    let paths = contours_of(polygons).clip_lines(&lines, FillRule::NonZero, rule);
+    paths.iter().map(ring_of).flat_map(|path| (1..path.len()).map(move |end| [path[end - 1], path[end]])).collect()
 }
 
 /// Moves every border outward by `distance`, or inward if that is negative.

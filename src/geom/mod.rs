@@ -12,7 +12,9 @@ mod voronoi;
 
 pub(crate) use faces::Faces;
 pub(crate) use fit::best_fit;
-pub(crate) use polygon::{Polygon, Ring, centroid, edges_of, is_convex, ring_area, ring_contains, telling_corners};
+pub(crate) use polygon::{
+    Polygon, Ring, centroid, edges_of, is_convex, ring_area, ring_contains, shared_corners, telling_corners,
+};
 pub(crate) use rect::Rect;
 pub(crate) use segment::{closest_on_segment, distance_to_segment, nearest_on_path, segments_cross, triangle_contains};
 pub(crate) use sets::DisjointSets;

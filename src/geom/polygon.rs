@@ -81,6 +81,19 @@ pub(crate) fn telling_corners(ring: &[DVec2], tolerance: f64) -> Vec<usize> {
     kept
 }
 
+/// The corners that `counts` accepts and that occur more than once, each with two polygons that have it.
+/// They are sorted by x, then y.
+pub(crate) fn shared_corners(polygons: &[Polygon], counts: impl Fn(DVec2) -> bool) -> Vec<(DVec2, [usize; 2])> {
+    let mut corners = Vec::new();
+    for (index, polygon) in polygons.iter().enumerate() {
+        // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
+        corners
+            .extend(polygon.0.iter().flatten().filter(|&&corner| counts(corner)).map(|&corner| (corner + 0.0, index)));
+    }
+    corners.sort_by(|(a, _), (b, _)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    corners.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| (pair[0].0, [pair[0].1, pair[1].1])).collect()
+}
+
 impl Polygon {
     pub fn area(&self) -> f64 {
         self.0.iter().map(|ring| ring_area(ring)).sum()

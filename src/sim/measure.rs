@@ -104,7 +104,7 @@ impl World {
             asleep: false,
         };
         match &object.body {
-            Body::Sprite(Sprite { shards, .. }) => {
+            Body::Sprite(Sprite { shards, def, .. }) => {
                 let corners = |shard: &Shard| {
                     let frame = shard.frame(&self.rigid, 0.0);
                     Rect::around(
@@ -124,7 +124,7 @@ impl World {
                     bounds: shards.iter().map(corners).reduce(Rect::union).unwrap_or(whole.bounds),
                     pieces: shards
                         .iter()
-                        .map(|shard| if shard.serial == 0 { shard.form.islands.len() } else { 1 })
+                        .map(|shard| if shard.serial == 0 { def.silhouette.piece_count } else { 1 })
                         .sum(),
                     area: shards.iter().map(|shard| shard.form.area).sum::<f64>() + 0.0,
                     kinetic_energy: shards

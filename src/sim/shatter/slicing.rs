@@ -1,7 +1,7 @@
 //! Slicing shards along a stroke. The tool sends a stroke as many short cuts, so each shard keeps
 //! the path that the blade has taken through it, and parts when the blade comes out.
 
-use super::cracks::without_slivers;
+use super::cracks::into_pieces;
 use super::cutter::edge_of;
 use super::shard::{Form, Traits};
 use crate::defs::Side;
@@ -42,12 +42,14 @@ impl World {
         let blade =
             if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
         let (shard, silhouette) = (&sprite.shards[at], &sprite.def.silhouette);
-        let faces = clip::slice(&shard.form.islands, blade.windows(2).map(|ends| [ends[0], ends[1]]));
-        if faces.len() <= shard.form.islands.len() {
+        let cracks: Vec<[DVec2; 2]> = blade.windows(2).map(|ends| [ends[0], ends[1]]).collect();
+        let faces = clip::slice(&shard.form.islands, cracks.iter().copied());
+        // With no new face, the blade may still have passed through a corner that joins two islands.
+        if faces.len() <= shard.form.islands.len() && silhouette.piece_count == silhouette.islands.len() {
             return;
         }
-        let pieces = without_slivers(faces, silhouette);
-        if pieces.len() <= without_slivers(shard.form.islands.clone(), silhouette).len().max(1) {
+        let pieces = into_pieces(faces, &cracks, silhouette);
+        if pieces.len() <= into_pieces(shard.form.islands.clone(), &[], silhouette).len().max(1) {
             return;
         }
         let edge = match shard.traits.side {
