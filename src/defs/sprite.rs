@@ -35,6 +35,7 @@ pub(crate) enum SpritePreset {
     Glass,
     Pottery,
     Stone,
+    Wood,
 }
 
 impl SpritePreset {
@@ -43,6 +44,7 @@ impl SpritePreset {
             Self::Glass => json!({ "density": 25, "shatter_speed": 2.5 }),
             Self::Pottery => json!({ "density": 40, "shatter_speed": 4 }),
             Self::Stone => json!({ "density": 250, "shatter_speed": 8 }),
+            Self::Wood => json!({ "density": 30, "shatter_speed": 11 }),
         })
     }
 
@@ -51,6 +53,7 @@ impl SpritePreset {
             Self::Glass => (40, 2.0, "#FFFFFFC0", 1.0, 1.2),
             Self::Pottery => (18, 1.6, "#F2DDC0", 2.0, 1.0),
             Self::Stone => (9, 1.3, "#141A28", 2.0, 0.6),
+            Self::Wood => (6, 1.2, "#F3D7A4", 3.0, 1.0),
         };
         let side = json!({ "edge_line_color": color, "scatter_speed": scatter });
         Layer::new(json!({

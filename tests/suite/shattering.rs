@@ -329,3 +329,125 @@ fn a_blast_pushes_breaks_and_shatters_every_kind_of_object() {
         assert!(seen.number("pieces") > 1.0 && seen.velocity().dot(seen.center().normalize()) > 4.0, "{name}");
     }
 }
+
+#[test]
+fn a_body_or_a_fragment_may_spin_over_an_eighth_of_a_turn_in_a_tick() {
+    let spin = 400.0_f64;
+    let ball = json!({"name": "a", "circle": {"radius": 0.05}, "position": [0, 0.05], "velocity": [spin * 0.05, 0], "spin": -spin.to_degrees()});
+    let rolled = after(&mut open(grounded([ball])), 1.5);
+    // A rolling disc has ¾·m·v². Turning 1.6 radians in a tick, it trades a little of its speed for spin.
+    assert_near(rolled.number("kinetic_energy"), 0.75 * 25.0 * (spin * 0.05).powi(2), 0.005);
+    assert_near(rolled.velocity().x, spin * 0.05, 0.02);
+
+    let mut simulation = open(adrift([sprite(json!({}), json!({"spin": spin.to_degrees()}))]));
+    perform(&mut simulation, shatter(circle([0.0, 0.0], 2.0), json!({"voronoi_seed_count": 1})));
+    simulation.advance(0.2);
+    assert_near(fragments(&simulation)[0].number("spin"), spin.to_degrees(), 1e-4);
+}
+
+/// A sprite of the pixels that `is_solid` accepts, counted from the top left.
+fn drawing(size: [u32; 2], is_solid: impl Fn(u32, u32) -> bool, settings: Value, placement: Value) -> Simulation {
+    let folder = Folder::new();
+    let pixel = |x, y| image::Rgba([255, 0, 0, if is_solid(x, y) { 255 } else { 0 }]);
+    image::RgbaImage::from_fn(size[0], size[1], pixel).save(folder.path("drawing.png")).unwrap();
+    let object = sprite(with(json!({"texture": "drawing.png"}), settings), placement);
+    Simulation::open(folder.scene(adrift([object]))).unwrap()
+}
+
+fn sorted_areas(simulation: &Simulation) -> Vec<f64> {
+    let mut areas: Vec<f64> = fragments(simulation).iter().map(|piece| piece.number("area")).collect();
+    areas.sort_by(f64::total_cmp);
+    areas
+}
+
+#[test]
+fn a_crack_along_an_edge_leaves_no_hairline() {
+    // Five teeth of 0.2 by 1 m, on a back of 2 by 0.2 m whose top is 0.4 m under the centre.
+    let is_comb = |x: u32, y: u32| y >= 100 || x % 45 < 20;
+    for degrees in [0.0_f64, 17.0, 90.0] {
+        for offset in [0.0, 1e-7, -1e-7, 1e-5, -1e-5, 5e-4, -5e-4] {
+            let place = |x: f64, y: f64| {
+                DVec2::new(0.0, 3.0) + DVec2::from_angle(degrees.to_radians()).rotate(DVec2::new(x, y - 0.4 + offset))
+            };
+            let stroke = |steps: u32| -> Vec<Value> {
+                let at = |step: u32| place(4.0 * f64::from(step) / f64::from(steps) - 2.0, 0.0);
+                (0..steps).map(|step| json!({"cut": {"from": at(step), "to": at(step + 1)}})).collect()
+            };
+            let mask = json!({"polygon": [place(-2.0, 0.0), place(2.0, 0.0), place(2.0, 2.0), place(-2.0, 2.0)]});
+            for actions in [stroke(1), stroke(23), vec![shatter(mask, json!({"voronoi_seed_count": 1}))]] {
+                let mut simulation =
+                    drawing([200, 120], is_comb, json!({}), json!({"position": [0, 3], "rotation": degrees}));
+                actions.iter().for_each(|action| perform(&mut simulation, action.clone()));
+                let areas = sorted_areas(&simulation);
+                assert_eq!(areas.len(), 6, "{degrees} degrees, {offset} m, {}: {areas:?}", actions[0]);
+                areas
+                    .into_iter()
+                    .zip([0.2, 0.2, 0.2, 0.2, 0.2, 0.4])
+                    .for_each(|(found, area)| assert_near(found, area, 0.003));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cut_along_one_edge_leaves_no_whisker() {
+    // The hook's foot is 0.6 m high, so this parts a 0.6 by 1.4 m post from it.
+    let mut simulation = open(adrift([sprite(json!({"texture": "hook.png"}), json!({}))]));
+    perform(&mut simulation, json!({"cut": {"from": [-2, -0.4001], "to": [2, -0.4001]}}));
+    let post = fragments(&simulation).into_iter().find(|piece| piece.center().y > 0.0).unwrap();
+    assert_near(greatest(&rings(&post).concat().iter().map(|corner| corner.x).collect::<Vec<_>>()), -0.4, 1e-4);
+}
+
+#[test]
+fn pixels_that_touch_at_a_corner_are_one_piece_until_a_crack_parts_them() {
+    let line = || drawing([100, 100], |x, y| x == y, json!({}), json!({}));
+    assert_eq!(see(&line(), "a").number("pieces"), 1.0);
+    // Through a corner, beside one, and through the middle of a pixel.
+    for x in [0.1, 0.1003, 0.105] {
+        let mut simulation = line();
+        perform(&mut simulation, json!({"cut": {"from": [x, -1.0], "to": [x, 1.0]}}));
+        let areas = sorted_areas(&simulation);
+        assert_eq!(areas.len(), 2, "{x}");
+        assert_near(areas[0], (0.5 - x) * 0.01, 0.002);
+    }
+    let mut simulation = line();
+    // Three cells in the mask, and an end on each side of it.
+    let seeds = json!({"voronoi_seeds": [[-0.15, 0.15], [0, 0], [0.15, -0.15]]});
+    perform(&mut simulation, shatter(circle([0.0, 0.0], 0.3), seeds));
+    assert_eq!([on_side(&simulation, "inside").len(), on_side(&simulation, "outside").len()], [3, 2]);
+    assert_near(after(&mut simulation, 0.5).number("area"), 0.01, 1e-4);
+
+    let mut board = drawing([20, 20], |x, y| (x + y) % 2 == 0, json!({}), json!({}));
+    perform(&mut board, json!({"cut": {"from": [-1, 0], "to": [1, 0]}}));
+    assert_eq!(see(&board, "a").number("pieces"), 2.0);
+
+    // Simplifying a smooth picture's outline must not take the shared corner away.
+    let blobs = |x: u32, y: u32| x < 50 && y < 48 || x >= 50 && y >= 52 || (48..52).contains(&x) && x == y;
+    let smooth = drawing([100, 100], blobs, json!({"texture_filter": "linear"}), json!({}));
+    assert_eq!(see(&smooth, "a").number("pieces"), 1.0);
+}
+
+#[test]
+fn a_crate_survives_a_drop_and_a_nudge_but_splinters_under_a_fast_car() {
+    let wooden = |placement: Value| with(json!({"name": "a", "sprite": shipped("props/crate.json")}), placement);
+    let whole = see(&start(adrift([wooden(json!({}))])), "a");
+    assert!(whole.size().distance(DVec2::splat(0.9)) < 1e-6);
+    assert_near(whole.number("mass"), 25.0, 1e-6);
+    for rotation in [0, 20, 45] {
+        let mut simulation = start(grounded([wooden(json!({"position": [0, 4.5], "rotation": rotation}))]));
+        assert_eq!(after(&mut simulation, 3.0).number("pieces"), 1.0);
+    }
+    for (speed, pieces) in [(6.0, [1.0, 1.0]), (16.0, [4.0, 8.0])] {
+        let car = json!({"name": "car", "jbeam": shipped("jbeam/hatchback.jbeam"), "velocity": [speed, 0]});
+        let mut simulation = start(grounded([car, wooden(json!({"position": [4, 0.45]}))]));
+        assert_between(after(&mut simulation, 1.0).number("pieces"), pieces[0], pieces[1]);
+    }
+}
+
+#[test]
+fn no_shipped_scene_has_a_box_or_a_circle_that_cannot_be_broken() {
+    for entry in std::fs::read_dir(shipped("scenes")).unwrap() {
+        let text = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+        assert!(!text.contains(r#""box":"#) && !text.contains(r#""circle": {"radius""#), "{text}");
+    }
+}

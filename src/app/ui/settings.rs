@@ -21,8 +21,10 @@ enum Control {
 use Control::{Choice, Flag, Number, Whole};
 
 /// Each is the `preset` of one kind.
-const PRESETS: [(&str, Control); 2] =
-    [("soft", Choice(&["jelly", "rubber", "clay", "metal"])), ("brittle", Choice(&["glass", "pottery", "stone"]))];
+const PRESETS: [(&str, Control); 2] = [
+    ("soft", Choice(&["jelly", "rubber", "clay", "metal"])),
+    ("brittle", Choice(&["glass", "pottery", "stone", "wood"])),
+];
 
 const SOFT: &[(&str, Control)] = &[
     ("joint_type", Choice(&["pin", "spring", "beam"])),
