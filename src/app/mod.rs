@@ -7,6 +7,7 @@ mod desk;
 mod driver;
 mod input;
 mod painter;
+mod refusal;
 mod session;
 mod smashing;
 mod tools;

@@ -30,7 +30,7 @@ impl Smashing {
     const BLAST: (f64, f64) = (2.0, 5.0);
 
     fn order(&self, at: DVec2, zoom: f64) -> Shattering {
-        let radius = self.size / zoom;
+        let radius = self.radius(zoom);
         let square = MaskShape::Rectangle { center: Point(at), size: [Extent(2.0 * radius); 2], rotation: None };
         let side =
             |speed: f64| json!({ "force_base_strength": 0, "scatter_speed": speed, "allow_recutted_fragments": true });
@@ -40,6 +40,11 @@ impl Smashing {
         });
         let mask = if self.square { Mask::new(square) } else { Mask::circle(at, radius) };
         Shattering { object: None, masks: vec![mask], cutter: Layer::new(cutter) }
+    }
+
+    /// m from the pointer to the edge of the shatter's mask.
+    pub fn radius(&self, zoom: f64) -> f64 {
+        self.size / zoom
     }
 
     pub fn shatter(&self, at: DVec2, zoom: f64) -> Command {

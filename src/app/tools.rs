@@ -1,10 +1,12 @@
 //! The mouse tools. Each turns pointer events into commands.
 
+use super::refusal;
 use super::session::Session;
 use super::smashing::Smashing;
 use crate::defs::{Aim, Aside, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape, Written};
 use crate::draw::{ACCENT, Camera, Canvas, Layers, Look};
 use crate::geom::{Rect, edges_of};
+use crate::load::{read_text, samples};
 use crate::sim::{Object, Pick, World};
 use crate::workbench::Selection;
 use glam::{DVec2, Vec2};
@@ -16,6 +18,8 @@ use std::time::Instant;
 const REACH: f64 = 14.0;
 /// s for which a cut's stroke stays visible.
 const TRAIL_LIFE: f32 = 0.5;
+/// Among the samples.
+pub(super) const CRATE: &str = "props/crate.json";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tool {
@@ -78,6 +82,10 @@ pub(super) struct Tools {
     /// Where the pointer last was in the world, while the button is down.
     held_at: Option<DVec2>,
     trail: Vec<([DVec2; 2], Instant)>,
+    /// Why the present stroke has cut nothing so far; `None` once it has.
+    uncut: Option<refusal::Uncut>,
+    /// The latest notice of why a tool could not act.
+    refusal: Option<&'static str>,
 }
 
 pub(super) fn aim(camera: &Camera, pointer: Vec2) -> Aim {
@@ -103,6 +111,13 @@ fn select(world: &World, from: DVec2, aim: Aim) -> Option<Selection> {
     })
 }
 
+/// Applies a command, and returns whether it broke a beam or a sprite.
+fn breaks_something(session: &mut Session, command: Command) -> bool {
+    let [_, before] = session.world().damage;
+    session.apply(command);
+    session.world().damage[1] > before
+}
+
 impl Tools {
     pub fn choose(&mut self, tool: Tool, session: &mut Session) {
         self.release(session);
@@ -126,8 +141,28 @@ impl Tools {
             Tool::Spawn => self.spawned(session, aim.point.0).map(|object| Command::Spawn(Arc::new(object))),
             Tool::Delete => target.map(|object| Command::Delete { object: object.name.clone() }),
         };
-        command.into_iter().for_each(|command| session.apply(command));
+        let (point, world) = (aim.point.0, session.world());
+        let refusal = match self.current {
+            Tool::Drag => refusal::of_drag(world, aim, session.clock.paused),
+            Tool::Break => refusal::of_break(world, aim),
+            Tool::Pin => refusal::of_pin(world, aim),
+            Tool::Delete => refusal::of_delete(world, aim),
+            Tool::Shatter => Some(refusal::of_shatter(world, point, self.smashing.radius(camera.zoom))),
+            Tool::Cut | Tool::Spawn | Tool::Blast | Tool::Select => None,
+        };
+        self.uncut = Some(refusal::Uncut::default());
+        let has_broken = command.is_some_and(|command| breaks_something(session, command));
+        self.explain(session, if has_broken { None } else { refusal });
         held
+    }
+
+    /// Shows why a tool could not act. With no reason, it takes down the last one, which is now stale.
+    fn explain(&mut self, session: &mut Session, refusal: Option<&'static str>) {
+        let last = std::mem::replace(&mut self.refusal, refusal);
+        match refusal {
+            Some(reason) => session.tell(Ok(reason.to_owned())),
+            None => drop(session.news.take_if(|(text, ..)| Some(text.as_str()) == last)),
+        }
     }
 
     pub fn moved(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
@@ -143,7 +178,11 @@ impl Tools {
     /// Ends a stroke at the pointer. Returns what it has selected.
     pub fn lift(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
         let is_selecting = self.current == Tool::Select && self.held_at.is_some();
+        let is_cutting = self.current == Tool::Cut && self.held_at.is_some();
         self.move_to(session, camera.to_world(pointer));
+        if is_cutting {
+            self.explain(session, self.uncut.map(refusal::Uncut::reason));
+        }
         self.release(session);
         is_selecting.then(|| select(session.world(), self.pressed_at, aim(camera, pointer))).flatten()
     }
@@ -156,7 +195,10 @@ impl Tools {
         match self.current {
             Tool::Drag => session.apply(Command::Drag { to: Point(to) }),
             Tool::Cut => {
-                session.apply(Command::Cut { from: Point(from), to: Point(to) });
+                if breaks_something(session, Command::Cut { from: Point(from), to: Point(to) }) {
+                    self.uncut = None;
+                }
+                self.uncut = self.uncut.map(|so_far| so_far.after(session.world(), [from, to]));
                 self.trail.push(([from, to], Instant::now()));
             }
             _ => {}
@@ -178,11 +220,18 @@ impl Tools {
             placement: Placement::default(),
         };
         let mut object = match &self.to_spawn {
-            Spawnable::Crate => rigid(
-                "crate",
-                RigidForm::Box { size: DVec2::splat(0.9) },
-                serde_json::json!({ "box": { "size": [0.9, 0.9] } }),
-            ),
+            Spawnable::Crate => match samples::props()
+                .iter()
+                .find(|path| path.ends_with(CRATE) && !read_text(path, &[]).text.is_empty())
+            {
+                Some(path) => session.load_copy(path)?,
+                // In a user's own folder of samples, which need not have the file.
+                None => rigid(
+                    "crate",
+                    RigidForm::Box { size: DVec2::splat(0.9) },
+                    serde_json::json!({ "box": { "size": [0.9, 0.9] } }),
+                ),
+            },
             Spawnable::Ball => {
                 rigid("ball", RigidForm::Circle { radius: 0.4 }, serde_json::json!({ "circle": { "radius": 0.4 } }))
             }

@@ -4,7 +4,7 @@ use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
 use crate::app::desk::Errand;
 use crate::app::smashing::Smashing;
-use crate::app::tools::{Spawnable, Tool};
+use crate::app::tools::{CRATE, Spawnable, Tool};
 use crate::formats::patch;
 use crate::load::{Request, read_text, samples};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Slider, Ui};
@@ -175,7 +175,8 @@ fn palette(ui: &mut Ui, choice: &mut Spawnable) -> bool {
         structures.iter().for_each(|path| offer(ui, choice, path));
     });
     ui.horizontal(|ui| {
-        props.iter().for_each(|path| offer(ui, choice, path));
+        // The crate has its place in the first row.
+        props.iter().filter(|path| !path.ends_with(CRATE)).for_each(|path| offer(ui, choice, path));
         if let Spawnable::File(own) = choice.clone()
             && !structures.contains(&own)
             && !props.contains(&own)
