@@ -115,7 +115,9 @@ impl RigidWorld {
     pub fn insert_body(&mut self, body: RigidBodyBuilder, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
-        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION));
+        let handle = self
+            .physics
+            .insert_body(body.soft_ccd_prediction(PREDICTION).allow_fast_rotation(true));
         *self.physics.bodies[handle].activation_mut() = activation(settings.sleep, false);
         self.newcomers.push(handle);
         handle
