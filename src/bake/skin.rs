@@ -1,9 +1,9 @@
 //! Shares a picture out among nodes.
 
 use crate::defs::{Picture, SkinCell, SkinCorner, SkinDef};
-use crate::geom::{Rect, voronoi_cells};
-use glam::DVec2;
-use std::collections::HashSet;
+use crate::geom::{Rect, edges_of, ring_area, voronoi_cells};
+use glam::{DVec2, I64Vec2};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// m. Nodes this close are one point, as mirrored nodes are in side view.
@@ -13,11 +13,17 @@ const SAME_CORNER: f64 = 1e-7;
 
 /// `area` is where the picture lies, in the frame of the nodes' places.
 pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<Item = (usize, DVec2)>) -> SkinDef {
-    let mut taken = HashSet::new();
-    let (nodes, sites): (Vec<usize>, Vec<DVec2>) =
-        nodes.filter(|(_, place)| taken.insert((*place / SAME_SITE).round().as_i64vec2())).unzip();
+    let mut skin = SkinDef::new(picture, area);
+    let mut cell_at = HashMap::new();
+    for (node, site) in nodes {
+        let cell = *cell_at.entry((site / SAME_SITE).round().as_i64vec2()).or_insert(skin.cells.len());
+        if cell == skin.cells.len() {
+            skin.cells.push(SkinCell { node, site, neighbours: Vec::new() });
+        }
+        skin.cell_of.insert(node, cell);
+    }
+    let sites: Vec<DVec2> = skin.cells.iter().map(|cell| cell.site).collect();
     let diagram = voronoi_cells(&sites, area);
-    let uv_of = |place: DVec2| (DVec2::new(place.x - area.min.x, area.max.y - place.y) / area.size()).as_vec2();
     // Any number of cells can meet at one corner, and they are not all each other's neighbours.
     let cells_at = |place: DVec2, own: usize| {
         let (mut cells, mut next) = (vec![own], 0);
@@ -32,25 +38,60 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
         cells.sort_unstable();
         cells
     };
-    let cell = |(index, &site): (usize, &DVec2)| {
-        let mut places = with_midpoints(&diagram[index].corners, site, area);
-        places.dedup_by(|a, b| a.distance(*b) < SAME_CORNER);
-        let corners: Vec<_> = places
-            .into_iter()
-            .map(|place| SkinCorner { place, uv: uv_of(place), cells: cells_at(place, index) })
-            .collect();
-        let mut neighbours: Vec<usize> = corners
-            .iter()
-            .flat_map(|corner| &corner.cells)
-            .chain(&diagram[index].neighbours)
-            .copied()
-            .filter(|&other| other != index)
-            .collect();
+    let mut vertex_at: HashMap<I64Vec2, usize> = HashMap::new();
+    for (index, &site) in sites.iter().enumerate() {
+        let mut weld = |place: DVec2| {
+            let square = (place / SAME_CORNER).round().as_i64vec2();
+            let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| square + I64Vec2::new(x, y)));
+            let known = around.filter_map(|square| vertex_at.get(&square).copied()).min();
+            known.unwrap_or_else(|| {
+                vertex_at.insert(square, skin.vertices.len());
+                skin.vertices.push(SkinCorner { place, cells: cells_at(place, index) });
+                skin.vertices.len() - 1
+            })
+        };
+        let places = with_midpoints(&diagram[index].corners, site, area);
+        let ring: Vec<usize> = places.iter().map(|&place| weld(place)).collect();
+
+        let mut neighbours = diagram[index].neighbours.clone();
+        neighbours.extend(ring.iter().flat_map(|&vertex| &skin.vertices[vertex].cells));
+        neighbours.retain(|&other| other != index);
         neighbours.sort_unstable();
         neighbours.dedup();
-        SkinCell { node: nodes[index], site, uv: uv_of(site), holds_site: area.contains(site), corners, neighbours }
+        skin.cells[index].neighbours = neighbours;
+
+        // A cell is a fan about its node, or about its own middle if the node is off the picture.
+        if ring.len() > 2 {
+            let place = if area.contains(site) { site } else { places.iter().sum::<DVec2>() / places.len() as f64 };
+            skin.vertices.push(SkinCorner { place, cells: vec![index] });
+            for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                let vertices = [skin.vertices.len() - 1, from, to];
+                let corners = vertices.map(|vertex| skin.vertices[vertex].place);
+                if ring_area(&corners) > SAME_CORNER.powi(2) && holds_art(&skin, corners) {
+                    skin.add_triangle(index, vertices);
+                }
+            }
+        }
+    }
+    skin
+}
+
+/// Whether a triangle shows any pixel that is not fully transparent.
+fn holds_art(skin: &SkinDef, corners: [DVec2; 3]) -> bool {
+    /// Pixels from its centre within which filtering can show a pixel.
+    const REACH: f64 = 1.5;
+    let picture = &skin.picture;
+    let corners = corners.map(|corner| (skin.uv(corner) * picture.size()).as_dvec2());
+    let Rect { min, max } = Rect::around(corners).grown(REACH);
+    // Rows run downward, so the inside is now to the right of each edge.
+    let is_near = |pixel: DVec2| {
+        edges_of(&corners).all(|[from, to]| (to - from).perp_dot(pixel - from) <= REACH * from.distance(to))
     };
-    SkinDef { picture, cells: sites.iter().enumerate().map(cell).collect() }
+    (min.y as u32..(max.y.ceil() as u32).min(picture.height)).any(|y| {
+        (min.x as u32..(max.x.ceil() as u32).min(picture.width)).any(|x| {
+            picture.pixels[(y * picture.width + x) as usize][3] > 0 && is_near(DVec2::new(x.into(), y.into()) + 0.5)
+        })
+    })
 }
 
 /// Adds the points halfway to neighbouring sites, so that the picture follows each beam closely.

@@ -1,5 +1,6 @@
 //! The draw list, and the shapes that fill it. Places are in the world; widths are in points.
 
+use super::skin::Layouts;
 use super::{Camera, Color};
 use crate::defs::Picture;
 use glam::{DVec2, Vec2};
@@ -48,11 +49,12 @@ pub(crate) struct Canvas {
     pub list: DrawList,
     /// Emptied meshes. Fresh memory would cost more than filling it does.
     spare: Vec<Mesh>,
+    pub(super) layouts: Layouts,
 }
 
 impl Canvas {
     pub fn new(camera: Camera) -> Self {
-        Self { camera, list: DrawList::default(), spare: Vec::new() }
+        Self { camera, list: DrawList::default(), spare: Vec::new(), layouts: Layouts::default() }
     }
 
     /// For the next frame.
@@ -60,6 +62,7 @@ impl Canvas {
         self.camera = camera;
         self.list.texts.clear();
         self.spare.clear();
+        self.layouts.drop_unused();
         for mut mesh in self.list.meshes.drain(..).rev() {
             mesh.vertices.clear();
             mesh.indices.clear();

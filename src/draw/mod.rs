@@ -8,12 +8,16 @@ mod effects;
 mod ghost;
 mod ground;
 mod hidden;
+mod linkage;
 mod palette;
 mod skeleton;
 mod skin;
 mod sprite;
+mod strain;
 mod structure;
+mod stubs;
 mod tissue;
+mod turns;
 
 pub(crate) use camera::Camera;
 pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};

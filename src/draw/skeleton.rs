@@ -1,8 +1,9 @@
 //! A structure's beams and nodes.
 
 use super::palette::{ACCENT, ALARM, INK, LOAD_COLOURS, STEEL, faded};
+use super::stubs::{Stub, stubs_of};
 use super::{BeamColouring, Canvas, Hidden, Look};
-use crate::sim::{Activity, Structure};
+use crate::sim::{Activity, BeamReading, Structure};
 use glam::{DVec2, Vec2};
 
 /// Beams narrower than this many points get no outline and no nodes: they would be a smear.
@@ -34,6 +35,10 @@ pub(super) fn draw(
     let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
     let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
 
+    let mut stubs = stubs_of(canvas, structure, look.lag, is_shown);
+    // Where a skin stands for the node, it shows the damage as well.
+    stubs.retain(|stub| shows(stub.node));
+    draw_stubs(canvas, structure, &stubs, look.colouring, width_of);
     if width > FINE {
         structure
             .whole_beams()
@@ -53,11 +58,6 @@ pub(super) fn draw(
                 let color =
                     if structure.is_frozen() { faded(ALARM, 0.7) } else { look.colouring.color_of(beam_def, &reading) };
                 canvas.screen_line(ends(beam), width_of(beam), color);
-            } else if look.colouring == BeamColouring::Damage {
-                let [a, b] = ends(beam);
-                let stub = (b - a).clamp_length_max(canvas.points(reading.rest_length.into())) * 0.3;
-                canvas.screen_line([a, a + stub], width, ALARM);
-                canvas.screen_line([b, b - stub], width, ALARM);
             }
         }
     }
@@ -79,6 +79,30 @@ pub(super) fn draw(
     }
     if let Activity::Frozen { node } = structure.activity {
         canvas.ring(places[node], 14.0, 3.0, ALARM);
+    }
+}
+
+/// `width_of` gives a beam's width in points.
+fn draw_stubs(
+    canvas: &mut Canvas,
+    structure: &Structure,
+    stubs: &[Stub],
+    colouring: BeamColouring,
+    width_of: impl Fn(usize) -> f32,
+) {
+    for stub in stubs.iter().filter(|stub| width_of(stub.beam) > FINE) {
+        stub.draw_outline(canvas, width_of(stub.beam) + 2.0, faded(INK, 0.8));
+    }
+    for stub in stubs {
+        let color = if structure.is_frozen() {
+            faded(ALARM, 0.7)
+        } else if colouring == BeamColouring::Damage {
+            ALARM
+        } else {
+            let unloaded = BeamReading { force: 0.0, ..structure.reading(stub.beam) };
+            colouring.color_of(&structure.def.beams[stub.beam], &unloaded)
+        };
+        canvas.line(stub.ends, width_of(stub.beam), color);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A whole structure: its skins, its skeleton, or both.
 
-use super::palette::{INK, STEEL, faded, mix, rgb};
-use super::{Canvas, Hidden, Layers, Look, skeleton, skin, tissue};
+use super::palette::{INK, faded, rgb};
+use super::{Canvas, Hidden, Layers, Look, linkage, skeleton, skin, tissue};
 use crate::sim::{Posed, Structure};
 
 fn shows_skin_alone(structure: &Structure, look: Look) -> bool {
@@ -23,22 +23,21 @@ pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Lo
         draw_panels(canvas, structure, look.lag, hidden);
     }
     draw_flames(canvas, structure, look.lag);
-    Posed::of(structure, look.lag).inspect(|posed| tissue::draw_art(canvas, posed, structure, look));
+    tissue::draw_art(canvas, structure, look);
     if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
         return;
     }
     let tint = if shows_skin_alone(structure, look) {
-        draw_linkage(canvas, structure, look.lag, &skin_of_nodes(structure));
+        linkage::draw(canvas, structure, look.lag, &skin_of_nodes(structure));
         [255; 4]
     } else {
         rgb(0x8088A0)
     };
-    let shown = structure
-        .def
-        .skins
-        .iter()
-        .filter(|skin| !skin.cells.last().is_some_and(|cell| hidden.node(&structure.def, cell.node)));
-    shown.for_each(|each| skin::draw(canvas, each, structure, look.lag, tint));
+    for (index, skin) in structure.def.skins.iter().enumerate() {
+        if !skin.cells.last().is_some_and(|cell| hidden.node(&structure.def, cell.node)) {
+            skin::draw(canvas, structure, index, look.lag, tint);
+        }
+    }
 }
 
 /// The skeleton, or as much of it as no skin stands for.
@@ -67,30 +66,6 @@ fn draw_panels(canvas: &mut Canvas, structure: &Structure, lag: f32, hidden: Hid
             let ([rim, tread], next) = ([wheel.rim.start, wheel.tread.start], (step + 1) % wheel.tread.len());
             fill([rim + step, tread + step, rim + next], INK);
             fill([tread + step, tread + next, rim + next], INK);
-        }
-    }
-}
-
-/// Suspension links and hydros, which show between the skins that they join.
-fn draw_linkage(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &[Option<usize>]) {
-    let machinery = &structure.def.machinery;
-    for beam in structure.whole_beams() {
-        let ends = structure.def.beams[beam].ends();
-        let [from, to] = ends.map(|node| structure.position_at(node, lag));
-        let wheel = machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle));
-        if machinery.hydros.iter().any(|hydro| hydro.beam == beam) {
-            let barrel = from.lerp(to, 0.55);
-            for (end, width, color) in
-                [(to, 0.11, INK), (to, 0.07, STEEL), (barrel, 0.19, INK), (barrel, 0.15, rgb(0x5A6480))]
-            {
-                canvas.line([from, end], canvas.points(width), color);
-            }
-        } else if let (Some(wheel), [Some(a), Some(b)]) = (wheel, ends.map(|node| skin_of[node]))
-            && a != b
-        {
-            for (share, color) in [(0.15, INK), (0.09, mix(STEEL, INK, 0.35))] {
-                canvas.line([from, to], canvas.points(f64::from(wheel.radius) * share), color);
-            }
         }
     }
 }

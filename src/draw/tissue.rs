@@ -2,9 +2,10 @@
 
 use super::canvas::Vertex;
 use super::palette::{INK, faded, mix, rgb};
+use super::strain::limit_stretch;
 use super::{Canvas, Color, Layers, Look};
 use crate::defs::{ShapeType, SoftSettings};
-use crate::geom::{Rect, edges_of};
+use crate::geom::{Rect, edges_of, ring_area};
 use crate::sim::{Posed, Structure};
 use glam::DVec2;
 
@@ -16,29 +17,51 @@ pub(crate) fn load_color(share: f32) -> Color {
     mix(rgb(STOPS[from]), rgb(STOPS[from + 1]), along - from as f32)
 }
 
-pub(super) fn draw_art(canvas: &mut Canvas, posed: &Posed, structure: &Structure, look: Look) {
+/// Art tears across a joint that is this many times its spawn length. Rubber stretches far more than a car.
+const TEAR_RATIO: f64 = 3.0;
+/// The least and the greatest stretch of art that is drawn on its region alone.
+const LONE_STRETCH: [f64; 2] = [0.5, 1.5];
+
+pub(super) fn draw_art(canvas: &mut Canvas, structure: &Structure, look: Look) {
+    let Some(posed) = Posed::of(structure, look.lag) else { return };
     if look.layers == Layers::Skeleton {
         return;
     }
+    let posed = posed.torn_beyond(TEAR_RATIO);
     let color = if look.layers == Layers::Skin && !structure.is_frozen() { [255; 4] } else { rgb(0x8088A0) };
     let (silhouette, camera) = (&posed.tissue.def.silhouette, canvas.camera);
-    let mut vertices = Vec::new();
+    let handedness = f64::from(structure.handedness);
+    let (mut inverted, mut upright) = (Vec::new(), Vec::new());
     for node in posed.regions_near(camera.view()) {
         for (patch, corners) in posed.patches(node) {
-            let vertex = |(&place, now): (&DVec2, DVec2)| Vertex {
-                position: camera.to_screen(now),
-                uv: silhouette.uv(place),
-                color,
-            };
-            vertices.clear();
-            vertices.extend(patch.corners.iter().zip(corners).map(vertex));
-            canvas.fan(Some(&silhouette.picture), &vertices);
+            if ring_area(&corners) * ring_area(&patch.corners) * handedness >= 0.0 {
+                upright.push((patch, corners));
+            } else {
+                // It would show mirrored. It rides on its own region instead, behind the art that folds over it.
+                let map = limit_stretch(posed.frame(node).1, handedness, LONE_STRETCH);
+                let (site, here) =
+                    (structure.def.nodes[node].position.truncate(), structure.position_at(node, look.lag));
+                inverted.push((patch, patch.corners.iter().map(|&place| here + map * (place - site)).collect()));
+            }
         }
     }
+    let mut vertices = Vec::new();
+    for (patch, corners) in inverted.into_iter().chain(upright) {
+        let vertex = |(&place, now): (&DVec2, DVec2)| Vertex {
+            position: camera.to_screen(now),
+            uv: silhouette.uv(place),
+            color,
+        };
+        vertices.clear();
+        vertices.extend(patch.corners.iter().zip(corners).map(vertex));
+        canvas.fan(Some(&silhouette.picture), &vertices);
+    }
     // Without a line, a cut that has not yet opened would not show.
-    let width = canvas.points(silhouette.size.max_element() / 120.0).clamp(1.0, 3.0);
-    for node in posed.regions_near(camera.view()).take_while(|_| !posed.tissue.signals.is_empty()) {
-        posed.wounds(node).into_iter().for_each(|edge| canvas.line(edge, width, faded(INK, 0.7)));
+    if posed.is_damaged() {
+        let width = canvas.points(silhouette.size.max_element() / 120.0).clamp(1.0, 3.0);
+        for node in posed.regions_near(camera.view()) {
+            posed.wounds(node).into_iter().for_each(|edge| canvas.line(edge, width, faded(INK, 0.7)));
+        }
     }
 }
 

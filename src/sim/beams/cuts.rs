@@ -2,16 +2,24 @@
 
 use super::Structure;
 use crate::geom::best_fit;
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 /// One beam that was cut, as opposed to broken by its load.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct BeamCut {
     pub beam: usize,
     /// Where it was cut: 0 at its first node and 1 at its second.
     pub share: f64,
     /// The unit direction of the stroke there, in the file's own side view.
     pub direction: DVec2,
+    /// m of the command's stroke before this point and after it.
+    pub reach: [f64; 2],
+    /// How many failures the structure had logged by then. The cuts of one command share it.
+    pub earlier_failures: usize,
+    /// m between the beam's nodes in side view, when it was cut.
+    pub length: f64,
+    /// How the beam's surroundings were turned and deformed then, from the file's side view.
+    pub to_world: DMat2,
 }
 
 impl Structure {
@@ -26,6 +34,9 @@ impl Structure {
         let arms = arms.map(|(node, other)| (built(other) - built(node), self.position[other] - self.position[node]));
         let to_world = best_fit(arms.filter(|(arm, _)| arm.length() > 1e-3), self.handedness.into());
         let direction = (to_world.inverse() * (to - from)).normalize_or(DVec2::Y);
-        self.cuts.push(BeamCut { beam, share: (near / (near - far)).clamp(0.0, 1.0), direction });
+        let ([a, b], share) = (self.segment(beam), (near / (near - far)).clamp(0.0, 1.0));
+        let reach = [from, to].map(|end| end.distance(a.lerp(b, share)));
+        let (earlier_failures, length) = (self.failures.len(), a.distance(b));
+        self.cuts.push(BeamCut { beam, share, direction, reach, earlier_failures, length, to_world });
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! Each corner of a patch follows the regions around it that are still joined to the patch's own.
 //! Patches that are joined find the same regions, so they meet without a seam; torn ones part.
+//! For drawing, a joint that is stretched too far counts as torn while it stays so.
 
 use super::Tissue;
 use crate::defs::Patch;
 use crate::geom::{Rect, Ring, best_fit, edges_of, ring_contains};
 use crate::sim::Structure;
 use glam::{DMat2, DVec2};
+use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 /// One region's share of the picture.
@@ -41,40 +44,94 @@ impl Tissue {
         let is_tie = |&(_, beam): &(usize, usize)| self.def.hops[beam] == 1 && !structure.is_broken(beam);
         structure.links_of(node).filter(is_tie).map(|(other, _)| other)
     }
+}
 
-    fn find_wounds(&self, structure: &Structure, node: usize) -> Vec<[usize; 2]> {
-        let has_lost_one = |node: usize| {
-            structure.links_of(node).any(|(_, beam)| self.def.hops[beam] == 1 && structure.is_broken(beam))
-        };
-        if !has_lost_one(node) {
+/// A soft body at one moment.
+pub(crate) struct Posed<'a> {
+    structure: &'a Structure,
+    pub tissue: &'a Tissue,
+    lag: f32,
+    /// For each region, the map from the picture to the world: where its origin goes, and the rest.
+    frames: Vec<OnceCell<(DVec2, DMat2)>>,
+    /// The pairs of regions, in both orders, whose joint is whole but whose art has parted.
+    overstretched: BTreeSet<[usize; 2]>,
+    /// The regions near those. What their `Flesh` keeps does not hold at this moment.
+    rebound: BTreeSet<usize>,
+}
+
+impl<'a> Posed<'a> {
+    /// `lag` is in ticks. `None` unless it is a soft body.
+    pub fn of(structure: &'a Structure, lag: f32) -> Option<Self> {
+        let tissue = structure.tissue.as_deref()?;
+        let frames = vec![OnceCell::new(); structure.position.len()];
+        Some(Self { structure, tissue, lag, frames, overstretched: BTreeSet::new(), rebound: BTreeSet::new() })
+    }
+
+    /// Parts the art across each joint that is over `ratio` times its spawn length.
+    pub fn torn_beyond(mut self, ratio: f64) -> Self {
+        let Self { structure, tissue, .. } = self;
+        for beam in (0..tissue.def.hops.len()).filter(|&beam| tissue.def.hops[beam] == 1) {
+            // Sites on the outline can be very close, and a small gap is no spike.
+            let longest = ratio * f64::from(structure.spawn_length(beam)).max(tissue.def.interval);
+            if !structure.is_broken(beam) && structure.length(beam) > longest {
+                let [a, b] = structure.def.beams[beam].ends();
+                self.overstretched.extend([[a, b], [b, a]]);
+            }
+        }
+        let ends = self.overstretched.iter().map(|pair| pair[0]).collect();
+        self.rebound = tissue.within_hops(structure, ends, Tissue::SKIN_REACH as u32);
+        self
+    }
+
+    /// Whether any edge of its art may be cut or torn.
+    pub fn is_damaged(&self) -> bool {
+        !self.tissue.signals.is_empty() || !self.overstretched.is_empty()
+    }
+
+    /// The regions whose art is joined to that of one.
+    fn joined(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.tissue.joined(self.structure, node).filter(move |&other| !self.overstretched.contains(&[node, other]))
+    }
+
+    /// A region's value from its cache, unless an overstretched joint is near.
+    fn cached<T: Clone>(&self, node: usize, cache: &'a OnceLock<T>, find: impl FnOnce() -> T) -> Cow<'a, T> {
+        if self.rebound.contains(&node) { Cow::Owned(find()) } else { Cow::Borrowed(cache.get_or_init(find)) }
+    }
+
+    fn find_wounds(&self, node: usize) -> Vec<[usize; 2]> {
+        let Self { structure, tissue, .. } = *self;
+        if self.joined(node).count() == structure.links_of(node).filter(|&(_, beam)| tissue.def.hops[beam] == 1).count()
+        {
             return Vec::new();
         }
-        let near = self.within_hops(structure, [node].into(), 2);
+        let within_two_hops = |other: usize| self.joined(other).chain([other]);
+        let near: BTreeSet<usize> = self.joined(node).flat_map(within_two_hops).chain([node]).collect();
         let is_bare = |[from, to]: [DVec2; 2]| {
-            let beyond = from.midpoint(to) - (to - from).normalize_or_zero().perp() * self.def.interval * 1e-3;
-            !self.def.silhouette.is_on_outline([from, to])
+            let beyond = from.midpoint(to) - (to - from).normalize_or_zero().perp() * tissue.def.interval * 1e-3;
+            !tissue.def.silhouette.is_on_outline([from, to])
                 && !near
                     .iter()
-                    .flat_map(|&other| self.patches(other))
+                    .flat_map(|&other| tissue.patches(other))
                     .any(|patch| ring_contains(&patch.corners, beyond))
         };
-        let solid = self.patches(node).iter().enumerate().filter(|(_, patch)| patch.solid);
+        let solid = tissue.patches(node).iter().enumerate().filter(|(_, patch)| patch.solid);
         let edges = solid.flat_map(|(index, patch)| {
             edges_of(&patch.corners).enumerate().map(move |(corner, edge)| ([index, corner], edge))
         });
         edges.filter(|&(_, edge)| is_bare(edge)).map(|(wound, _)| wound).collect()
     }
 
-    fn bind(&self, structure: &Structure, owner: usize, place: DVec2) -> Binding {
-        let smoothing = self.def.settings.skin_smoothing.0;
-        let radius = self.def.interval * (0.75 + smoothing);
+    fn bind(&self, owner: usize, place: DVec2) -> Binding {
+        let Self { structure, tissue, .. } = *self;
+        let smoothing = tissue.def.settings.skin_smoothing.0;
+        let radius = tissue.def.interval * (0.75 + smoothing);
         let distance = |node: usize| structure.def.nodes[node].position.truncate().distance(place);
-        let touches = |node: usize| self.patches(node).iter().any(|patch| patch.corners.contains(&place));
+        let touches = |node: usize| tissue.patches(node).iter().any(|patch| patch.corners.contains(&place));
         let (mut reached, mut next) = (vec![owner], 0);
         while let Some(&from) = reached.get(next) {
-            for other in self.joined(structure, from) {
+            for other in self.joined(from) {
                 if !reached.contains(&other)
-                    && (distance(other) < radius.max(1.3 * self.def.interval) || touches(other))
+                    && (distance(other) < radius.max(1.3 * tissue.def.interval) || touches(other))
                 {
                     reached.push(other);
                 }
@@ -92,32 +149,16 @@ impl Tissue {
         binding.iter_mut().for_each(|(_, weight)| *weight /= total);
         binding
     }
-}
 
-/// A soft body at one moment.
-pub(crate) struct Posed<'a> {
-    structure: &'a Structure,
-    pub tissue: &'a Tissue,
-    lag: f32,
-    /// For each region, the map from the picture to the world: where its origin goes, and the rest.
-    frames: Vec<OnceCell<(DVec2, DMat2)>>,
-}
-
-impl<'a> Posed<'a> {
-    /// `lag` is in ticks. `None` unless it is a soft body.
-    pub fn of(structure: &'a Structure, lag: f32) -> Option<Self> {
-        let tissue = structure.tissue.as_deref()?;
-        Some(Self { structure, tissue, lag, frames: vec![OnceCell::new(); structure.position.len()] })
-    }
-
-    fn frame(&self, node: usize) -> &(DVec2, DMat2) {
+    /// A region's map from the picture to the world: where the origin goes, and the linear part.
+    pub fn frame(&self, node: usize) -> &(DVec2, DMat2) {
         self.frames[node].get_or_init(|| {
             let Self { structure, tissue, lag, .. } = *self;
             let site = |node: usize| structure.def.nodes[node].position.truncate();
             let (here, handedness) = (structure.position_at(node, lag), f64::from(structure.handedness));
             let arm = |other: usize| (site(other) - site(node), structure.position_at(other, lag) - here);
-            let map = if tissue.joined(structure, node).next().is_some() {
-                best_fit(tissue.joined(structure, node).map(arm), handedness)
+            let map = if self.joined(node).next().is_some() {
+                best_fit(self.joined(node).map(arm), handedness)
             } else {
                 DMat2::from_angle(tissue.turn[node].into()) * DMat2::from_diagonal(DVec2::new(handedness, 1.0))
             };
@@ -128,9 +169,8 @@ impl<'a> Posed<'a> {
     /// A region's patches, each with its corners in the world.
     pub fn patches(&self, node: usize) -> impl Iterator<Item = (&'a Patch, Ring)> {
         let flesh = &self.tissue.flesh[node];
-        let bind =
-            |patch: &Patch| patch.corners.iter().map(|&place| self.tissue.bind(self.structure, node, place)).collect();
-        let bindings = flesh.bindings.get_or_init(|| flesh.patches.iter().map(bind).collect());
+        let bind = |patch: &Patch| patch.corners.iter().map(|&place| self.bind(node, place)).collect();
+        let bindings = self.cached(node, &flesh.bindings, || flesh.patches.iter().map(bind).collect());
         let carried = move |(&place, binding): (&DVec2, &Binding)| {
             let share = |&(node, weight): &(u32, f64)| {
                 let (origin, map) = self.frame(node as usize);
@@ -138,15 +178,15 @@ impl<'a> Posed<'a> {
             };
             binding.iter().map(share).sum::<DVec2>()
         };
-        let posed = move |(patch, bindings): (&'a Patch, &Vec<Binding>)| {
-            (patch, patch.corners.iter().zip(bindings).map(carried).collect())
+        let posed = move |(index, patch): (usize, &'a Patch)| {
+            (patch, patch.corners.iter().zip(&bindings[index]).map(carried).collect())
         };
-        flesh.patches.iter().zip(bindings).map(posed)
+        flesh.patches.iter().enumerate().map(posed)
     }
 
     /// A region's cut and torn edges, in the world.
     pub fn wounds(&self, node: usize) -> Vec<[DVec2; 2]> {
-        let wounds = self.tissue.flesh[node].wounds.get_or_init(|| self.tissue.find_wounds(self.structure, node));
+        let wounds = self.cached(node, &self.tissue.flesh[node].wounds, || self.find_wounds(node));
         let rings: Vec<Ring> = self.patches(node).take_while(|_| !wounds.is_empty()).map(|(_, ring)| ring).collect();
         wounds
             .iter()

@@ -1,0 +1,60 @@
+//! Suspension links and hydros, which show between the skins that they join.
+
+use super::Canvas;
+use super::palette::{INK, STEEL, mix, rgb};
+use super::stubs::stubs_of;
+use crate::sim::Structure;
+use glam::DVec2;
+
+#[derive(Clone, Copy)]
+enum Link {
+    Hydro,
+    /// With its wheel's radius in m.
+    Suspension(f64),
+}
+
+/// Share of a hydro's length, from its first node, that is barrel. The rest is rod.
+const BARREL: f64 = 0.55;
+
+/// `skin_of` gives each node's frontmost skin.
+pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of: &[Option<usize>]) {
+    let def = &structure.def;
+    let link_of = |beam: usize| {
+        let ends = def.beams[beam].ends();
+        if def.machinery.hydros.iter().any(|hydro| hydro.beam == beam) {
+            return Some(Link::Hydro);
+        }
+        let wheel = def.machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle))?;
+        (skin_of[ends[0]]? != skin_of[ends[1]]?).then_some(Link::Suspension(wheel.radius.into()))
+    };
+    for beam in structure.whole_beams() {
+        if let Some(link) = link_of(beam) {
+            draw_link(canvas, link, def.beams[beam].ends().map(|node| structure.position_at(node, lag)), BARREL);
+        }
+    }
+    for stub in stubs_of(canvas, structure, lag, |&beam| link_of(beam).is_some()) {
+        if let Some(link) = link_of(stub.beam) {
+            let [root, tip] = stub.ends;
+            let barrel = BARREL * f64::from(structure.spawn_length(stub.beam)) / root.distance(tip).max(1e-9);
+            let holds_barrel = stub.node == def.beams[stub.beam].ends()[0];
+            draw_link(canvas, link, stub.ends, if holds_barrel { barrel.min(1.0) } else { 0.0 });
+        }
+    }
+}
+
+/// `barrel` is the share of its length that is barrel, if it is a hydro.
+fn draw_link(canvas: &mut Canvas, link: Link, [from, to]: [DVec2; 2], barrel: f64) {
+    let mut line = |end: DVec2, metres: f64, color| canvas.line([from, end], canvas.points(metres), color);
+    match link {
+        Link::Hydro => {
+            line(to, 0.11, INK);
+            line(to, 0.07, STEEL);
+            line(from.lerp(to, barrel), 0.19, INK);
+            line(from.lerp(to, barrel), 0.15, rgb(0x5A6480));
+        }
+        Link::Suspension(radius) => {
+            line(to, radius * 0.15, INK);
+            line(to, radius * 0.09, mix(STEEL, INK, 0.35));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Keeps layouts from frame to frame. One changes only when its skin is cut, or breaks after a cut.
+
+use super::layout::Layout;
+use super::strokes::trace_strokes;
+use crate::defs::StructureDef;
+use crate::sim::{BeamCut, Structure};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// By the address of the definition, and the index of the skin.
+#[derive(Default)]
+pub(crate) struct Layouts(HashMap<(usize, usize), Vec<Entry>>);
+
+struct Entry {
+    /// Held so that no other definition can take its address.
+    _def: Arc<StructureDef>,
+    cuts: Vec<BeamCut>,
+    broken: Vec<usize>,
+    layout: Arc<Layout>,
+    is_used: bool,
+}
+
+impl Layouts {
+    pub(super) fn of(&mut self, structure: &Structure, index: usize) -> Arc<Layout> {
+        let (def, skin) = (&structure.def, &structure.def.skins[index]);
+        let is_in_skin = |beam: usize| def.beams[beam].ends().iter().all(|node| skin.cell_of.contains_key(node));
+        let cuts: Vec<BeamCut> = structure.cuts.iter().copied().filter(|cut| is_in_skin(cut.beam)).collect();
+        let mut broken = Vec::new();
+        if !cuts.is_empty() {
+            broken.extend((0..def.beams.len()).filter(|&beam| structure.is_broken(beam) && is_in_skin(beam)));
+        }
+        let entries = self.0.entry((Arc::as_ptr(def).addr(), index)).or_default();
+        if let Some(entry) = entries.iter_mut().find(|entry| entry.cuts == cuts && entry.broken == broken) {
+            entry.is_used = true;
+            return entry.layout.clone();
+        }
+        let whole: Vec<usize> = structure.whole_beams().filter(|&beam| is_in_skin(beam)).collect();
+        let layout = Arc::new(Layout::new(skin, &trace_strokes(structure, skin, &cuts, &whole)));
+        entries.push(Entry { _def: def.clone(), cuts, broken, layout: layout.clone(), is_used: true });
+        layout
+    }
+
+    /// Call once a frame.
+    pub fn drop_unused(&mut self) {
+        self.0.retain(|_, entries| {
+            entries.retain_mut(|entry| std::mem::take(&mut entry.is_used));
+            !entries.is_empty()
+        });
+    }
+}
