@@ -58,10 +58,7 @@ fn rigid_response(bulk: &Bulk, point: DVec2, goal: DVec2, gravity: DVec2) -> (DV
 fn pinch(structure: &Structure, held: usize, piece_mass: f64) -> (f64, impl Fn(usize) -> f64) {
     /// More would make the hand unstable.
     const MOST_MULTIPLE: f64 = 12.0;
-    let radius = structure
-        .tissue
-        .as_ref()
-        .map(|tissue| (2.0 * tissue.def.interval).max(tissue.def.silhouette.size.max_element() / 4.0));
+    let radius = pinch_radius(structure);
     let weight = move |node: usize| {
         radius.map_or(0.0, |radius| {
             (1.0 - structure.rest_place(node).distance(structure.rest_place(held)) / radius).max(0.0)
@@ -72,10 +69,36 @@ fn pinch(structure: &Structure, held: usize, piece_mass: f64) -> (f64, impl Fn(u
     (multiple * gripped / piece_mass, move |node| multiple * weight(node))
 }
 
+/// An anchored soft body is pulled by a pinch of it, as hard as it takes to stretch.
+fn stretch(structure: &Structure, held: usize, goal: DVec2, radius: f64) -> Vec<Vec2> {
+    /// rad/s and m/s², like [`EAGERNESS`] and [`STRONGEST`]. More would be unstable at the tick's rate.
+    const FIRM: (f64, f64) = (90.0, 3_000.0);
+    let is_pinched = |&node: &usize| {
+        !structure.is_fixed(node) && structure.rest_place(node).distance(structure.rest_place(held)) < radius
+    };
+    let pinched = structure.piece_with(held).filter(is_pinched);
+    let (error, velocity) = (goal - structure.position[held], structure.bulk(pinched.clone()).velocity);
+    let acceleration = (error * FIRM.0 * FIRM.0).clamp_length_max(FIRM.1) - velocity * 2.0 * FIRM.0;
+    let mut pull = vec![Vec2::ZERO; structure.position.len()];
+    if !structure.is_fixed(held) {
+        pinched.for_each(|node| pull[node] = acceleration.as_vec2());
+    }
+    pull
+}
+
+/// m around the held node of a soft body that the hand takes hold of.
+fn pinch_radius(structure: &Structure) -> Option<f64> {
+    let def = &structure.tissue.as_ref()?.def;
+    Some((2.0 * def.interval).max(def.silhouette.size.max_element() / 4.0))
+}
+
 fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec2) -> Vec<Vec2> {
     let mut pull = vec![Vec2::ZERO; structure.position.len()];
     let (piece, held) = (structure.piece_with(node), structure.position[node]);
     if piece.clone().any(|other| structure.is_fixed(other)) {
+        if let Some(radius) = pinch_radius(structure) {
+            return stretch(structure, node, goal, radius);
+        }
         let share = |other: usize| (1.0 - structure.position[other].distance(held) / GRIP_RADIUS).max(0.0);
         let gripped = piece.filter(|&other| !structure.is_fixed(other) && share(other) > 0.0);
         let acceleration = wanted_acceleration(goal - held, structure.bulk(gripped.clone()).velocity, DVec2::ZERO);

@@ -36,6 +36,9 @@ impl Structure {
         (self.activity, machinery.engine.gear_number(), machinery.engine.rpm.to_bits(), &machinery.slides_held)
             .hash(hasher);
         machinery.wheels.iter().for_each(|wheel| wheel.pressure.to_bits().hash(hasher));
+        if let Some(tissue) = &self.tissue {
+            tissue.turn.iter().chain(&tissue.spin).for_each(|value| value.to_bits().hash(hasher));
+        }
         for node in 0..self.position.len() {
             let (depth, depth_speed) = self.depth_of(node);
             self.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
@@ -141,7 +144,7 @@ impl World {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
                     mass: structure.def.mass_of_first(structure.position.len()),
-                    bounds: Posed::of(structure, 0.0).map_or(structure.bounds, |posed| posed.bounds()),
+                    bounds: Posed::of(structure, 0.0).map_or_else(|| Rect::around(structure.position.iter().copied()), |posed| posed.bounds()),
                     pieces: structure.piece_count,
                     area: structure.tissue.as_ref().map_or(0.0, |tissue| tissue.area()),
                     broken: readings.clone().filter(|beam| beam.broken).count(),

@@ -16,6 +16,7 @@ mod stepping;
 mod structure;
 mod stubs;
 mod surface;
+mod tumbling;
 
 pub(crate) use bulk::Bulk;
 pub(crate) use cuts::BeamCut;

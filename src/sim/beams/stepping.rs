@@ -96,6 +96,7 @@ impl Structure {
         } else {
             self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
         }
+        self.resist_tumbling();
         self.fly();
         let moved_hydros = self.machinery.begin_tick(&self.def);
         let ramp = |&beam: &usize| Ramp {

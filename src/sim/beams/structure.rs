@@ -68,6 +68,10 @@ pub(crate) struct Structure {
     pub(super) mesh: MeshCache,
     pub(super) stubs: Stubs,
     pub(super) pins: Pins,
+    /// The impulses in N·s that terrain gave a vehicle in the last tick, each with the piece that it was on.
+    pub(super) landings: Vec<(u32, Vec2)>,
+    /// N·m·s of resistance to tumbling that is still to be applied.
+    pub(super) tumble_impulse: f64,
     /// Whether any beam has yielded or broken.
     pub(super) is_damaged: bool,
     /// Whether each face of its hull is still there.
@@ -117,6 +121,8 @@ impl Structure {
             mesh: MeshCache::default(),
             stubs: Stubs::default(),
             pins: Pins::default(),
+            landings: Vec::new(),
+            tumble_impulse: 0.0,
             is_damaged: false,
             whole_faces: Vec::new(),
             ramps: Vec::new(),

@@ -23,12 +23,16 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
     const NOTICEABLE: f32 = 8.0;
     let mut hits = Vec::new();
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
-        let mut rubber = false;
-        for slot in [pair.point, pair.ends[0]].map(|slot| slot as usize) {
+        let (mut rubber, on_terrain) = (false, pair.key.0.is_of_terrain() || pair.key.1.is_of_terrain());
+        for (slot, sign) in [(pair.point, 1.0), (pair.ends[0], -1.0)] {
+            let slot = slots.base_of(slot as usize);
             let member = &mut members[members.partition_point(|member| member.first_slot <= slot) - 1];
             let node = slot - member.first_slot;
             if node < member.structure.position.len() {
                 member.structure.note_touch(node);
+                if on_terrain {
+                    member.structure.note_landing(node, pair.work.normal * pair.work.normal_impulse * sign);
+                }
                 rubber |= member.structure.wheels().any(|(wheel, _)| wheel.tread.contains(&node));
             }
         }
@@ -42,7 +46,7 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
                 velocity: slots.velocity(point).as_dvec2(),
                 energy: energy.into(),
                 rubber,
-                on_terrain: pair.key.0.is_of_terrain() || pair.key.1.is_of_terrain(),
+                on_terrain,
             });
         }
     }

@@ -62,6 +62,8 @@ pub(super) struct Pair {
 pub(super) struct ContactWork {
     pub pressed: bool,
     pub normal: Vec2,
+    /// N·s.
+    pub normal_impulse: f32,
     /// J.
     pub impact_energy: f32,
     pub friction_energy: f32,

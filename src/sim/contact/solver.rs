@@ -114,6 +114,7 @@ impl Solver {
                         // Only what is new in the load is an impact; a steady load does no work.
                         let impact = (force.x - warm_start.normal_forces[0]).max(0.0) * h;
                         (work.pressed, work.normal) = (true, normal);
+                        work.normal_impulse += row.impulse.x;
                         work.impact_energy += impact * impact / (2.0 * row.mass.x);
                         work.friction_energy += (row.impulse.y * slip).abs();
                     }

@@ -69,7 +69,7 @@ fn thing(random: &mut Rng) -> Thing {
             of(&format!("{joints} {preset}"), json!({ "softbody": settings }), 0.0, 1.1)
         }
         9 => {
-            let (name, radius) = random.choice([("vase", 0.85), ("glass", 1.25), ("column", 1.6), ("vase", 0.85)]).unwrap();
+            let (name, radius) = random.choice([("vase", 0.85), ("glass", 1.25), ("column", 1.6), ("crate", 0.7)]).unwrap();
             of("sprite", json!({"sprite": shipped(&format!("props/{name}.json"))}), 0.0, radius)
         }
         10 => {
