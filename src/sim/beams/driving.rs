@@ -145,6 +145,7 @@ impl Structure {
     pub(super) fn check_wheels(&mut self) {
         for (def, wheel) in self.def.machinery.wheels.iter().zip(&mut self.machinery.wheels) {
             let is_broken = |beam: usize| self.beams.history[beam].broken;
+            wheel.own_beam_rate = self.substeps_needed as f32 / TICK as f32;
             wheel.hub_broken = def.hub_beams.clone().any(is_broken);
             wheel.torn_off = self.piece_of[def.axle] != self.piece_of[def.arm] || wheel.hub_broken || wheel.unmounted;
             let engine = self.def.machinery.engine.as_ref();

@@ -7,9 +7,10 @@ use std::f32::consts::TAU;
 
 /// rad/s at which a held brake would ring. It is stiff, and still far from what 2,000 Hz allows.
 const BRAKE_FREQUENCY: f32 = 400.0;
-/// The same in a 3D file, whose arms are short and light, and would make the brake spongy.
-const MOUNTED_BRAKE_FREQUENCY: f32 = 800.0;
-/// Radians of that ringing in a substep, at most, for stability. It binds only under 2,000 Hz.
+/// The least of the same in a 3D file. Its arms are short and light, and would make the brake spongy, so the
+/// brake is as stiff as the rate that the structure's own beams need allows.
+const MIN_MOUNTED_BRAKE_FREQUENCY: f32 = 800.0;
+/// Radians of that ringing in a substep, at most, for stability.
 const MAX_BRAKE_PHASE_STEP: f32 = 0.4;
 
 #[derive(Clone, Default)]
@@ -34,6 +35,8 @@ pub(crate) struct Wheel {
     /// N·m for this tick.
     pub(super) drive_torque: f32,
     pub(super) brake_torque: f32,
+    /// Hz that its structure needs by itself, whatever it is stepped at.
+    pub own_beam_rate: f32,
     /// N·m in the brake's spring.
     wind_up: f32,
 }
@@ -113,8 +116,12 @@ impl Wheel {
         let of_foot = inverse_mass(ends[0]) * (1.0 - foot).powi(2) + inverse_mass(ends[1]) * foot.powi(2);
         let inertia =
             (inverse_mass(wheel.rim.start) / spread + (inverse_mass(wheel.arm) + of_foot) / lever_squared).recip();
-        let frequency =
-            if wheel.mount.is_some() { MOUNTED_BRAKE_FREQUENCY.min(MAX_BRAKE_PHASE_STEP / h) } else { BRAKE_FREQUENCY };
+        let frequency = if wheel.mount.is_some() {
+            // The last bound acts only when the structure is stepped more slowly than that.
+            (MAX_BRAKE_PHASE_STEP * self.own_beam_rate).max(MIN_MOUNTED_BRAKE_FREQUENCY).min(MAX_BRAKE_PHASE_STEP / h)
+        } else {
+            BRAKE_FREQUENCY
+        };
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
         self.wind_up = within_limit(self.wind_up + inertia * frequency.powi(2) * spin * h);
         let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * frequency * spin);
