@@ -13,6 +13,16 @@ enum Link {
     Suspension(f64),
 }
 
+impl Link {
+    /// m, with its outline.
+    fn width(self) -> f64 {
+        match self {
+            Self::Hydro => 0.11,
+            Self::Suspension(radius) => radius * 0.15,
+        }
+    }
+}
+
 /// Share of a hydro's length, from its first node, that is barrel. The rest is rod.
 const BARREL: f64 = 0.55;
 
@@ -37,7 +47,12 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of
             let [root, tip] = stub.ends;
             let barrel = BARREL * f64::from(structure.spawn_length(stub.beam)) / root.distance(tip).max(1e-9);
             let holds_barrel = stub.node == def.beams[stub.beam].ends()[0];
+            // An outline around the broken end, and the bolt that it hangs on.
+            let width = link.width();
+            canvas.line([root, tip + (tip - root).normalize_or_zero() * width * 0.2], canvas.points(width), INK);
             draw_link(canvas, link, stub.ends, if holds_barrel { barrel.min(1.0) } else { 0.0 });
+            canvas.dot(root, canvas.points(width * 0.7), INK);
+            canvas.dot(root, canvas.points(width * 0.45), mix(STEEL, INK, 0.35));
         }
     }
 }
@@ -47,13 +62,13 @@ fn draw_link(canvas: &mut Canvas, link: Link, [from, to]: [DVec2; 2], barrel: f6
     let mut line = |end: DVec2, metres: f64, color| canvas.line([from, end], canvas.points(metres), color);
     match link {
         Link::Hydro => {
-            line(to, 0.11, INK);
+            line(to, link.width(), INK);
             line(to, 0.07, STEEL);
             line(from.lerp(to, barrel), 0.19, INK);
             line(from.lerp(to, barrel), 0.15, rgb(0x5A6480));
         }
         Link::Suspension(radius) => {
-            line(to, radius * 0.15, INK);
+            line(to, link.width(), INK);
             line(to, radius * 0.09, mix(STEEL, INK, 0.35));
         }
     }

@@ -20,21 +20,23 @@ use crate::sim::Structure;
 use glam::DVec2;
 use pose::Pose;
 
-/// The bands along a cut or torn edge, from back to front: bare metal, so that it shows on dark art,
-/// and an outline. Each has its width in m, and its least and greatest width in points.
-const BANDS: [(Color, f64, [f32; 2]); 2] = [(STEEL, 0.02, [1.5, 6.0]), (INK, 0.011, [0.8, 3.5])];
+/// The widths of an edge's bands: in m, and the least and greatest in points. Every cut or torn edge has
+/// an outline. A cut also has bare metal behind that, so that it shows on dark art before it opens.
+const OUTLINE: (f64, [f32; 2]) = (0.011, [0.8, 3.5]);
+const BARE_METAL: (f64, [f32; 2]) = (0.019, [1.5, 6.0]);
 
 /// `index` is the skin's among those of the structure.
 pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, index: usize, lag: f32, tint: Color) {
     let (skin, camera) = (&structure.def.skins[index], canvas.camera);
     let layout = canvas.layouts.of(structure, index);
     let pose = Pose::new(skin, &layout, structure, lag);
-    let open_seams = edges::open_seams(&layout, &pose);
-    let bands = BANDS.map(|(color, metres, [least, most])| {
+    let cut: Vec<[DVec2; 2]> = layout.seams.iter().filter(|seam| seam.is_cut).map(|seam| seam.ends).collect();
+    let open = edges::open_seams(&layout, &pose);
+    let bands = [(STEEL, BARE_METAL, cut), (INK, OUTLINE, open)].map(|(color, (metres, [least, most]), seams)| {
         let width = f64::from(canvas.points(metres).clamp(least, most)) / camera.zoom;
         let tinted: Color =
             std::array::from_fn(|channel| (u16::from(color[channel]) * u16::from(tint[channel]) / 255) as u8);
-        (tinted, edges::band(&layout, &open_seams, width))
+        (tinted, edges::band(&layout, &seams, width))
     });
 
     let mut vertices = Vec::new();

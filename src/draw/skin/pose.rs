@@ -93,13 +93,27 @@ fn cell_frames(skin: &SkinDef, structure: &Structure, lag: f32, places: &[DVec2]
         arms[a].push(arm);
         arms[b].push(arm);
     }
+    // A cut beam still counts, at the length that it had, or crushed art would spring back when it is cut.
+    let mut cut_arms = vec![Vec::new(); cells.len()];
+    for cut in &structure.cuts {
+        if let [Some(&a), Some(&b)] = structure.def.beams[cut.beam].ends().map(|node| skin.cell_of.get(&node))
+            && a != b
+        {
+            cut_arms[a].push((cells[b].site - cells[a].site, cut.length));
+            cut_arms[b].push((cells[b].site - cells[a].site, cut.length));
+        }
+    }
     let turns = Turns::new(structure, lag);
-    let frame = |(cell, arms): (usize, Vec<_>)| {
-        let map = if arms.is_empty() {
-            turns.of(cells[cell].node, [1.0; 2])
+    let frame = |(cell, arms): (usize, Vec<(DVec2, DVec2)>)| {
+        let mut map = if arms.is_empty() {
+            turns.of(cells[cell].node, CELL_STRETCH)
         } else {
-            limit_stretch(best_fit(arms.into_iter(), handedness), handedness, CELL_STRETCH)
+            limit_stretch(best_fit(arms.iter().copied(), handedness), handedness, CELL_STRETCH)
         };
+        if !cut_arms[cell].is_empty() {
+            let kept = cut_arms[cell].iter().map(|&(rest, length)| (rest, (map * rest).normalize_or_zero() * length));
+            map = limit_stretch(best_fit(arms.into_iter().chain(kept), handedness), handedness, CELL_STRETCH);
+        }
         DAffine2::from_mat2_translation(map, places[cell] - map * cells[cell].site)
     };
     arms.into_iter().enumerate().map(frame).collect()

@@ -2,9 +2,11 @@
 //! chained into polylines, and each end is carried on through the art beyond the last beam.
 
 use crate::defs::SkinDef;
+use crate::draw::strain::limit_stretch;
 use crate::geom::{Rect, segments_cross, triangle_contains};
 use crate::sim::{BeamCut, Structure};
 use glam::DVec2;
+use std::collections::BTreeSet;
 
 /// A polyline in the file's own side view.
 pub(super) type Stroke = Vec<DVec2>;
@@ -52,6 +54,8 @@ pub(super) fn trace_strokes(structure: &Structure, skin: &SkinDef, cuts: &[BeamC
     let chains = chain(&crossings, &whole);
     let mut strokes: Vec<Stroke> = chains.iter().map(|chain| curve_through(chain, skin)).collect();
     let across = skin.area.union(Rect::around(skin.cells.iter().map(|cell| cell.site))).size().length();
+    let cut_nodes = cuts.iter().flat_map(|cut| def.beams[cut.beam].ends());
+    let cut_cells: BTreeSet<usize> = cut_nodes.map(|node| skin.cell_of[&node]).collect();
     for (index, chain) in chains.iter().enumerate() {
         let others = strokes.iter().enumerate().filter(|&(other, _)| other != index);
         let others: Vec<[DVec2; 2]> = others.flat_map(|(_, stroke)| segments_of(stroke)).collect();
@@ -64,7 +68,8 @@ pub(super) fn trace_strokes(structure: &Structure, skin: &SkinDef, cuts: &[BeamC
             let free = to_beam.map_or(across, |gap| reach.max(gap * 0.5).min(gap * 0.95));
             // Beyond another cut is another piece, which may have been far away.
             let to_cut = others.iter().copied().filter_map(distance).fold(across, f64::min) + CLEARANCE;
-            place + cut.direction * sign * free.min(to_cut).max(CLEARANCE)
+            let trusted = if was_crumpled(structure, cut) { to_uncut_cell(skin, &cut_cells, ray) } else { across };
+            place + cut.direction * sign * free.min(to_cut).min(trusted).max(CLEARANCE)
         };
         let (first, last) = (chain[0], chain[chain.len() - 1]);
         let (start, end) = (tip(first, -1.0, first.cut.reach[0]), tip(last, 1.0, last.cut.reach[1]));
@@ -72,6 +77,24 @@ pub(super) fn trace_strokes(structure: &Structure, skin: &SkinDef, cuts: &[BeamC
         strokes[index].push(end);
     }
     strokes
+}
+
+/// Whether the picture was so bent at a cut that a straight blade did not go straight over it.
+fn was_crumpled(structure: &Structure, cut: &BeamCut) -> bool {
+    /// The principal stretches within which it counts as unbent.
+    const UNBENT: [f64; 2] = [0.85, 1.15];
+    !limit_stretch(cut.to_world, structure.handedness.into(), UNBENT).abs_diff_eq(cut.to_world, 1e-6)
+}
+
+/// m along a ray to the first cell whose node lost no beam to a blade.
+fn to_uncut_cell(skin: &SkinDef, cut_cells: &BTreeSet<usize>, [from, to]: [DVec2; 2]) -> f64 {
+    const STEPS: u32 = 200;
+    let is_uncut = |place: &DVec2| {
+        let distance = |cell: usize| skin.cells[cell].site.distance_squared(*place);
+        let nearest = (0..skin.cells.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        nearest.is_some_and(|cell| !cut_cells.contains(&cell))
+    };
+    (1..STEPS).map(|step| from.lerp(to, f64::from(step) / f64::from(STEPS))).find(is_uncut).unwrap_or(to).distance(from)
 }
 
 /// Groups crossings, given in the order of the blade's travel, into those of one unbroken stroke.
