@@ -1,4 +1,4 @@
-//! What may touch what. Rapier and the contact solver ask the same questions here.
+//! What may touch what. Rapier and the contact solver use the same layers and masks.
 
 use super::ObjectId;
 use rapier2d::prelude::*;
@@ -50,12 +50,5 @@ impl Exclusions {
         a.layer & b.mask != 0
             && b.layer & a.mask != 0
             && !self.0.contains(&[a.object.min(b.object), a.object.max(b.object)])
-    }
-}
-
-impl PhysicsHooks for Exclusions {
-    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let [a, b] = [pair.collider1, pair.collider2].map(|collider| Filter::of(&pair.colliders[collider]));
-        self.allow(a, b).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
     }
 }

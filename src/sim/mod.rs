@@ -21,6 +21,7 @@ mod sleep;
 mod soft;
 mod step;
 mod terrain;
+mod trapped;
 mod vehicle;
 mod world;
 

@@ -4,6 +4,7 @@ use super::ObjectId;
 use super::beams::Bulk;
 use super::filter::{Exclusions, Filter};
 use super::terrain::Ground;
+use super::trapped::TrappedPairs;
 use crate::defs::{PhysicsMaterial, Placement, RigidDef, RigidForm, Settings, TICK, limits};
 use crate::geom::Rect;
 use glam::{DVec2, Vec2};
@@ -25,6 +26,7 @@ impl BodyState {
 
 pub(crate) struct RigidWorld {
     pub exclusions: Exclusions,
+    pub trapped: TrappedPairs,
     pub physics: PhysicsWorld,
     pub ground_colliders: Vec<ColliderHandle>,
     /// Each body's state when the latest tick began, by the index of its handle.
@@ -56,6 +58,7 @@ impl Clone for RigidWorld {
         Self {
             physics,
             exclusions: self.exclusions.clone(),
+            trapped: self.trapped.clone(),
             ground_colliders: self.ground_colliders.clone(),
             before: self.before.clone(),
             longest_move: self.longest_move,
@@ -86,6 +89,7 @@ impl RigidWorld {
         Self {
             physics,
             exclusions: Exclusions::default(),
+            trapped: TrappedPairs::default(),
             ground_colliders: Vec::new(),
             before: Vec::new(),
             longest_move: 0.0,
@@ -178,7 +182,7 @@ impl RigidWorld {
             self.before[index_of(handle)] = Some(BodyState::of(body));
         }
         self.sweep_fast_spinners();
-        self.physics.step_with_events(&self.exclusions, &());
+        self.physics.step_with_events(&self.trapped, &());
         if self.has_burst() {
             self.repeat_step_from_cold();
         }
@@ -201,11 +205,16 @@ impl RigidWorld {
     fn has_burst(&self) -> bool {
         /// m/s and rad/s gained in one tick.
         const SUDDEN: (f32, f32) = (10.0, 500.0);
+        /// m/s. The energy of a body that changed less is not counted, so that a fast one far away hides nothing.
+        const STEADY: f32 = 0.5;
         let (mut is_sudden, mut energies) = (false, [0.0; 2]);
         for (handle, body) in self.physics.active_bodies() {
             let ([old, new], bulk) =
                 ([self.state_before(handle), BodyState::of(body)], &body.mass_properties().local_mprops);
             is_sudden |= new.velocity.distance(old.velocity) > SUDDEN.0 || (new.spin - old.spin).abs() > SUDDEN.1;
+            if new.velocity.distance(old.velocity) < STEADY && new.spin == old.spin {
+                continue;
+            }
             for (energy, state) in energies.iter_mut().zip([old, new]) {
                 *energy +=
                     bulk.mass() * state.velocity.length_squared() + bulk.principal_inertia() * state.spin.powi(2);
@@ -220,7 +229,7 @@ impl RigidWorld {
         let moved: Vec<_> = self.physics.active_bodies().map(|(handle, _)| handle).collect();
         moved.into_iter().for_each(|handle| self.set_state(handle, self.state_before(handle)));
         let usual = std::mem::take(&mut self.physics.integration_parameters.warmstart_coefficient);
-        self.physics.step_with_events(&self.exclusions, &());
+        self.physics.step_with_events(&self.trapped, &());
         self.physics.integration_parameters.warmstart_coefficient = usual;
     }
 

@@ -45,6 +45,7 @@ impl World {
         self.shatter_on_impact();
         ended(Phase::Commands);
         self.rigid.unbury(&self.grounds);
+        self.rigid.free_trapped_bodies();
         self.rigid.step();
         ended(Phase::Rapier);
         let groups = self.find_islands();

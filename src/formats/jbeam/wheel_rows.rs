@@ -293,7 +293,7 @@ fn add_mount(row: &mut Row, def: &mut StructureDef, plan: &mut Plan, ends: [usiz
         ..plan.hub.clone()
     });
     let (id, position) = (format!("{}.centre", plan.name), point_of(def, ends, share));
-    def.nodes.push(NodeDef { id, position, mass, collision: false, ..plan.rim_node.clone() });
+    def.nodes.push(NodeDef { id, position, mass, ..plan.rim_node.clone() });
     Mount {
         ends,
         share: share as f32,

@@ -15,7 +15,7 @@ use crate::defs::TICK;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use crate::sim::filter::Exclusions;
 use crate::sim::terrain::Ground;
-use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, Vec4, Vec4Swizzles};
 
 /// The straight path that each vertex is expected to take.
 #[derive(Default)]

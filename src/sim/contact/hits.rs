@@ -1,6 +1,6 @@
 //! What a tick's contacts mean beyond their forces: which wheels touch, and where it is worth a spark.
 
-use super::island::Member;
+use super::island::{Member, member_at};
 use super::pair::Pair;
 use super::slots::Slots;
 use glam::DVec2;
@@ -25,10 +25,8 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
         let (mut rubber, on_terrain) = (false, pair.key.0.is_of_terrain() || pair.key.1.is_of_terrain());
         for (slot, sign) in [(pair.point, 1.0), (pair.ends[0], -1.0)] {
-            let slot = slots.base_of(slot as usize);
-            let member = &mut members[members.partition_point(|member| member.first_slot <= slot) - 1];
-            let node = slot - member.first_slot;
-            if node < member.structure.position.len() {
+            if let Some((member, node)) = member_at(members, slots.base_of(slot as usize)) {
+                let member = &mut members[member];
                 member.structure.note_touch(node);
                 if on_terrain {
                     member.structure.note_landing(node, pair.work.normal * pair.work.normal_impulse * sign);

@@ -93,7 +93,7 @@ impl Intersection {
 
 impl Intruder {
     /// The way in which its exit moves the first collider.
-    pub fn exit_direction(&self) -> Option<Vec2> {
+    fn exit_direction(&self) -> Option<Vec2> {
         self.exit.map(|pair| if self.side == 0 { pair.start_normal() } else { -pair.start_normal() })
     }
 }

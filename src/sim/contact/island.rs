@@ -8,6 +8,7 @@ use super::limits::{Limit, LimitSource};
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::rigid_contacts::RigidContacts;
+use super::settling::damp_loads;
 use super::slots::{Frame, Slots};
 use super::solver::Solver;
 use super::terrain_mesh::add_terrain;
@@ -53,6 +54,13 @@ impl Member<'_> {
     fn slots(&self) -> Range<usize> {
         self.first_slot..self.first_slot + self.structure.freedom_count()
     }
+}
+
+/// The index of the member whose node has a slot, and that node.
+pub(super) fn member_at(members: &[Member], slot: usize) -> Option<(usize, usize)> {
+    let index = members.partition_point(|member| member.first_slot <= slot).checked_sub(1)?;
+    let node = slot - members[index].first_slot;
+    (node < members[index].structure.position.len()).then_some((index, node))
 }
 
 pub(crate) struct Island<'a> {
@@ -234,14 +242,18 @@ impl<'a> Island<'a> {
     }
 
     fn end(&mut self, work: &mut Workspace, surroundings: &Surroundings, substeps: u32) -> Outcome {
+        let structure_pairs = &work.pairs[work.rigid_contacts.links.len()..];
+        damp_loads(structure_pairs, &self.members, &work.proxies, &mut work.slots);
         work.slots.update_attached();
         for member in &mut self.members {
             let slots = member.slots();
             member.structure.end_tick(&mut work.slots.motion[slots], substeps);
         }
         for limit in &work.limits {
-            if let Some(tissue) = &mut self.members[limit.member].structure.tissue {
+            let member = &mut self.members[limit.member];
+            if let Some(tissue) = &mut member.structure.tissue {
                 tissue.is_crushed |= limit.is_crushed();
+                tissue.inverted_nodes.extend(limit.inverted_corner(&work.slots).map(|slot| slot - member.first_slot));
                 if let Some((beam, torque)) = limit.joint_torque() {
                     tissue.add_joint_torque(beam, torque);
                 }
@@ -251,7 +263,7 @@ impl<'a> Island<'a> {
         let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(surroundings.rigid, &work.slots));
         let contacts = work.pairs.iter().map(|pair| (pair.key, pair.warm_start));
         Outcome {
-            hits: hits::report(&work.pairs[work.rigid_contacts.links.len()..], &work.slots, &mut self.members),
+            hits: hits::report(structure_pairs, &work.slots, &mut self.members),
             cache: WarmStartCache::of(contacts.chain(work.limits.iter().map(|limit| (limit.key, limit.warm_start)))),
             moved_bodies: moved.into_iter().map(|index| state(&work.proxies[index])).collect(),
         }

@@ -102,19 +102,27 @@ impl LimitSource<'_> {
     }
 }
 
+/// A triangle's sides from its first corner, given those with which the tick began.
+#[inline]
+fn moved_sides([a, b, c]: [usize; 3], sides: [Vec2; 2], slots: &Slots) -> [Vec2; 2] {
+    let origin = slots.displacement(a);
+    [sides[0] + slots.displacement(b) - origin, sides[1] + slots.displacement(c) - origin]
+}
+
 impl Limit {
     /// `None` unless it is reached, or will be within the next `h` seconds.
     #[inline]
     pub fn row(&self, terms: &mut Vec<Term>, slots: &Slots, h: f32) -> Option<Row> {
+        let mut is_bottomed = false;
         // The gap in m or radians, and how it grows as each slot moves.
         let (gap, gradient): (f32, &[(usize, Vec2)]) = match self.kind {
             Kind::Area { slots: [a, b, c], sides, least } => {
-                let [first, second] = [(b, sides[0]), (c, sides[1])]
-                    .map(|(slot, side)| side + slots.displacement(slot) - slots.displacement(a));
+                let [first, second] = moved_sides([a, b, c], sides, slots);
                 let area = first.perp_dot(second) / 2.0;
                 if area > WATCHED_AREA * least {
                     return None;
                 }
+                is_bottomed = area < least / 2.0;
                 // Dividing by half the longest side makes it a height.
                 let scale = first.length_squared().max(second.length_squared()).max(first.distance_squared(second)).sqrt().recip();
                 let normal = |side: Vec2| side.perp() * scale;
@@ -129,19 +137,24 @@ impl Limit {
                 (spare + sign * turn, &[(a, -Vec2::X * sign), (b, Vec2::X * sign)])
             }
         };
-        let growth: f32 = gradient.iter().map(|&(slot, slope)| slope.dot(slots.velocity(slot))).sum();
+        let mut growth = 0.0;
+        for &(slot, slope) in gradient {
+            growth += slope.dot(slots.velocity(slot));
+        }
         if gap > (-growth * h).max(0.0) + SPECULATIVE_DISTANCE && self.warm_start.side == 0 {
             return None;
         }
         let mut jacobian = Jacobian::new(terms, slots);
-        gradient.iter().for_each(|&(slot, slope)| jacobian.add_slot(slot, slope, Vec2::ZERO));
+        for &(slot, slope) in gradient {
+            jacobian.add_slot(slot, slope, Vec2::ZERO);
+        }
         jacobian.into_row(|_, mass| {
             if gap > 0.0 || !self.is_elastic {
                 return NormalLaw::speculative(gap, h);
             }
             let stiffness = mass * FREQUENCY * FREQUENCY;
             NormalLaw {
-                min_velocity: f32::NEG_INFINITY,
+                min_velocity: if is_bottomed { 0.0 } else { f32::NEG_INFINITY },
                 spring_impulse: -stiffness * gap * h,
                 damping: stiffness * (RETARDATION_TIME + h) * h,
             }
@@ -151,6 +164,13 @@ impl Limit {
     /// Whether it is a triangle that is being crushed.
     pub fn is_crushed(&self) -> bool {
         matches!(self.kind, Kind::Area { .. }) && self.warm_start.side != 0
+    }
+
+    /// The slot of a corner, if it is a triangle that is inside out.
+    pub fn inverted_corner(&self, slots: &Slots) -> Option<usize> {
+        let Kind::Area { slots: corners, sides, .. } = self.kind else { return None };
+        let [first, second] = moved_sides(corners, sides, slots);
+        (first.perp_dot(second) < 0.0).then_some(corners[0])
     }
 
     /// The joint whose twist it limits, and its torque in N·m.

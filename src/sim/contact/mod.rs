@@ -17,6 +17,7 @@ mod proxy;
 mod rigid_contacts;
 mod row;
 mod separation;
+mod settling;
 mod slots;
 mod solver;
 mod terrain_mesh;

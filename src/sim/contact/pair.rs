@@ -92,6 +92,11 @@ impl Pair {
         }
     }
 
+    /// m, along that normal.
+    pub fn start_gap(&self) -> f32 {
+        self.start_normal().dot(self.offset) - self.standoff
+    }
+
     /// For the rest of the tick it never touches.
     pub fn disable(&mut self) {
         (self.face, self.standoff) = (Face::Plane { normal: self.start_normal() }, f32::NEG_INFINITY);

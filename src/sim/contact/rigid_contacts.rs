@@ -46,6 +46,7 @@ impl RigidContacts {
             let reach = reach.max(rigid.top_speed(proxy.handle) * TICK * 2.0);
             let area = proxy.bounds.grown(reach);
             let neighbours = self.sweep.overlapping(area).filter(|&other| other > index || !moves(&proxies[other]));
+            let neighbours = neighbours.filter(|&other| !rigid.trapped.contains([proxy.handle, proxies[other].handle]));
             let bodies = neighbours.flat_map(|other| {
                 let (owner, proxy) = (proxies[other].owner(), Some((other, &proxies[other])));
                 rigid.colliders_of(proxies[other].handle).map(move |collider| Support { collider, owner, proxy })

@@ -71,7 +71,8 @@ pub(super) struct Row {
     pub terms: Range<usize>,
     /// kg: the effective masses along the normal and along the tangent.
     pub mass: Vec2,
-    /// 1/kg: the tangent velocity that a normal impulse gives.
+    /// 1/kg: the normal velocity and the tangent velocity that a normal impulse gives.
+    inverse_mass: f32,
     coupling: f32,
     /// N·s applied so far, along the normal and along the tangent.
     pub impulse: Vec2,
@@ -149,6 +150,7 @@ impl<'a> Jacobian<'a> {
         Some(Row {
             terms: self.first..self.terms.len(),
             mass,
+            inverse_mass: inverse_mass.x,
             coupling,
             impulse: Vec2::ZERO,
             law,
@@ -162,11 +164,12 @@ impl<'a> Jacobian<'a> {
 /// m/s along the normal and along the tangent.
 #[inline]
 pub(super) fn velocity_of(terms: &[Term], slots: &Slots) -> Vec2 {
-    let part = |term: &Term| {
+    let mut sum = Vec2::ZERO;
+    for term in terms {
         let velocity = slots.velocity(term.slot as usize);
-        Vec2::new(term.normal.dot(velocity), term.tangent.dot(velocity))
-    };
-    terms.iter().map(part).sum()
+        sum += Vec2::new(term.normal.dot(velocity), term.tangent.dot(velocity));
+    }
+    sum
 }
 
 impl Row {
@@ -195,6 +198,12 @@ impl Row {
         }
     }
 
+    /// m/s that its impulse along the normal amounts to.
+    #[inline]
+    pub fn impulse_speed(&self) -> f32 {
+        self.impulse.x * self.inverse_mass
+    }
+
     /// Coulomb's law, capped at the shear strength.
     #[inline]
     fn clamp_friction(&self, normal_impulse: f32, tangent_impulse: f32) -> f32 {
@@ -216,7 +225,7 @@ impl Row {
     pub fn solve(&mut self, terms: &[Term], slots: &mut Slots) -> f32 {
         let velocity = velocity_of(terms, slots);
         // What the normal velocity would be without this row's own impulse.
-        let free_velocity = velocity.x - self.impulse.x / self.mass.x;
+        let free_velocity = velocity.x - self.impulse_speed();
         let rigid = (self.law.min_velocity - free_velocity) * self.mass.x;
         let soft = (self.law.spring_impulse - self.law.damping * free_velocity) * self.softness;
         let normal = rigid.max(soft).max(0.0);
@@ -225,7 +234,7 @@ impl Row {
         }
         let slip = velocity.y + (normal - self.impulse.x) * self.coupling;
         let impulse = Vec2::new(normal, self.clamp_friction(normal, self.impulse.y - slip * self.mass.y));
-        let change = (impulse - self.impulse).abs().max_element() / self.mass.x;
+        let change = (impulse - self.impulse).abs().max_element() * self.inverse_mass;
         self.set_impulse(impulse, terms, slots);
         change
     }

@@ -4,6 +4,7 @@
 //! overlap nearest edges would pull against each other, so the two pieces are pushed apart along one
 //! direction: that of the least translation between their convex hulls.
 
+use super::SKIN;
 use super::collider::{Collider, PieceId, Relation};
 use super::intersection::{Crossing, Intersection};
 use super::pair::{ContactMaterial, ContactWork, Face, Pair};
@@ -79,21 +80,24 @@ impl Separation {
 
     /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
     pub fn release_barbs(&self, indices: [usize; 2], colliders: &[Collider; 2], side: usize, pairs: &mut [Pair]) {
-        /// Cosines between a contact's normal and the way out, under which it would catch, and under which it could wedge.
+        /// Cosine between a contact's normal and the way out, under which it would catch.
         const CATCHES: f32 = -0.02;
-        const WEDGES: f32 = 0.5;
+        /// Cosine of the slope up to which terrain goes on carrying what it has pierced.
+        const FLOOR: f32 = 0.5;
         if self.ignores(indices) {
             pairs.iter_mut().for_each(Pair::disable);
         }
         let Some(direction) = self.direction(colliders) else { return };
         for pair in pairs {
             let helps = pair.start_normal().dot(if side == 0 { direction } else { -direction });
-            let is_floor = colliders[1 - side].ground.is_some() && pair.start_normal().y > WEDGES;
-            if helps < CATCHES && !is_floor {
-                pair.disable();
-            } else if helps < WEDGES && !is_floor {
-                pair.material.max_friction = 0.0;
+            if colliders[1 - side].ground.is_some() && pair.start_normal().y > FLOOR {
+                continue;
             }
+            if helps < CATCHES || pair.start_gap() < -SKIN / 2.0 {
+                pair.disable();
+            }
+            // What is left keeps more from getting in, but neither pushes nor wedges.
+            (pair.material.max_friction, pair.material.max_push) = (0.0, 0.0);
         }
     }
 }
@@ -104,6 +108,8 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
     const DIRECTIONS: u8 = 16;
     /// s. Of two ways about as short, it takes the one by which they came.
     const LOOK_BACK: f32 = 0.02;
+    /// m/s. Slower motion may be the separation itself, and tells nothing.
+    const DRIFT: f32 = 1.0;
     /// m added to a way that ends in terrain.
     const BLOCKED: f32 = 1_000.0;
     let vertices = [0, 1].map(|side| -> Vec<(usize, f32)> {
@@ -130,7 +136,7 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
         let travel = if lighter == 0 { direction } else { -direction };
         let end = slots.start[support(lighter, travel).1] + (travel * distance).as_dvec2();
         let is_blocked = grounds.iter().any(|ground| ground.way_out(end, 0.02).is_some());
-        distance + LOOK_BACK * (first_velocity - second_velocity).dot(direction).min(0.0) + BLOCKED * f32::from(is_blocked)
+        distance + LOOK_BACK * ((first_velocity - second_velocity).dot(direction) + DRIFT).min(0.0) + BLOCKED * f32::from(is_blocked)
     };
     let directions =
         (0..DIRECTIONS).map(|step| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
@@ -139,8 +145,6 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
 
 /// Adds a pair along `direction` at each intruder and each crossing. None of them contradicts another.
 fn push_apart(colliders: &[Collider; 2], intersection: &Intersection, direction: Vec2, slots: &mut Slots, pairs: &mut Vec<Pair>) {
-    /// Cosine between an intruder's own exit and the direction, over which it keeps that exit.
-    const AGREES: f32 = 0.5;
     // A slot of each collider.
     let mut anchors: Vec<[usize; 2]> = Vec::new();
     let nearest_on = |side: usize, place: DVec2, slots: &mut Slots| {
@@ -151,8 +155,7 @@ fn push_apart(colliders: &[Collider; 2], intersection: &Intersection, direction:
         }
     };
     for intruder in &intersection.intruders {
-        let is_buried = colliders[1 - intruder.side].ground.is_some();
-        if intruder.exit_direction().is_some_and(|own| is_buried || own.dot(direction) > AGREES) {
+        if colliders[1 - intruder.side].ground.is_some() {
             pairs.extend(intruder.exit);
         } else {
             let host = nearest_on(1 - intruder.side, slots.start[intruder.slot], slots);

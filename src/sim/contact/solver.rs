@@ -12,6 +12,10 @@ const TOLERANCE: f32 = 2e-4;
 /// So has one that changes none by more than this share of the greatest change so far.
 const RELATIVE_TOLERANCE: f32 = 0.01;
 const MAX_SWEEPS: usize = 12;
+/// A soft body gives far more than the solver's error does, so its rows settle for this share of their
+/// impulse, and its limits for this many sweeps.
+const SOFT_TOLERANCE: f32 = 0.1;
+const MAX_LIMIT_SWEEPS: usize = 2;
 
 enum Source {
     Pair { index: usize, normal: Vec2, side: i8, overlapping: bool },
@@ -23,6 +27,7 @@ struct Entry {
     source: Source,
     /// The solver's clock when it was last solved.
     solved_at: u32,
+    is_soft: bool,
 }
 
 #[derive(Default)]
@@ -45,7 +50,7 @@ impl Solver {
         for (index, limit) in limits.iter_mut().enumerate().filter(|(_, limit)| !limit.active) {
             if let Some(row) = limit.row(&mut self.terms, slots, h) {
                 limit.active = true;
-                self.entries.push(Entry { row, source: Source::Limit { index }, solved_at: 0 });
+                self.entries.push(Entry { row, source: Source::Limit { index }, solved_at: 0, is_soft: true });
             }
         }
         let tested = std::mem::replace(&mut self.tested, pairs.len());
@@ -59,7 +64,7 @@ impl Solver {
                 pair.active = true;
                 let source =
                     Source::Pair { index, normal: manifold.normal, side: manifold.side, overlapping: manifold.gap <= 0.0 };
-                self.entries.push(Entry { row, source, solved_at: 0 });
+                self.entries.push(Entry { row, source, solved_at: 0, is_soft: pair.material.max_friction.is_finite() });
             }
         }
         for Entry { row, source, .. } in &mut self.entries[first_new..] {
@@ -79,9 +84,12 @@ impl Solver {
     /// Returns the largest change of velocity that it made, in m/s.
     pub fn solve(&mut self, slots: &mut Slots) -> f32 {
         let mut largest = 0.0_f32;
-        for _ in 0..MAX_SWEEPS {
+        for sweep in 0..MAX_SWEEPS {
             let mut change = 0.0_f32;
             for entry in &mut self.entries {
+                if sweep >= MAX_LIMIT_SWEEPS && matches!(entry.source, Source::Limit { .. }) {
+                    continue;
+                }
                 let terms = &self.terms[entry.row.terms.clone()];
                 if entry.solved_at > 0 && terms.iter().all(|term| self.changed_at[term.slot as usize] <= entry.solved_at) {
                     continue;
@@ -89,7 +97,8 @@ impl Solver {
                 self.clock += 1;
                 entry.solved_at = self.clock;
                 let own_change = entry.row.solve(terms, slots);
-                if own_change > TOLERANCE / 2.0 {
+                let slack = if entry.is_soft { SOFT_TOLERANCE * entry.row.impulse_speed() } else { 0.0 };
+                if own_change > slack + TOLERANCE / 2.0 {
                     change = change.max(own_change);
                     terms.iter().for_each(|term| self.changed_at[term.slot as usize] = self.clock);
                 }

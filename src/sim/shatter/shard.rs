@@ -146,7 +146,9 @@ impl Shard {
         );
         let filter = Filter { object, layer: physics.collision_layer, mask: physics.collision_mask };
         let collider = with_material(filter.applied_to(ColliderBuilder::new(form.shape())), physics.physics_material);
-        rigid.physics.insert_collider(collider.mass_properties(mass), Some(body));
+        // Only a concave body can trap another.
+        let hooks = if form.parts.len() > 1 { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
+        rigid.physics.insert_collider(collider.mass_properties(mass).active_hooks(hooks), Some(body));
         Self {
             body,
             serial,

@@ -94,8 +94,8 @@ impl Tissue {
         let travel_now = Bulk::together(bulks.iter().copied()).velocity;
         let felt = (travel_now - std::mem::replace(&mut self.last_travel, travel_now)) / TICK
             - gravity * settings.gravity_scale.0;
-        let is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
-        let rolling = if is_supported { settings.wobble_damping.0 * TICK } else { 0.0 };
+        self.is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
+        let rolling = if self.is_supported { settings.wobble_damping.0 * TICK } else { 0.0 };
         for node in (0..structure.position.len()).filter(|&node| structure.inverse_mass[node] > 0.0) {
             let bulk = &bulks[structure.piece_of[node] as usize];
             let rigid = bulk.velocity_at(structure.position[node]);

@@ -7,6 +7,7 @@ mod loads;
 mod pins;
 mod regions;
 mod skin;
+mod untangling;
 
 pub(crate) use pins::Pins;
 pub(crate) use skin::Posed;
@@ -50,6 +51,11 @@ pub(crate) struct Tissue {
     pub shear_strength: f32,
     /// Whether a triangle of it was squeezed to its limit when the last tick ended.
     pub is_crushed: bool,
+    /// A corner of each triangle that was inside out then, and the ticks for which there have been any.
+    pub inverted_nodes: Vec<usize>,
+    inverted_ticks: u32,
+    /// Whether something held it up against gravity in the last tick.
+    pub is_supported: bool,
     /// A stretched pin resists turning more than a slack one. This is the greatest such factor in the last tick.
     pub pin_stiffening: f32,
     /// m/s of its centre of mass a tick ago.
@@ -72,6 +78,9 @@ impl Tissue {
             inverse_inertia: Vec::new(),
             shear_strength: shear_strength(&structure.def),
             is_crushed: false,
+            inverted_nodes: Vec::new(),
+            inverted_ticks: 0,
+            is_supported: false,
             pin_stiffening: 1.0,
             last_travel: glam::DVec2::ZERO,
             def,
@@ -176,6 +185,7 @@ impl World {
             let Body::Structure(structure) = &mut object.body else { continue };
             if let Some(mut tissue) = structure.tissue.take_if(|_| structure.activity == Activity::Awake) {
                 tissue.strain(structure);
+                tissue.untangle(structure);
                 structure.tissue = Some(tissue);
             }
         }

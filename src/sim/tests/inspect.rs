@@ -78,14 +78,18 @@ pub fn deepest_overlap(world: &World) -> f64 {
         }
         for host in world.objects.iter().filter(|host| host.id != guest.id) {
             deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &places)));
-            for body in host.bodies() {
-                let (pose, bounds) = (world.rigid.body(body).position(), world.rigid.bounds(body));
-                let shape = world.rigid.colliders_of(body).next().unwrap().shape();
-                for place in places.iter().filter(|&&place| bounds.contains(place)).map(|place| place.as_vec2()) {
-                    if shape.contains_point(pose, place) {
-                        deepest = deepest.max(shape.distance_to_point(pose, place, false).abs().into());
+            for shard in host.shards() {
+                let (into, bounds) = (shard.frame(&world.rigid, 0.0).inverse(), world.rigid.bounds(shard.body));
+                for place in places.iter().filter(|&&place| bounds.contains(place)).map(|&place| into.transform_point2(place)) {
+                    for island in shard.form.islands.iter().filter(|island| island.contains(place)) {
+                        deepest = deepest.max(island.edges().map(|edge| distance_to_segment(place, edge)).fold(9.0, f64::min));
                     }
                 }
+            }
+            if let Body::Rigid(body) = host.body {
+                let (pose, shape) = (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
+                let depths = places.iter().map(|place| -shape.distance_to_point(pose, place.as_vec2(), false));
+                deepest = deepest.max(depths.fold(0.0, f32::max).into());
             }
         }
     }

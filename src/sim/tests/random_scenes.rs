@@ -148,7 +148,7 @@ pub fn draw(seed: u64) -> Draw {
         }
     };
     // The manager would take fragments, and their momentum, away.
-    let kept = json!({"enable_ttl": false, "enable_freeze_on_settled": meeting == Meeting::Stack, "max_fragments": 0});
+    let kept = json!({"enable_ttl": false, "enable_freeze_on_settled": false, "max_fragments": 0});
     scene["fragments"] = json!({"inside": kept, "outside": kept});
     Draw { meeting, kinds, scene }
 }

@@ -1,0 +1,70 @@
+//! Lets a soft body calm what rests on it.
+//!
+//! A soft body's `wobble_damping` acts on its own small mass, which would leave a heavy load bobbing
+//! on it for minutes. So a slow load is damped at the same rate, by no more than a share of what it presses with.
+
+use super::island::{Member, member_at};
+use super::pair::Pair;
+use super::proxy::Proxy;
+use super::slots::Slots;
+use crate::defs::TICK;
+use std::collections::BTreeMap;
+
+/// m/s, as a root mean square, above which a load is in play and left alone.
+const SLOW: f32 = 0.5;
+/// Of the impulse between the two.
+const MAX_SHARE: f32 = 0.15;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Load {
+    Piece { member: usize, piece: u32 },
+    Body { slot: usize },
+}
+
+/// Call as a tick ends, with the pairs that a structure takes part in.
+pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], slots: &mut Slots) {
+    let rate_of = |member: usize| {
+        let tissue = members[member].structure.tissue.as_ref().filter(|tissue| tissue.is_supported)?;
+        Some(tissue.def.settings.wobble_damping.0 as f32)
+    };
+    if !(0..members.len()).any(|member| rate_of(member).is_some()) {
+        return;
+    }
+    // For each, the N·s that it has pressed with, and the greatest rate in 1/s of what it pressed on.
+    let mut loads: BTreeMap<Load, (f32, f32)> = BTreeMap::new();
+    for pair in pairs.iter().filter(|pair| pair.work.pressed) {
+        let ends = [pair.point, pair.ends[0]].map(|slot| slots.base_of(slot as usize));
+        for [cushion, slot] in [ends, [ends[1], ends[0]]] {
+            let Some((own, rate)) = member_at(members, cushion).and_then(|(own, _)| Some((own, rate_of(own)?))) else { continue };
+            let load = match member_at(members, slot) {
+                Some((member, node)) if member != own && !members[member].structure.is_driven() => {
+                    Load::Piece { member, piece: members[member].structure.piece_of[node] }
+                }
+                None if proxies.binary_search_by_key(&slot, |proxy| proxy.slot).is_ok() => Load::Body { slot },
+                _ => continue,
+            };
+            let (impulse, greatest_rate) = loads.entry(load).or_default();
+            (*impulse, *greatest_rate) = (*impulse + pair.work.normal_impulse, greatest_rate.max(rate));
+        }
+    }
+    for (load, (impulse, rate)) in loads {
+        // Each with whether its inertia is a mass.
+        let freedoms: Vec<(usize, bool)> = match load {
+            Load::Body { slot } => vec![(slot, true), (slot + 1, false)],
+            Load::Piece { member, piece } => {
+                let Member { structure, first_slot, .. } = &members[member];
+                (*first_slot..).zip(&structure.piece_of).filter(|&(_, &own)| own == piece).map(|(slot, _)| (slot, true)).collect()
+            }
+        };
+        let (mut mass, mut twice_energy) = (0.0, 0.0);
+        for &(slot, is_mass) in freedoms.iter().filter(|(slot, _)| slots.inverse_mass[*slot] > 0.0) {
+            mass += f32::from(is_mass) / slots.inverse_mass[slot];
+            twice_energy += slots.velocity(slot).length_squared() / slots.inverse_mass[slot];
+        }
+        let speed = (twice_energy / mass).sqrt();
+        if speed > 0.0 && speed < SLOW {
+            let share = (rate * TICK as f32).min(MAX_SHARE * impulse / (mass * speed)).min(1.0);
+            freedoms.into_iter().for_each(|(slot, _)| slots.add_velocity(slot, -slots.velocity(slot) * share));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Undoes a fold that a soft body cannot undo by itself.
+//!
+//! Area limits turn single triangles back. But where the mesh has wound twice around a node, no
+//! small move helps, so the material there is set back in order by shape matching.
+
+use super::Tissue;
+use crate::geom::best_fit;
+use crate::sim::Structure;
+use glam::{DMat2, DVec2};
+use std::collections::BTreeSet;
+
+/// Ticks for which some triangle has to stay inside out.
+const PATIENCE: u32 = 100;
+/// Around each such triangle, the material that is matched.
+const HOPS: u32 = 3;
+
+impl Tissue {
+    /// Call after each tick.
+    pub(super) fn untangle(&mut self, structure: &mut Structure) {
+        self.inverted_ticks = if self.inverted_nodes.is_empty() { 0 } else { self.inverted_ticks + 1 };
+        let mut folded: BTreeSet<usize> = std::mem::take(&mut self.inverted_nodes).into_iter().collect();
+        if self.inverted_ticks < PATIENCE {
+            return;
+        }
+        self.inverted_ticks = 0;
+        while let Some(seed) = folded.pop_first() {
+            let patch = self.within_hops(structure, BTreeSet::from([seed]), HOPS);
+            folded.retain(|node| !patch.contains(node));
+            self.match_shape(structure, &patch);
+        }
+    }
+
+    /// Puts some regions where the nearest even squash of their baked shape has them. Their centre of mass stays.
+    fn match_shape(&mut self, structure: &mut Structure, patch: &BTreeSet<usize>) {
+        /// Share of the baked area under which that squash is itself a fold.
+        const FLATTEST: f64 = 0.3;
+        let bulk = structure.bulk(patch.iter().copied());
+        let rest_center = patch.iter().map(|&node| structure.rest_place(node) * structure.mass_of(node)).sum::<DVec2>() / bulk.mass;
+        let arms = patch.iter().map(|&node| (structure.rest_place(node) - rest_center, structure.position[node] - bulk.center));
+        let mut map = best_fit(arms.filter(|(rest, _)| rest.length() > self.def.interval / 2.0), 1.0);
+        let turn = (map.x_axis - map.y_axis.perp()).to_angle();
+        for _ in 0..8 {
+            if map.determinant() < FLATTEST {
+                map = map * 0.75 + DMat2::from_angle(turn) * 0.25;
+            }
+        }
+        for &node in patch {
+            if !structure.is_fixed(node) {
+                structure.position[node] = bulk.center + map * (structure.rest_place(node) - rest_center);
+                self.turn[node] = turn as f32;
+            }
+        }
+    }
+}
