@@ -2,7 +2,7 @@
 
 use crate::defs::Aim;
 use crate::geom::Rect;
-use crate::sim::{Body, Object, Pick, ShardState, World};
+use crate::sim::{Body, GRIP_RADIUS, Object, Pick, ShardState, World};
 use glam::DVec2;
 
 /// What is at a place, in rising order of how likely it is to be what was aimed at.
@@ -42,8 +42,6 @@ impl Target {
 }
 
 pub(super) fn of_drag(world: &World, aim: Aim, is_paused: bool) -> Option<&'static str> {
-    /// m around a held node within which the hand pulls an anchored structure.
-    const GRIP_RADIUS: f64 = 1.0;
     let Some((index, pick)) = world.pick_handle(aim.point.0, aim.reach.0) else {
         let is_terrain = Target::under(world, aim) == Target::Terrain;
         return Some(if is_terrain { "Terrain cannot be dragged" } else { "There is nothing here to drag" });

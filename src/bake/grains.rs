@@ -50,7 +50,8 @@ fn grow_from_seeds(def: &StructureDef, neighbours: &[Vec<usize>], spacing: f64) 
             if distance < distances[node].min(spacing) {
                 (grain_of[node], distances[node]) = (seed as u32, distance);
                 let step = |other: usize| def.nodes[node].position.distance(def.nodes[other].position);
-                frontier.extend(neighbours[node].iter().map(|&other| Reverse(((distance + step(other)).to_bits(), other))));
+                frontier
+                    .extend(neighbours[node].iter().map(|&other| Reverse(((distance + step(other)).to_bits(), other))));
             }
         }
     }

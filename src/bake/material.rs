@@ -1,6 +1,8 @@
 //! A soft body's masses and joint values, chosen so that its feel does not depend on the interval.
 
-use crate::defs::{BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, StructureDef, limits, stability};
+use crate::defs::{
+    BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, StructureDef, limits, stability,
+};
 
 /// m/s of a pressure wave at the default softness. A 3 m block then sags by 2 to 3%.
 const WAVE_SPEED: f64 = 25.0;
@@ -94,6 +96,8 @@ pub(super) fn limit_stiffness(def: &mut StructureDef) {
             return;
         }
         let scale = excess.recip().min(0.9);
-        def.beams.iter_mut().for_each(|beam| (beam.spring, beam.damp) = (beam.spring * scale * scale, beam.damp * scale));
+        def.beams
+            .iter_mut()
+            .for_each(|beam| (beam.spring, beam.damp) = (beam.spring * scale * scale, beam.damp * scale));
     }
 }

@@ -6,8 +6,8 @@ use super::outline::{Tracing, trace};
 use super::regions::Division;
 use super::sites::Lattice;
 use crate::defs::{
-    BeamDef, Friction, NodeDef, Origin, Picture, ShapeType, Silhouette, SoftSettings, StructureDef, TissueDef,
-    limits, readable,
+    BeamDef, Friction, NodeDef, Origin, Picture, ShapeType, Silhouette, SoftSettings, StructureDef, TissueDef, limits,
+    readable,
 };
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet, HashSet};

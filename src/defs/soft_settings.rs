@@ -53,7 +53,9 @@ pub(crate) enum SoftPreset {
 impl SoftPreset {
     pub fn layer(self) -> Layer<SoftSettings> {
         Layer::new(match self {
-            Self::Jelly => json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2, "max_breaks_per_step": 30 }),
+            Self::Jelly => {
+                json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2, "max_breaks_per_step": 30 })
+            }
             Self::Rubber => json!({ "density": 20, "softness": 20, "wobble_damping": 1.0, "damping": 0.1 }),
             Self::Clay => json!({
                 "density": 30, "softness": 25, "wobble_damping": 8, "damping": 0.6, "yield_strain": 0.025,
@@ -238,7 +240,11 @@ impl SoftSettings {
 
     /// A joint's rest length over its baked length.
     pub fn rest_scale(&self) -> f64 {
-        if self.joint_type == JointType::Spring && self.rest_length_ratio.0 > 0.0 { self.rest_length_ratio.0 } else { 1.0 }
+        if self.joint_type == JointType::Spring && self.rest_length_ratio.0 > 0.0 {
+            self.rest_length_ratio.0
+        } else {
+            1.0
+        }
     }
 
     /// For fragments that take theirs from this body.

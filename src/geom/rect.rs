@@ -13,7 +13,16 @@ impl Rect {
 
     #[inline]
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |rect, point| rect.union(Self { min: point, max: point }))
+        let mut rect = Self::EMPTY;
+        for point in points {
+            rect.include(point);
+        }
+        rect
+    }
+
+    #[inline]
+    pub fn include(&mut self, point: DVec2) {
+        *self = self.union(Self { min: point, max: point });
     }
 
     pub fn union(self, other: Self) -> Self {

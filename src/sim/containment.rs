@@ -26,12 +26,17 @@ impl RigidWorld {
         let awake = self.physics.bodies.iter().filter(|(_, body)| body.is_dynamic() && !body.is_sleeping());
         for handle in awake.map(|(handle, _)| handle).collect::<Vec<_>>() {
             let center = self.bulk(handle).center;
-            if let Some([from, to]) = grounds.iter().find_map(|ground| Some(ground.edge(ground.way_out(center, ON_THE_LINE)?)))
+            if let Some([from, to]) =
+                grounds.iter().find_map(|ground| Some(ground.edge(ground.way_out(center, ON_THE_LINE)?)))
                 && self.may_touch(handle, Filter::GROUND)
             {
                 let outward = (to - from).normalize().perp();
                 let half_extent = outward.abs().dot(self.bounds(handle).size()) / 2.0;
-                self.push_out(handle, (outward * (outward.dot(from - center) + half_extent)).as_vec2(), outward.as_vec2());
+                self.push_out(
+                    handle,
+                    (outward * (outward.dot(from - center) + half_extent)).as_vec2(),
+                    outward.as_vec2(),
+                );
             }
         }
     }
@@ -65,6 +70,8 @@ impl RigidWorld {
             (hit.time_of_impact > 0.0 && self.may_touch(handle, Filter::of(collider)))
                 .then(|| (path[0] + travel * f64::from(hit.time_of_impact), hit.normal.as_dvec2()))
         });
-        of_terrain.chain(of_bodies).min_by(|a, b| a.0.distance_squared(path[0]).total_cmp(&b.0.distance_squared(path[0])))
+        of_terrain
+            .chain(of_bodies)
+            .min_by(|a, b| a.0.distance_squared(path[0]).total_cmp(&b.0.distance_squared(path[0])))
     }
 }

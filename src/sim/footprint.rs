@@ -27,7 +27,12 @@ impl World {
     pub fn footprint(&self) -> usize {
         let object = |object: &super::Object| match &object.body {
             Body::Structure(structure) => {
-                4_000 + structure.mesh_footprint() + 160 * structure.position.len() + 160 * structure.def.beams.len() + 24 * structure.failures.len()
+                4_000
+                    + structure.mesh_footprint()
+                    + 160 * structure.position.len()
+                    + 160 * structure.def.beams.len()
+                    + 24 * structure.failures.len()
+                    + 2 * (size_of_val(&structure.cuts[..]) + size_of_val(&structure.piece_bounds[..]))
             }
             Body::Sprite(sprite) => {
                 1_000 + sprite.shards.iter().map(|shard| 1_000 + 200 * shard.form.parts.len()).sum::<usize>()

@@ -16,7 +16,7 @@ const STRONGEST: f64 = 150.0;
 /// 1/s. Keeps what is held from whirling.
 const SPIN_DAMPING: f64 = 5.0;
 /// m around the held node within which an anchored structure is pulled.
-const GRIP_RADIUS: f64 = 1.0;
+pub(crate) const GRIP_RADIUS: f64 = 1.0;
 
 #[derive(Clone)]
 pub(super) struct Hand {

@@ -144,7 +144,8 @@ impl World {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
                     mass: structure.def.mass_of_first(structure.position.len()),
-                    bounds: Posed::of(structure, 0.0).map_or_else(|| Rect::around(structure.position.iter().copied()), |posed| posed.bounds()),
+                    bounds: Posed::of(structure, 0.0)
+                        .map_or_else(|| Rect::around(structure.position.iter().copied()), |posed| posed.bounds()),
                     pieces: structure.piece_count,
                     area: structure.tissue.as_ref().map_or(0.0, |tissue| tissue.area()),
                     broken: readings.clone().filter(|beam| beam.broken).count(),

@@ -26,6 +26,7 @@ mod vehicle;
 mod world;
 
 pub(crate) use beams::{Activity, BeamCut, BeamReading, Kernel, Structure};
+pub(crate) use hand::GRIP_RADIUS;
 pub(crate) use pick::Pick;
 pub(crate) use rapier2d::prelude::RigidBodyHandle;
 pub(crate) use shatter::{Shard, ShardState, Sprite};

@@ -119,9 +119,7 @@ impl RigidWorld {
     pub fn insert_body(&mut self, body: RigidBodyBuilder, settings: &Settings) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
-        let handle = self
-            .physics
-            .insert_body(body.soft_ccd_prediction(PREDICTION).allow_fast_rotation(true));
+        let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).allow_fast_rotation(true));
         *self.physics.bodies[handle].activation_mut() = activation(settings.sleep, false);
         self.newcomers.push(handle);
         handle
@@ -254,10 +252,13 @@ impl RigidWorld {
         const SLOW: f32 = 0.25;
         const DECELERATION: f32 = 0.05;
         for handle in self.moving_bodies() {
-            let Some(ball) = self.colliders_of(handle).next().and_then(|collider| collider.shape().as_ball()) else { continue };
+            let Some(ball) = self.colliders_of(handle).next().and_then(|collider| collider.shape().as_ball()) else {
+                continue;
+            };
             let (state, radius) = (BodyState::of(self.body(handle)), ball.radius);
             let speed = state.velocity.length();
-            let is_rolling = (state.spin.abs() * radius - speed).abs() < 0.1 * speed && self.physics.gravity != Vec2::ZERO;
+            let is_rolling =
+                (state.spin.abs() * radius - speed).abs() < 0.1 * speed && self.physics.gravity != Vec2::ZERO;
             if is_rolling && speed < SLOW && speed < self.state_before(handle).velocity.length() + 1e-5 {
                 let kept = (1.0 - DECELERATION * TICK as f32 / speed).max(0.0);
                 self.set_state(handle, BodyState { velocity: state.velocity * kept, spin: state.spin * kept, ..state });

@@ -11,6 +11,8 @@ use rapier2d::prelude::RigidBodyHandle;
 const CALM_TICKS: u32 = 250;
 const CALM_SPEED: f64 = 0.01;
 const CALM_DRIFT: f64 = 0.0005;
+/// m/s and J. A chip that trembles under a load, with less than both, keeps nothing awake.
+const TREMBLE: (f64, f64) = (0.1, 1e-5);
 
 #[derive(Clone, Default)]
 pub(super) struct Calm {
@@ -53,7 +55,8 @@ impl World {
     pub(super) fn send_to_sleep(&mut self, groups: &[Group]) {
         for group in groups.iter().filter(|_| self.scene.settings.sleep) {
             let is_calm = |&body: &RigidBodyHandle| {
-                self.rigid.top_speed(body) < CALM_SPEED
+                let speed = self.rigid.top_speed(body);
+                speed < CALM_SPEED || speed < TREMBLE.0 && self.rigid.bulk(body).kinetic_energy() < TREMBLE.1
             };
             let bodies_calm = group.bodies.iter().all(is_calm);
             let mut all_ready = true;
@@ -88,7 +91,7 @@ impl World {
         const TOUCHING: f64 = 0.05;
         let area = area.grown(TOUCHING);
         for object in &mut self.objects {
-            if let Some(structure) = object.structure_mut().filter(|structure| structure.bounds.overlaps(&area)) {
+            if let Some(structure) = object.structure_mut().filter(|structure| structure.is_near(area)) {
                 structure.wake();
                 object.calm.ticks = 0;
             }

@@ -1,7 +1,7 @@
 //! One tick, as a list of phases.
 
 use super::beams::Structure;
-use super::contact::{Group, Island, WarmStartCache, Outcome, Surroundings, group_islands};
+use super::contact::{Group, Island, Outcome, Surroundings, WarmStartCache, group_islands};
 use super::{Event, Object, World};
 use std::sync::Mutex;
 
@@ -75,14 +75,8 @@ impl World {
 
     /// The groups' structures are indices into `objects`. Everything in a group is woken.
     fn find_islands(&mut self) -> Vec<Group> {
-        let (indices, structures): (Vec<usize>, Vec<&Structure>) = self
-            .objects
-            .iter()
-            .enumerate()
-            .filter_map(|(index, object)| {
-                Some((index, object.structure()?))
-            })
-            .unzip();
+        let (indices, structures): (Vec<usize>, Vec<&Structure>) =
+            self.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.structure()?))).unzip();
         let mut groups = group_islands(&structures, &self.rigid);
         for group in &mut groups {
             group.structures.iter_mut().for_each(|member| *member = indices[*member]);

@@ -43,7 +43,8 @@ impl RigidWorld {
         let [a, b] = [pair.collider1, pair.collider2].map(|collider| self.physics.colliders.get(collider)?.parent());
         let bodies = in_order([a?, b?]);
         let normals = |depth: f32| {
-            let deep = pair.manifolds().iter().filter(move |manifold| manifold.points.iter().any(|point| point.dist < -depth));
+            let deep =
+                pair.manifolds().iter().filter(move |manifold| manifold.points.iter().any(|point| point.dist < -depth));
             deep.map(|manifold| manifold.local_n1)
         };
         let is_trapped = if self.trapped.contains(bodies) {
@@ -60,7 +61,8 @@ impl RigidWorld {
         self.trapped = TrappedPairs(pairs.collect());
         for [a, b] in self.trapped.0.clone() {
             let [first, second] = [a, b].map(|body| self.bulk(body));
-            let [first_give, second_give] = [a, b].map(|body| f64::from(self.body(body).is_dynamic()) / self.bulk(body).mass);
+            let [first_give, second_give] =
+                [a, b].map(|body| f64::from(self.body(body).is_dynamic()) / self.bulk(body).mass);
             let mut direction = (first.center - second.center).normalize_or(DVec2::X);
             // The lighter is not sent down, where the ground may be in its way.
             let down = self.physics.gravity.as_dvec2().normalize_or_zero() * (first_give - second_give).signum();

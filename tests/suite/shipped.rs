@@ -75,6 +75,51 @@ fn the_playground_waits_undamaged_and_the_tipper_sheds_its_load() {
     assert_eq!(see(&simulation, "tipper").damage(), (0, 0));
 }
 
+#[test]
+fn every_scene_falls_asleep_but_for_the_spring_that_has_no_damping() {
+    for path in files_in("scenes") {
+        let mut simulation = Simulation::open(&path).unwrap();
+        let awake = |simulation: &Simulation| -> Vec<String> {
+            let report = simulation.report(false);
+            let awake = report["objects"].as_array().unwrap().iter().filter(|object| object["asleep"] == false);
+            awake.map(|object| object["name"].as_str().unwrap().to_owned()).collect()
+        };
+        simulation.advance(30.0);
+        assert!(
+            awake(&simulation).iter().all(|name| ["ball", "low", "high"].contains(&name.as_str())),
+            "{}",
+            path.display()
+        );
+        simulation.advance(270.0);
+        assert_eq!(
+            awake(&simulation),
+            if path.ends_with("lesson-damping.json") { vec!["low"] } else { vec![] },
+            "{}",
+            path.display()
+        );
+    }
+}
+
+#[test]
+fn holding_the_throttle_from_any_moment_takes_the_hatchback_to_the_wrecking_ball() {
+    let mut waiting = Simulation::open(shipped("scenes/playground.json")).unwrap();
+    for wait in [0.0, 0.3, 0.7, 1.2, 2.8, 5.0] {
+        waiting.advance(wait);
+        let mut simulation = waiting.clone();
+        control(&mut simulation, serde_json::json!({"throttle": 1}));
+        let arrives = (0..40).any(|_| {
+            simulation.advance(0.5);
+            see(&simulation, "car").node("m1").x > 98.0
+        });
+        assert!(
+            arrives,
+            "from {} s it stops at {}",
+            waiting.report(false)["seconds"],
+            see(&simulation, "car").node("m1")
+        );
+    }
+}
+
 /// The `jsonc` examples of a page of the manual.
 fn examples(page: &str) -> Vec<String> {
     let text = std::fs::read_to_string(shipped(&format!("docs/{page}.md"))).unwrap();

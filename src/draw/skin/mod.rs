@@ -39,10 +39,13 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, index: usize, lag
         (tinted, edges::band(&layout, &seams, width))
     });
 
+    // m. Where a split patch meets a whole one their corners differ, and rounding would leave pinholes.
+    let bleed = if structure.cuts.is_empty() { 0.0 } else { 0.02 / camera.zoom };
     let mut vertices = Vec::new();
     let mut fill = |picture, patch: usize, ring: &[DVec2], color| {
         if let Some(map) = pose.maps[patch] {
-            let position = |place: DVec2| camera.to_screen(map.transform_point2(place));
+            let middle = ring.iter().sum::<DVec2>() / ring.len() as f64;
+            let position = |place: DVec2| camera.to_screen(map.transform_point2(place.move_towards(middle, -bleed)));
             vertices.clear();
             vertices.extend(ring.iter().map(|&place| Vertex { position: position(place), uv: skin.uv(place), color }));
             canvas.fan(Some(picture), &vertices);

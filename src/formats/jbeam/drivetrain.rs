@@ -12,7 +12,8 @@ pub(super) const ENGINE: Schema = Schema {
     keys: &[&["node:", "torque", "idleRPM", "maxRPM", "revLimiterRPM", "engineBrakeTorque"]],
 };
 pub(super) const GEARBOX: Schema = Schema { section: "gearbox", keys: &[&["gearRatios", "finalDrive", "shiftTime"]] };
-pub(super) const HANDLING: Schema = Schema { section: "handling", keys: &[&["dragArea", "airTilt", "tumbleResistance"]] };
+pub(super) const HANDLING: Schema =
+    Schema { section: "handling", keys: &[&["dragArea", "airTilt", "tumbleResistance"]] };
 
 /// Returns the sections that it has read as an engine or a gearbox.
 pub(super) fn read(

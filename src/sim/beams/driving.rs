@@ -2,7 +2,7 @@
 
 use super::Structure;
 use crate::defs::{TICK, WheelDef};
-use crate::geom::{DisjointSets, Rect};
+use crate::geom::DisjointSets;
 use crate::sim::vehicle::{Disconnected, Wheel};
 use glam::{DVec2, Vec2};
 use std::cell::LazyCell;
@@ -191,7 +191,7 @@ impl Structure {
             self.position[node] = center + DVec2::from_angle(turn).rotate(self.position[node] - center) + shift;
             self.stop_node(node);
         }
-        self.bounds = Rect::around(self.position.iter().copied());
+        self.update_bounds();
     }
 }
 

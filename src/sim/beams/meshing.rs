@@ -258,14 +258,16 @@ impl<'a> Draft<'a> {
         let sweep = SweepList::of(self.triangles.iter().map(|&triangle| Rect::around(corners(triangle))));
         let mut edges = std::mem::take(&mut self.edges);
         for (edge, _) in edges.iter_mut().filter(|(_, can_be_buried)| *can_be_buried) {
-            let ([from, to], shell) = (edge.ends.map(|end| self.places[end as usize]), self.shell_at(edge.ends[0] as usize));
+            let ([from, to], shell) =
+                (edge.ends.map(|end| self.places[end as usize]), self.shell_at(edge.ends[0] as usize));
             let is_inside = |point: DVec2| {
                 let mut near = sweep.overlapping(Rect::around([point])).map(|index| self.triangles[index]);
                 near.any(|triangle| self.shell_at(triangle[0]) == shell && triangle_contains(corners(triangle), point))
             };
             let is_buried = |offset| [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset));
             let left = (to - from).normalize_or_zero().perp() * PROBE;
-            edge.sides = Sides { left: edge.sides.left && !is_buried(left), right: edge.sides.right && !is_buried(-left) };
+            edge.sides =
+                Sides { left: edge.sides.left && !is_buried(left), right: edge.sides.right && !is_buried(-left) };
         }
         edges.retain(|(edge, _)| edge.sides.any());
         self.edges = edges;
@@ -302,10 +304,12 @@ impl<'a> Draft<'a> {
             is_wheel[self.shell_at(node)] = true;
         }
         let mut mesh = CollisionMesh::default();
-        let (mut edges, mut triangles) = (edges.into_iter().map(|(edge, _)| edge).peekable(), triangles.iter().peekable());
+        let (mut edges, mut triangles) =
+            (edges.into_iter().map(|(edge, _)| edge).peekable(), triangles.iter().peekable());
         for members in points.chunk_by(|a, b| self.shell_at(a.0) == self.shell_at(b.0)) {
             let shell = self.shell_at(members[0].0);
-            mesh.edges.extend(std::iter::from_fn(|| edges.next_if(|edge| self.shell_at(edge.ends[0] as usize) <= shell)));
+            mesh.edges
+                .extend(std::iter::from_fn(|| edges.next_if(|edge| self.shell_at(edge.ends[0] as usize) <= shell)));
             while let Some(triangle) = triangles.next_if(|triangle| self.shell_at(triangle[0]) <= shell) {
                 if self.shell_at(triangle[0]) == shell {
                     mesh.triangles.push(triangle.map(|vertex| vertex as u32));

@@ -4,7 +4,6 @@
 use super::kernel::{Kernel, Motion, Nodes, Stages};
 use super::{Activity, Structure};
 use crate::defs::{JointType, TICK, stability};
-use crate::geom::Rect;
 use crate::sim::vehicle::LiveNodes;
 use glam::Vec2;
 
@@ -191,7 +190,7 @@ impl Structure {
         }
         self.top_speed = top_speed_squared.sqrt();
         self.feel_deceleration();
-        self.bounds = Rect::around(self.position.iter().copied()).grown(self.padding());
+        self.update_bounds();
     }
 
     fn runaway_node(&self, motion: &[Motion]) -> Option<usize> {

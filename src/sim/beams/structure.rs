@@ -43,7 +43,9 @@ pub(crate) struct Structure {
     pub piece_of: Vec<u32>,
     pub piece_count: usize,
     pub activity: Activity,
+    /// Around all that collides, and around that of each piece.
     pub bounds: Rect,
+    pub piece_bounds: Vec<Rect>,
     /// Of its fastest node, in m/s.
     pub top_speed: f32,
     pub substeps_needed: u32,
@@ -73,7 +75,7 @@ pub(crate) struct Structure {
     /// N·m·s of resistance to tumbling that is still to be applied.
     pub(super) tumble_impulse: f64,
     /// Whether any beam has yielded or broken.
-    pub(super) is_damaged: bool,
+    pub is_damaged: bool,
     /// Whether each face of its hull is still there.
     pub whole_faces: Vec<bool>,
     /// Rest lengths that move during this tick.
@@ -103,6 +105,7 @@ impl Structure {
             piece_count: 0,
             activity: Activity::Awake,
             bounds: Rect::EMPTY,
+            piece_bounds: Vec::new(),
             top_speed: 0.0,
             substeps_needed: 0,
             collides_with_itself: false,
@@ -133,10 +136,9 @@ impl Structure {
         let fixed: Vec<bool> = structure.def.nodes.iter().map(|node| node.fixed).collect();
         structure.take_on_values(&fixed);
         structure.find_pieces();
-        structure.bounds = Rect::around(structure.position.iter().copied());
         structure.tissue =
             structure.def.tissue.clone().map(|def| Box::new(Tissue::new(&structure, def, placement.rotation)));
-        structure.bounds = structure.bounds.grown(structure.padding());
+        structure.update_bounds();
         structure.push(placement.velocity, placement.spin);
         structure.roll_wheels(placement.velocity.dot(DVec2::from_angle(placement.rotation)));
         structure
@@ -368,9 +370,27 @@ impl Structure {
         }
         self.join_mounted_wheels(&mut sets);
         (self.piece_of, self.piece_count) = sets.into_labels();
+        self.update_bounds();
         self.check_self_collision();
         self.check_wheels();
         self.check_faces();
+    }
+
+    /// Call when nodes have moved.
+    pub fn update_bounds(&mut self) {
+        let margin = self.padding().max(self.stubs.longest());
+        self.piece_bounds.clear();
+        self.piece_bounds.resize(self.piece_count, Rect::EMPTY);
+        for (&piece, &place) in self.piece_of.iter().zip(&self.position) {
+            self.piece_bounds[piece as usize].include(place);
+        }
+        self.piece_bounds.iter_mut().for_each(|bounds| *bounds = bounds.grown(margin));
+        self.bounds = self.piece_bounds.iter().copied().fold(Rect::EMPTY, Rect::union);
+    }
+
+    /// Whether the bounds of any piece overlap an area.
+    pub fn is_near(&self, area: Rect) -> bool {
+        self.bounds.overlaps(&area) && self.piece_bounds.iter().any(|bounds| bounds.overlaps(&area))
     }
 
     /// Whether a node collides with its own structure. Where its file does not say, those of a damaged vehicle do.

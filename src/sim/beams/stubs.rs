@@ -74,7 +74,7 @@ impl Structure {
             }
         }
         self.stubs.0.extend(added);
-        self.bounds = self.bounds.grown(self.padding());
+        self.update_bounds();
     }
 
     /// Moves each stub whose carrier has broken onto another beam, or drops it.
@@ -103,8 +103,9 @@ impl Structure {
             let of_tip = at_node(stub.node)
                 .filter(|&other| self.joint_between(stub.lost_node, stubs[other].lost_node).is_some());
             let neighbours = self.links_of(stub.node).filter(|&(_, beam)| self.can_collide(beam));
-            let of_base =
-                neighbours.flat_map(|(node, _)| at_node(node)).filter(|&other| stubs[other].lost_node == stub.lost_node);
+            let of_base = neighbours
+                .flat_map(|(node, _)| at_node(node))
+                .filter(|&other| stubs[other].lost_node == stub.lost_node);
             faces.extend(of_tip.chain(of_base).filter(|&second| second > first).map(|second| [first, second]));
         }
         faces

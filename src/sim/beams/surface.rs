@@ -35,7 +35,7 @@ impl Structure {
 
     /// m by which a node may reach past its place.
     pub fn padding(&self) -> f64 {
-        self.tissue.as_ref().map_or(self.stubs.longest(), |tissue| tissue.padding())
+        self.tissue.as_ref().map_or(0.0, |tissue| tissue.padding())
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use super::intersection::{Intersection, Nearby};
 use super::pair::Pair;
 use super::separation::{Overlap, Separation};
 use super::slots::Slots;
-use super::warm_start::{WarmStart, WarmStartCache};
+use super::warm_start::{ContactKey, WarmStart, WarmStartCache};
 use super::{MARGIN, SKIN};
 use crate::defs::TICK;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
@@ -124,7 +124,8 @@ impl Forecast {
     /// Whether a point's path comes within reach of an edge's, from `elapsed` s on.
     fn may_touch(&self, slot: usize, ends: [usize; 2], reach: f32, slots: &Slots, elapsed: f32) -> bool {
         let (point, far) = (self.lines[slot] - self.lines[ends[0]], self.lines[ends[1]] - self.lines[ends[0]]);
-        let (offset, span) = (slots.start_offset(ends[0], slot) + point.xy(), slots.start_offset(ends[0], ends[1]) + far.xy());
+        let (offset, span) =
+            (slots.start_offset(ends[0], slot) + point.xy(), slots.start_offset(ends[0], ends[1]) + far.xy());
         // How far the point is outside the edge: to its left, to its right, before it and after it.
         let [now, then] = [elapsed, TICK as f32].map(|time| {
             let (offset, span) = (offset + point.zw() * time, span + far.zw() * time);
@@ -157,9 +158,15 @@ impl BroadPhase {
         self.stale.clear();
         self.stale.resize(forecast.ranges.len(), true);
         self.is_first_search = true;
+        self.separation = Separation::default();
         self.known.next.clear();
         self.known.first.clear();
         self.known.first.resize(slots.len(), 0);
+    }
+
+    /// What the cache has to keep of the pieces that are being pushed apart.
+    pub fn separations(&self) -> impl Iterator<Item = (ContactKey, WarmStart)> {
+        self.separation.cache_entries()
     }
 
     /// Whether a substep of `h` s would take any vertex further than [`MARGIN`] from its path.
@@ -180,7 +187,12 @@ impl BroadPhase {
     }
 
     /// Adds to `pairs`; those already there stay where they are.
-    pub fn search<'a>(&mut self, query: &Query<impl Fn(usize) -> Collider<'a>>, slots: &mut Slots, pairs: &mut Vec<Pair>) {
+    pub fn search<'a>(
+        &mut self,
+        query: &Query<impl Fn(usize) -> Collider<'a>>,
+        slots: &mut Slots,
+        pairs: &mut Vec<Pair>,
+    ) {
         for index in (0..self.stale.len()).filter(|&index| self.stale[index]) {
             self.forecast.renew(index, &(query.collider)(index), slots, query.elapsed);
         }
@@ -196,7 +208,7 @@ impl BroadPhase {
         }
         let mut exits = Vec::new();
         if std::mem::take(&mut self.is_first_search) {
-            exits = self.separation.resolve(&self.overlaps, &query.collider, query.grounds, slots);
+            exits = self.separation.resolve(&self.overlaps, &query.collider, query.grounds, query.cache, slots);
             self.overlaps.clear();
         }
         if !self.separation.is_empty() {
@@ -267,7 +279,13 @@ impl BroadPhase {
                 let is_candidate = !ends.contains(&slot)
                     && own.point_meets(point, other, relation)
                     && (edge.meets_terrain || own.ground.is_none())
-                    && self.forecast.may_touch(slot, ends, point.radius + edge.radius + SKIN + margins, slots, query.elapsed)
+                    && self.forecast.may_touch(
+                        slot,
+                        ends,
+                        point.radius + edge.radius + SKIN + margins,
+                        slots,
+                        query.elapsed,
+                    )
                     && self.known.find(pairs, slot, ends).is_none()
                     && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))
                     && (relation != Relation::SameShell || own.can_fold_onto(point, edge, slots));

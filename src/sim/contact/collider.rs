@@ -62,7 +62,9 @@ pub(super) type PieceId = FeatureId;
 
 impl<'a> Collider<'a> {
     pub fn piece(&self) -> PieceId {
-        self.info.owner.feature(self.shell.piece)
+        /// Keeps it apart from the features of points and edges.
+        const PIECE_BIT: u32 = 1 << 29;
+        self.info.owner.feature(PIECE_BIT | self.shell.piece)
     }
 
     /// The outer points of every shell of its piece.
@@ -83,7 +85,8 @@ impl<'a> Collider<'a> {
         let segment = |edge: &MeshEdge| self.ends(edge).map(|end| slots.start[end]);
         let measure = |edge: &'a MeshEdge| (closest_on_segment(place, segment(edge)), edge);
         let edges = self.edges().iter().filter(|edge| edge.is_boundary).map(measure);
-        let (nearest, edge) = edges.min_by(|a, b| a.0.distance_squared(place).total_cmp(&b.0.distance_squared(place)))?;
+        let (nearest, edge) =
+            edges.min_by(|a, b| a.0.distance_squared(place).total_cmp(&b.0.distance_squared(place)))?;
         let [from, to] = segment(edge);
         Some((edge, (nearest.distance(from) / from.distance(to).max(f64::MIN_POSITIVE)) as f32))
     }
@@ -100,7 +103,11 @@ impl<'a> Collider<'a> {
 
     /// Indices into the mesh's points.
     pub fn points(&self) -> Range<usize> {
-        self.shell.points.start..if self.info.has_inner_points { self.shell.points.end } else { self.shell.first_inner_point }
+        self.shell.points.start..if self.info.has_inner_points {
+            self.shell.points.end
+        } else {
+            self.shell.first_inner_point
+        }
     }
 
     pub fn edges(&self) -> &'a [MeshEdge] {
@@ -120,7 +127,8 @@ impl<'a> Collider<'a> {
         if self.info.source != other.info.source {
             return Some(Relation::Separate);
         }
-        let (is_same_piece, is_same_shell) = (self.shell.piece == other.shell.piece, self.info.shell == other.info.shell);
+        let (is_same_piece, is_same_shell) =
+            (self.shell.piece == other.shell.piece, self.info.shell == other.info.shell);
         // In side view a wheel lies over its own vehicle.
         if !structure.collides_with_itself || is_same_piece && (self.shell.is_wheel || other.shell.is_wheel) {
             None
@@ -181,7 +189,8 @@ impl<'a> Collider<'a> {
     /// The unit normal on an edge's solid side as the tick began; zero if both are solid.
     pub fn facing(&self, edge: &MeshEdge, slots: &Slots) -> Vec2 {
         let [from, to] = self.ends(edge);
-        slots.start_offset(from, to).normalize_or_zero().perp() * (f32::from(edge.sides.left) - f32::from(edge.sides.right))
+        slots.start_offset(from, to).normalize_or_zero().perp()
+            * (f32::from(edge.sides.left) - f32::from(edge.sides.right))
     }
 
     /// From a point to the far end of each edge at it, as the tick began.
@@ -256,7 +265,10 @@ impl<'a> Collider<'a> {
         // Nodes touch terrain at no distance, as in BeamNG.
         let skin = if self.ground.is_some() || other.ground.is_some() { 0.0 } else { SKIN };
         Pair {
-            key: (self.info.owner.feature(slot.wrapping_sub(self.info.first_feature) as u32), other.info.owner.feature(edge.id)),
+            key: (
+                self.info.owner.feature(slot.wrapping_sub(self.info.first_feature) as u32),
+                other.info.owner.feature(edge.id),
+            ),
             point: slot as u32,
             ends: ends.map(|end| end as u32),
             offset,

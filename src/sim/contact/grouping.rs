@@ -29,8 +29,11 @@ fn reach_at(speed: f64) -> f64 {
 }
 
 /// Every group holds a structure. A sleeping one is in a group only if something awake is near it.
-pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Vec<Group> {
-    let swept = |structure: &Structure| structure.bounds.grown(f64::from(structure.top_speed) * TICK);
+pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld) -> Vec<Group> {
+    let swept = |(index, structure): (usize, &&'a Structure)| {
+        let travel = f64::from(structure.top_speed) * TICK;
+        structure.piece_bounds.iter().map(move |bounds| (index, bounds.grown(travel)))
+    };
     let bodies_near = |area: Rect| {
         let swept_into = move |&body: &RigidBodyHandle| {
             rigid.bounds_at(body, &rigid.state_before(body).pose).grown(rigid.top_speed(body) * TICK).overlaps(&area)
@@ -41,7 +44,10 @@ pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Ve
     let any_moving = rigid.physics.active_bodies().any(|(body, _)| is_moving(body));
     let is_seed = |&index: &usize| match structures[index].activity {
         Activity::Awake => true,
-        Activity::Asleep => any_moving && bodies_near(structures[index].bounds.grown(reach_at(0.0))).any(is_moving),
+        Activity::Asleep => {
+            let mut pieces = structures[index].piece_bounds.iter();
+            any_moving && pieces.any(|bounds| bodies_near(bounds.grown(reach_at(0.0))).any(is_moving))
+        }
         Activity::Frozen { .. } => false,
     };
     let mut seeds: Vec<usize> = (0..structures.len()).filter(is_seed).collect();
@@ -51,13 +57,7 @@ pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Ve
     // The fastest go first, so that their reach passes to whatever they may hit.
     seeds.sort_by(|&a, &b| structures[b].top_speed.total_cmp(&structures[a].top_speed));
     let mut sweep = SweepList::default();
-    sweep.refill(
-        structures
-            .iter()
-            .enumerate()
-            .filter(|(_, structure)| !structure.is_frozen())
-            .map(|(index, structure)| (index, swept(structure))),
-    );
+    sweep.refill(structures.iter().enumerate().filter(|(_, structure)| !structure.is_frozen()).flat_map(swept));
 
     let number = |item: Item| match item {
         Item::Structure(index) => index,
@@ -75,19 +75,26 @@ pub(crate) fn group_islands(structures: &[&Structure], rigid: &RigidWorld) -> Ve
             if std::mem::replace(&mut seen[number(item)], true) {
                 continue;
             }
-            let (bounds, speed) = match item {
-                Item::Structure(index) => (structures[index].bounds, structures[index].top_speed.into()),
-                Item::Body(body) => (rigid.bounds_at(body, &rigid.state_before(body).pose), rigid.top_speed(body)),
+            let body_bounds;
+            let (pieces, speed) = match item {
+                Item::Structure(index) => (&structures[index].piece_bounds[..], structures[index].top_speed.into()),
+                Item::Body(body) => {
+                    body_bounds = [rigid.bounds_at(body, &rigid.state_before(body).pose)];
+                    (&body_bounds[..], rigid.top_speed(body))
+                }
             };
             let reach = reach_at(speed).max(inherited);
             found.push((item, number(item), reach));
-            let area = bounds.grown(reach);
-            for other in sweep.overlapping(area).map(Item::Structure).chain(bodies_near(area).map(Item::Body)) {
+            let near =
+                |area: Rect| sweep.overlapping(area).map(Item::Structure).chain(bodies_near(area).map(Item::Body));
+            for other in pieces.iter().flat_map(|bounds| near(bounds.grown(reach))) {
                 if matches!(other, Item::Body(body) if !rigid.body(body).is_dynamic()) {
                     found.push((other, number(item), 0.0));
                 } else {
                     sets.join(number(item), number(other));
-                    waiting.push((other, reach));
+                    if !seen[number(other)] {
+                        waiting.push((other, reach));
+                    }
                 }
             }
         }

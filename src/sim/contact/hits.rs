@@ -23,7 +23,7 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
     const NOTICEABLE: f32 = 8.0;
     let mut hits = Vec::new();
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
-        let (mut rubber, on_terrain) = (false, pair.key.0.is_of_terrain() || pair.key.1.is_of_terrain());
+        let (mut rubber, on_terrain) = (false, pair.is_with_terrain());
         for (slot, sign) in [(pair.point, 1.0), (pair.ends[0], -1.0)] {
             if let Some((member, node)) = member_at(members, slots.base_of(slot as usize)) {
                 let member = &mut members[member];

@@ -73,7 +73,9 @@ impl Intersection {
             }
         }
         let is_unexplained = crossings.is_empty() && intruders.is_empty();
-        let enclosed_place = core.filter(|_| is_unexplained && (relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty()));
+        let enclosed_place = core.filter(|_| {
+            is_unexplained && (relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty())
+        });
         if is_unexplained && enclosed_place.is_none() {
             return None;
         }
@@ -100,10 +102,18 @@ impl Intruder {
 
 fn exits_disagree(intruders: &[Intruder]) -> bool {
     let mean: Vec2 = intruders.iter().filter_map(Intruder::exit_direction).sum();
-    intruders.iter().filter_map(Intruder::exit_direction).any(|direction| direction.dot(mean) < 0.2 * mean.length().max(1.0))
+    intruders
+        .iter()
+        .filter_map(Intruder::exit_direction)
+        .any(|direction| direction.dot(mean) < 0.2 * mean.length().max(1.0))
 }
 
-fn find_crossings(colliders: &[Collider; 2], nearby: &mut [Nearby; 2], relation: Relation, slots: &Slots) -> Vec<Crossing> {
+fn find_crossings(
+    colliders: &[Collider; 2],
+    nearby: &mut [Nearby; 2],
+    relation: Relation,
+    slots: &Slots,
+) -> Vec<Crossing> {
     let ([first, second], mut crossings) = (nearby, Vec::new());
     let has_terrain = colliders[1].ground.is_some();
     for_each_overlap(&mut first.edges, &mut second.edges, |a, b| {
@@ -126,7 +136,8 @@ fn crossing_shares(segments: [[DVec2; 2]; 2]) -> Option<[f32; 2]> {
         let line = other[1] - other[0];
         let (before, after) = (line.perp_dot(from - other[0]), line.perp_dot(to - other[0]));
         let tolerance = f64::from(BACKFACE_TOLERANCE).powi(2) * line.length_squared();
-        (before * after < 0.0 && (before * before).min(after * after) > tolerance).then(|| (before / (before - after)) as f32)
+        (before * after < 0.0 && (before * before).min(after * after) > tolerance)
+            .then(|| (before / (before - after)) as f32)
     };
     Some([share(segments[0], segments[1])?, share(segments[1], segments[0])?])
 }
@@ -167,7 +178,12 @@ fn add_intruders(
 }
 
 /// The edge of `other` through which a point inside it came, if it is near, and the side of it that is outside.
-fn shallow_exit<'a>(own: &Collider, point: &MeshPoint, other: &Collider<'a>, slots: &Slots) -> Option<(&'a MeshEdge, i8)> {
+fn shallow_exit<'a>(
+    own: &Collider,
+    point: &MeshPoint,
+    other: &Collider<'a>,
+    slots: &Slots,
+) -> Option<(&'a MeshEdge, i8)> {
     /// Cosine between the normals of the point's own outline and of the edge, over which they face the same way.
     const SAME_WAY: f32 = 0.3;
     /// m past an edge at which it is tested for being outermost.

@@ -116,7 +116,11 @@ impl<'a> Island<'a> {
             let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
             let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
             // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
-            if tissue.def.settings.is_jointed() { chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32) } else { chosen }
+            if tissue.def.settings.is_jointed() {
+                chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32)
+            } else {
+                chosen
+            }
         };
         self.members.iter().map(wanted).max().unwrap_or(1)
     }
@@ -131,10 +135,11 @@ impl<'a> Island<'a> {
         self.members.iter().map(|member| member.structure.bounds).fold(Rect::EMPTY, Rect::union)
     }
 
-    /// m/s. No two points in it, or on the terrain near it, close faster.
+    /// m/s. No two points in it, or on the terrain near it, close faster along either axis.
     fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
         let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-        let mut include = |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
+        let mut include =
+            |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
         for member in &self.members {
             member.structure.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
         }
@@ -145,12 +150,13 @@ impl<'a> Island<'a> {
         if surroundings.grounds.iter().any(|ground| ground.reaches(self.bounds().grown(self.reach))) {
             include(Vec2::ZERO, 0.0);
         }
-        (most - least).length()
+        (most - least).max_element()
     }
 
     pub fn step(&mut self, surroundings: &Surroundings) -> Outcome {
         WORKSPACE.with_borrow_mut(|work| {
-            let needs_speed = |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
+            let needs_speed =
+                |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
             let speed = if self.members.iter().any(needs_speed) { self.closing_speed(surroundings) } else { 0.0 };
             let substeps = self.substeps(surroundings.settings, speed);
             let h = (TICK / f64::from(substeps)) as f32;
@@ -200,20 +206,37 @@ impl<'a> Island<'a> {
         work.add_bodies(self.bodies, surroundings, self.reach);
         for (index, ground) in grounds() {
             let first_feature = add_terrain(&mut work.shared_mesh, ground, area, &mut work.slots);
-            work.add_shared_collider(Owner::Terrain(index), MeshSource::Terrain(index), first_feature, Filter::GROUND, 0.0);
+            work.add_shared_collider(
+                Owner::Terrain(index),
+                MeshSource::Terrain(index),
+                first_feature,
+                Filter::GROUND,
+                0.0,
+            );
         }
         let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
         work.broad_phase.begin_tick(colliders, &work.slots);
     }
 
-    fn collider<'b>(&'b self, info: &'b ColliderInfo, shared: &'b CollisionMesh, surroundings: &Surroundings<'b>) -> Collider<'b> {
+    fn collider<'b>(
+        &'b self,
+        info: &'b ColliderInfo,
+        shared: &'b CollisionMesh,
+        surroundings: &Surroundings<'b>,
+    ) -> Collider<'b> {
         let (member, ground) = match info.source {
             MeshSource::Structure(index) => (Some(&self.members[index]), None),
             MeshSource::Terrain(index) => (None, Some(&surroundings.grounds[index])),
             MeshSource::Body => (None, None),
         };
         let mesh = member.and_then(|member| member.mesh.as_deref()).unwrap_or(shared);
-        Collider { info, mesh, shell: &mesh.shells[info.shell], structure: member.map(|member| &*member.structure), ground }
+        Collider {
+            info,
+            mesh,
+            shell: &mesh.shells[info.shell],
+            structure: member.map(|member| &*member.structure),
+            ground,
+        }
     }
 
     /// `elapsed` is the time in s since the tick began.
@@ -262,9 +285,10 @@ impl<'a> Island<'a> {
         let moved = work.rigid_contacts.moved_proxies(&work.proxies, &work.pairs, &work.slots);
         let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(surroundings.rigid, &work.slots));
         let contacts = work.pairs.iter().map(|pair| (pair.key, pair.warm_start));
+        let limits = work.limits.iter().map(|limit| (limit.key, limit.warm_start));
         Outcome {
             hits: hits::report(structure_pairs, &work.slots, &mut self.members),
-            cache: WarmStartCache::of(contacts.chain(work.limits.iter().map(|limit| (limit.key, limit.warm_start)))),
+            cache: WarmStartCache::of(contacts.chain(limits).chain(work.broad_phase.separations())),
             moved_bodies: moved.into_iter().map(|index| state(&work.proxies[index])).collect(),
         }
     }
@@ -296,10 +320,16 @@ impl Workspace {
             filter: structure.filter(member.id),
             restitution: tissue.map_or(0.0, |tissue| tissue.restitution()),
             shear_strength: tissue.map_or(f32::INFINITY, |tissue| tissue.shear_strength),
-            has_inner_points: tissue.is_some_and(|tissue| tissue.is_crushed || speed * TICK as f32 > tissue.def.interval as f32),
+            has_inner_points: tissue
+                .is_some_and(|tissue| tissue.is_crushed || speed * TICK as f32 > tissue.def.interval as f32),
         };
         self.colliders.extend((0..mesh.shells.len()).map(|shell| ColliderInfo { shell, ..info }));
-        LimitSource { structure, mesh, owner, member: index, first_slot }.add_limits(speed, &self.slots, cache, &mut self.limits);
+        LimitSource { structure, mesh, owner, member: index, first_slot }.add_limits(
+            speed,
+            &self.slots,
+            cache,
+            &mut self.limits,
+        );
     }
 
     fn add_bodies(&mut self, bodies: &[RigidBodyHandle], surroundings: &Surroundings, reach: f64) {
@@ -318,7 +348,14 @@ impl Workspace {
     }
 
     /// For the latest shell of the shared mesh.
-    fn add_shared_collider(&mut self, owner: Owner, source: MeshSource, first_feature: usize, filter: Filter, restitution: f32) {
+    fn add_shared_collider(
+        &mut self,
+        owner: Owner,
+        source: MeshSource,
+        first_feature: usize,
+        filter: Filter,
+        restitution: f32,
+    ) {
         self.colliders.push(ColliderInfo {
             owner,
             source,

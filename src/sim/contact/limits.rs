@@ -83,7 +83,12 @@ impl LimitSource<'_> {
         for beam in structure.whole_beams() {
             let [a, b] = structure.def.beams[beam].ends();
             let ends = [self.first_slot + a, self.first_slot + b];
-            let length = |bound: f32, sign: f32| Kind::Length { slots: ends, span: slots.start_offset(ends[0], ends[1]), bound, sign };
+            let length = |bound: f32, sign: f32| Kind::Length {
+                slots: ends,
+                span: slots.start_offset(ends[0], ends[1]),
+                bound,
+                sign,
+            };
             if !settings.disable_collision {
                 found(beam, 0, length((tissue.node_radius(a) + tissue.node_radius(b)) as f32, 1.0));
             }
@@ -124,7 +129,12 @@ impl Limit {
                 }
                 is_bottomed = area < least / 2.0;
                 // Dividing by half the longest side makes it a height.
-                let scale = first.length_squared().max(second.length_squared()).max(first.distance_squared(second)).sqrt().recip();
+                let scale = first
+                    .length_squared()
+                    .max(second.length_squared())
+                    .max(first.distance_squared(second))
+                    .sqrt()
+                    .recip();
                 let normal = |side: Vec2| side.perp() * scale;
                 ((area - least) * 2.0 * scale, &[(a, normal(second - first)), (b, normal(-second)), (c, normal(first))])
             }

@@ -92,7 +92,11 @@ impl Pair {
         }
     }
 
-    /// m, along that normal.
+    pub fn is_with_terrain(&self) -> bool {
+        self.key.0.is_of_terrain() || self.key.1.is_of_terrain()
+    }
+
+    /// m, along its starting normal.
     pub fn start_gap(&self) -> f32 {
         self.start_normal().dot(self.offset) - self.standoff
     }

@@ -71,8 +71,17 @@ impl Proxy {
             let (first, first_edge, count) = (slots.len(), mesh.edges.len(), corners.len());
             for (index, &corner) in corners.iter().enumerate() {
                 let (slot, before) = (self.attach(pose * corner, slots), (index + count - 1) % count);
-                mesh.edges.push(MeshEdge::new(slot - first_slot, [slot, first + before], radius, Sides::LEFT, self.friction));
-                mesh.add_point(MeshPoint::new(slot, radius, self.friction), [first_edge + index, first_edge + (index + 1) % count]);
+                mesh.edges.push(MeshEdge::new(
+                    slot - first_slot,
+                    [slot, first + before],
+                    radius,
+                    Sides::LEFT,
+                    self.friction,
+                ));
+                mesh.add_point(
+                    MeshPoint::new(slot, radius, self.friction),
+                    [first_edge + index, first_edge + (index + 1) % count],
+                );
                 if index >= 2 {
                     mesh.triangles.push([first, slot - 1, slot].map(|vertex| vertex as u32));
                 }

@@ -57,7 +57,9 @@ impl RigidContacts {
                 proxy: None,
             });
             let terrains = terrains.filter(|support| rect_of(support.collider.compute_aabb()).overlaps(&area));
-            for support in bodies.chain(terrains).filter(|support| rigid.may_touch(proxy.handle, Filter::of(support.collider))) {
+            for support in
+                bodies.chain(terrains).filter(|support| rigid.may_touch(proxy.handle, Filter::of(support.collider)))
+            {
                 for collider in rigid.colliders_of(proxy.handle) {
                     self.manifolds.clear();
                     let found = DefaultQueryDispatcher.contact_manifolds(
@@ -104,7 +106,8 @@ impl RigidContacts {
         let ground = grounded.find(proxies.len());
         for (index, proxy) in proxies.iter_mut().enumerate() {
             if grounded.find(index) == ground && slots.velocity(proxy.slot).length() < STILL {
-                let scale = (loads[index] * slots.inverse_mass[proxy.slot] / MAX_CONTACT_ACCELERATION).clamp(1.0, MAX_MASS_SCALE);
+                let scale = (loads[index] * slots.inverse_mass[proxy.slot] / MAX_CONTACT_ACCELERATION)
+                    .clamp(1.0, MAX_MASS_SCALE);
                 slots.inverse_mass[proxy.slot] /= scale;
                 slots.inverse_mass[proxy.slot + 1] /= scale;
                 proxy.gravity /= scale;
@@ -156,13 +159,17 @@ impl Support<'_> {
         let radii = [collider, self.collider].map(|each| each.shape().as_ball().map_or(0.0, |ball| ball.radius));
         for (order, contact) in (0..).zip(&manifold.points) {
             let surface = pose.translation.as_dvec2() + (pose.rotation * contact.local_p2).as_dvec2();
-            let [on_body, on_support] = [radii[0], -contact.dist - radii[1]].map(|along| surface + (normal * along).as_dvec2());
+            let [on_body, on_support] =
+                [radii[0], -contact.dist - radii[1]].map(|along| surface + (normal * along).as_dvec2());
             let point = proxy.attach((on_body - slots.start[proxy.slot]).as_vec2(), slots);
             let through = match self.proxy {
                 Some((_, other)) => other.attach((on_support - slots.start[other.slot]).as_vec2(), slots),
                 None => slots.add_fixed(on_support),
             };
-            let key = (proxy.owner().feature(MANIFOLD_BIT | manifold.subshape2 << 1 | order), self.owner.feature(manifold.subshape1));
+            let key = (
+                proxy.owner().feature(MANIFOLD_BIT | manifold.subshape2 << 1 | order),
+                self.owner.feature(manifold.subshape1),
+            );
             pairs.push(Pair {
                 key,
                 point: point as u32,

@@ -187,14 +187,21 @@ impl Row {
             }
             NormalLaw::of_contact(gap, velocity.x, &pair.material, h)
         })?;
-        Some(Self { friction: pair.material.friction.at_slip(slip), max_friction: pair.material.max_friction * h, ..row })
+        Some(Self {
+            friction: pair.material.friction.at_slip(slip),
+            max_friction: pair.material.max_friction * h,
+            ..row
+        })
     }
 
     #[inline]
     fn set_impulse(&mut self, impulse: Vec2, terms: &[Term], slots: &mut Slots) {
         let change = impulse - std::mem::replace(&mut self.impulse, impulse);
         for term in terms {
-            slots.add_velocity(term.slot as usize, (term.normal * change.x + term.tangent * change.y) * term.inverse_mass);
+            slots.add_velocity(
+                term.slot as usize,
+                (term.normal * change.x + term.tangent * change.y) * term.inverse_mass,
+            );
         }
     }
 

@@ -10,7 +10,7 @@ use super::intersection::{Crossing, Intersection};
 use super::pair::{ContactMaterial, ContactWork, Face, Pair};
 use super::row::MAX_PUSH;
 use super::slots::Slots;
-use super::warm_start::{WarmStart, WarmStartCache};
+use super::warm_start::{ContactKey, WarmStart, WarmStartCache};
 use crate::defs::Friction;
 use crate::sim::terrain::Ground;
 use glam::{DVec2, Vec2};
@@ -38,16 +38,20 @@ impl Separation {
         overlaps: &[Overlap],
         collider: impl Fn(usize) -> Collider<'a>,
         grounds: &[Ground],
+        cache: &WarmStartCache,
         slots: &mut Slots,
     ) -> Vec<Pair> {
-        self.directions.clear();
-        self.ignored.clear();
         for (indices, relation, intersection) in overlaps {
             let colliders = indices.map(&collider);
             let [first, second] = colliders.map(|collider| collider.piece());
+            // Once begun it goes on until they are clear, or the last of them could catch on each other.
+            let is_under_way = colliders[1].ground.is_none() && cache.get((first, second)).side != 0;
             if *relation == Relation::SameStructure && colliders.iter().any(|collider| collider.shell.is_wheel) {
                 self.ignored.push(*indices);
-            } else if intersection.is_deep && first != second && !self.directions.contains_key(&[first, second]) {
+            } else if (intersection.is_deep || is_under_way)
+                && first != second
+                && !self.directions.contains_key(&[first, second])
+            {
                 let direction = least_translation(&colliders, &intersection.crossings, grounds, slots);
                 self.directions.extend([([first, second], direction), ([second, first], -direction)]);
             }
@@ -56,7 +60,8 @@ impl Separation {
         for (indices, relation, intersection) in overlaps.iter().filter(|(indices, ..)| !self.ignores(*indices)) {
             let colliders = indices.map(&collider);
             // A lone node within its own piece is a joint of its suspension, or the like.
-            let is_built_in = *relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
+            let is_built_in =
+                *relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
             if let Some(direction) = self.direction(&colliders) {
                 push_apart(&colliders, intersection, direction, slots, &mut pairs);
             } else if !is_built_in {
@@ -64,6 +69,10 @@ impl Separation {
             }
         }
         pairs
+    }
+
+    pub fn cache_entries(&self) -> impl Iterator<Item = (ContactKey, WarmStart)> {
+        self.directions.keys().map(|&[first, second]| ((first, second), WarmStart { side: 1, ..WarmStart::default() }))
     }
 
     fn ignores(&self, indices: [usize; 2]) -> bool {
@@ -81,7 +90,7 @@ impl Separation {
     /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
     pub fn release_barbs(&self, indices: [usize; 2], colliders: &[Collider; 2], side: usize, pairs: &mut [Pair]) {
         /// Cosine between a contact's normal and the way out, under which it would catch.
-        const CATCHES: f32 = -0.02;
+        const CATCHES: f32 = 0.1;
         /// Cosine of the slope up to which terrain goes on carrying what it has pierced.
         const FLOOR: f32 = 0.5;
         if self.ignores(indices) {
@@ -96,7 +105,10 @@ impl Separation {
             if helps < CATCHES || pair.start_gap() < -SKIN / 2.0 {
                 pair.disable();
             }
-            // What is left keeps more from getting in, but neither pushes nor wedges.
+            // What is left keeps more from getting in. It neither pushes nor wedges, nor hooks with a rounded end.
+            if let Face::Edge { overhang, .. } = &mut pair.face {
+                *overhang = [-f32::MIN_POSITIVE; 2];
+            }
             (pair.material.max_friction, pair.material.max_push) = (0.0, 0.0);
         }
     }
@@ -136,15 +148,26 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
         let travel = if lighter == 0 { direction } else { -direction };
         let end = slots.start[support(lighter, travel).1] + (travel * distance).as_dvec2();
         let is_blocked = grounds.iter().any(|ground| ground.way_out(end, 0.02).is_some());
-        distance + LOOK_BACK * ((first_velocity - second_velocity).dot(direction) + DRIFT).min(0.0) + BLOCKED * f32::from(is_blocked)
+        distance
+            + LOOK_BACK * ((first_velocity - second_velocity).dot(direction) + DRIFT).min(0.0)
+            + BLOCKED * f32::from(is_blocked)
     };
     let directions =
         (0..DIRECTIONS).map(|step| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
-    directions.map(|direction| (cost(direction), direction)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::Y, |best| best.1)
+    directions
+        .map(|direction| (cost(direction), direction))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(Vec2::Y, |best| best.1)
 }
 
 /// Adds a pair along `direction` at each intruder and each crossing. None of them contradicts another.
-fn push_apart(colliders: &[Collider; 2], intersection: &Intersection, direction: Vec2, slots: &mut Slots, pairs: &mut Vec<Pair>) {
+fn push_apart(
+    colliders: &[Collider; 2],
+    intersection: &Intersection,
+    direction: Vec2,
+    slots: &mut Slots,
+    pairs: &mut Vec<Pair>,
+) {
     // A slot of each collider.
     let mut anchors: Vec<[usize; 2]> = Vec::new();
     let nearest_on = |side: usize, place: DVec2, slots: &mut Slots| {
@@ -176,7 +199,10 @@ fn push_apart(colliders: &[Collider; 2], intersection: &Intersection, direction:
         max_push: (force / anchors.len() as f32).min(MAX_PUSH),
     };
     pairs.extend(anchors.into_iter().map(|[point, host]| Pair {
-        key: (colliders[0].info.owner.feature(WarmStartCache::UNCACHED), colliders[1].info.owner.feature(WarmStartCache::UNCACHED)),
+        key: (
+            colliders[0].info.owner.feature(WarmStartCache::UNCACHED),
+            colliders[1].info.owner.feature(WarmStartCache::UNCACHED),
+        ),
         point: point as u32,
         ends: [host as u32; 2],
         // Far enough in to stay so for the tick.

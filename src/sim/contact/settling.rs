@@ -1,7 +1,8 @@
-//! Lets a soft body calm what rests on it.
+//! Calms what rests on a soft body, and wrecks that lie on the ground.
 //!
 //! A soft body's `wobble_damping` acts on its own small mass, which would leave a heavy load bobbing
-//! on it for minutes. So a slow load is damped at the same rate, by no more than a share of what it presses with.
+//! on it for minutes. A wreck's beams would ring as long, where real bent panels rub. So both are
+//! damped once they are slow, by no more than a share of what they press with.
 
 use super::island::{Member, member_at};
 use super::pair::Pair;
@@ -14,6 +15,8 @@ use std::collections::BTreeMap;
 const SLOW: f32 = 0.5;
 /// Of the impulse between the two.
 const MAX_SHARE: f32 = 0.15;
+/// 1/s.
+const WRECK_DAMPING: f32 = 1.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Load {
@@ -27,7 +30,8 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
         let tissue = members[member].structure.tissue.as_ref().filter(|tissue| tissue.is_supported)?;
         Some(tissue.def.settings.wobble_damping.0 as f32)
     };
-    if !(0..members.len()).any(|member| rate_of(member).is_some()) {
+    let is_wreck = |member: usize| members[member].structure.is_damaged && members[member].structure.tissue.is_none();
+    if !(0..members.len()).any(|member| rate_of(member).is_some() || is_wreck(member)) {
         return;
     }
     // For each, the N·s that it has pressed with, and the greatest rate in 1/s of what it pressed on.
@@ -35,9 +39,11 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
         let ends = [pair.point, pair.ends[0]].map(|slot| slots.base_of(slot as usize));
         for [cushion, slot] in [ends, [ends[1], ends[0]]] {
-            let Some((own, rate)) = member_at(members, cushion).and_then(|(own, _)| Some((own, rate_of(own)?))) else { continue };
-            let load = match member_at(members, slot) {
-                Some((member, node)) if member != own && !members[member].structure.is_driven() => {
+            let (cushion, bearer) = (member_at(members, cushion).map(|(member, _)| member), member_at(members, slot));
+            let is_grounded_wreck = pair.is_with_terrain() && bearer.is_some_and(|(member, _)| is_wreck(member));
+            let Some(rate) = cushion.and_then(rate_of).or(is_grounded_wreck.then_some(WRECK_DAMPING)) else { continue };
+            let load = match bearer {
+                Some((member, node)) if Some(member) != cushion && !members[member].structure.is_driven() => {
                     Load::Piece { member, piece: members[member].structure.piece_of[node] }
                 }
                 None if proxies.binary_search_by_key(&slot, |proxy| proxy.slot).is_ok() => Load::Body { slot },
@@ -53,7 +59,11 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
             Load::Body { slot } => vec![(slot, true), (slot + 1, false)],
             Load::Piece { member, piece } => {
                 let Member { structure, first_slot, .. } = &members[member];
-                (*first_slot..).zip(&structure.piece_of).filter(|&(_, &own)| own == piece).map(|(slot, _)| (slot, true)).collect()
+                (*first_slot..)
+                    .zip(&structure.piece_of)
+                    .filter(|&(_, &own)| own == piece)
+                    .map(|(slot, _)| (slot, true))
+                    .collect()
             }
         };
         let (mut mass, mut twice_energy) = (0.0, 0.0);

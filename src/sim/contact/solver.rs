@@ -62,8 +62,12 @@ impl Solver {
             let Some(manifold) = pair.collide(slots, h) else { continue };
             if let Some(row) = Row::of_contact(pair, &manifold, Jacobian::new(&mut self.terms, slots), h) {
                 pair.active = true;
-                let source =
-                    Source::Pair { index, normal: manifold.normal, side: manifold.side, overlapping: manifold.gap <= 0.0 };
+                let source = Source::Pair {
+                    index,
+                    normal: manifold.normal,
+                    side: manifold.side,
+                    overlapping: manifold.gap <= 0.0,
+                };
                 self.entries.push(Entry { row, source, solved_at: 0, is_soft: pair.material.max_friction.is_finite() });
             }
         }
@@ -72,7 +76,11 @@ impl Solver {
                 Source::Pair { index, .. } => &pairs[index].warm_start,
                 Source::Limit { index } => &limits[index].warm_start,
             };
-            row.warm_start(Vec2::new(start.sustained_force(), start.tangent_force) * h, &self.terms[row.terms.clone()], slots);
+            row.warm_start(
+                Vec2::new(start.sustained_force(), start.tangent_force) * h,
+                &self.terms[row.terms.clone()],
+                slots,
+            );
             if first_new > 0 && row.impulse.x > 0.0 {
                 self.clock += 1;
                 self.terms[row.terms.clone()].iter().for_each(|term| self.changed_at[term.slot as usize] = self.clock);
@@ -91,7 +99,9 @@ impl Solver {
                     continue;
                 }
                 let terms = &self.terms[entry.row.terms.clone()];
-                if entry.solved_at > 0 && terms.iter().all(|term| self.changed_at[term.slot as usize] <= entry.solved_at) {
+                if entry.solved_at > 0
+                    && terms.iter().all(|term| self.changed_at[term.slot as usize] <= entry.solved_at)
+                {
                     continue;
                 }
                 self.clock += 1;
@@ -143,7 +153,9 @@ impl Solver {
         self.terms.drain(..).for_each(|term| self.changed_at[term.slot as usize] = 0);
         (self.clock, self.tested) = (0, 0);
         let pairs = pairs.iter_mut().map(|pair| (&mut pair.active, &mut pair.warm_start));
-        for (active, warm_start) in pairs.chain(limits.iter_mut().map(|limit| (&mut limit.active, &mut limit.warm_start))) {
+        for (active, warm_start) in
+            pairs.chain(limits.iter_mut().map(|limit| (&mut limit.active, &mut limit.warm_start)))
+        {
             if !std::mem::take(active) && warm_start.side != 0 {
                 *warm_start = WarmStart::default();
             }

@@ -73,6 +73,8 @@ impl WarmStartCache {
     }
 
     pub(super) fn get(&self, key: ContactKey) -> WarmStart {
-        self.0.binary_search_by_key(&key, |&(key, _)| key).map_or_else(|_| WarmStart::default(), |index| self.0[index].1)
+        self.0
+            .binary_search_by_key(&key, |&(key, _)| key)
+            .map_or_else(|_| WarmStart::default(), |index| self.0[index].1)
     }
 }

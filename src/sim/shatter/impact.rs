@@ -60,9 +60,7 @@ impl World {
             self.blow(shard, &Striker { shape: collider.shape(), pose, mass, velocity: &velocity }, least_speed, reach)
         };
         let from_structure = |object: &Object| {
-            let structure = object
-                .structure()
-                .filter(|structure| structure.bounds.overlaps(&area))?;
+            let structure = object.structure().filter(|structure| structure.is_near(area))?;
             if own_speed + f64::from(structure.top_speed) < least_speed
                 || !self.rigid.may_touch(shard.body, structure.filter(object.id))
             {
@@ -70,10 +68,13 @@ impl World {
             }
             let bulks = structure.piece_bulks();
             let radius = |node: usize| structure.tissue.as_ref().map_or(0.0, |tissue| tissue.node_radius(node));
-            let crumbs = structure.tissue.iter().flat_map(|tissue| (0..tissue.loose.len()).filter(|&node| tissue.loose[node]));
-            let mut edges = structure.outline().map(|beam| structure.def.edge_ends(beam)).chain(crumbs.map(|node| [node; 2]));
+            let crumbs =
+                structure.tissue.iter().flat_map(|tissue| (0..tissue.loose.len()).filter(|&node| tissue.loose[node]));
+            let mut edges =
+                structure.outline().map(|beam| structure.def.edge_ends(beam)).chain(crumbs.map(|node| [node; 2]));
             edges.find_map(|[node, other]| {
-                let ([from, to], radius) = ([node, other].map(|end| structure.position[end]), radius(node).min(radius(other)));
+                let ([from, to], radius) =
+                    ([node, other].map(|end| structure.position[end]), radius(node).min(radius(other)));
                 if !Rect::around([from, to]).grown(radius).overlaps(&area) {
                     return None;
                 }

@@ -113,10 +113,7 @@ impl World {
         }
         for object in &self.objects {
             let Some(structure) = object.structure() else { continue };
-            if structure.def.is_jointed()
-                || !structure.bounds.overlaps(&area)
-                || !self.rigid.may_touch(shard.body, structure.filter(object.id))
-            {
+            if !structure.is_near(area) || !self.rigid.may_touch(shard.body, structure.filter(object.id)) {
                 continue;
             }
             let padding = structure.padding();

@@ -63,10 +63,12 @@ impl Tissue {
     fn start_crack(&mut self, structure: &Structure, beam: usize) {
         let (def, [a, b]) = (self.def.clone(), structure.def.beams[beam].ends());
         let grains = |beam: usize| structure.def.beams[beam].ends().map(|node| def.grain_of[node]);
-        let is_border = |&beam: &usize| def.hops[beam] == 1 && grains(beam)[0] != grains(beam)[1] && !structure.is_broken(beam);
+        let is_border =
+            |&beam: &usize| def.hops[beam] == 1 && grains(beam)[0] != grains(beam)[1] && !structure.is_broken(beam);
         let members = (0..def.grain_of.len())
             .filter(|&node| def.grain_of[node] == def.grain_of[a] && structure.piece_of[node] == structure.piece_of[a]);
-        let borders: Vec<usize> = members.flat_map(|node| structure.links_of(node)).map(|(_, link)| link).filter(is_border).collect();
+        let borders: Vec<usize> =
+            members.flat_map(|node| structure.links_of(node)).map(|(_, link)| link).filter(is_border).collect();
         let stretch = |&beam: &usize| structure.length(beam) / f64::from(structure.spawn_length(beam));
         let first = if def.grain_of[a] == def.grain_of[b] {
             borders.iter().copied().max_by(|a, b| stretch(a).total_cmp(&stretch(b)))

@@ -83,8 +83,8 @@ impl Tissue {
     fn damp(&mut self, structure: &mut Structure, gravity: DVec2) {
         /// 1/s. Nothing else stops a loose node from spinning.
         const LOOSE_SPIN_DAMP: f64 = 1.5;
-        /// rad/s. On the ground, slower turning is damped like a wobble, or a body would rock for minutes.
-        const ROCKING: f64 = 0.1;
+        /// rad/s² for each 1/s of `wobble_damping`, while it is supported. Without it a body would rock for minutes.
+        const ROLLING_RESISTANCE: f64 = 0.4;
         let settings = &self.def.settings;
         let kept = |rate: f64| (-rate * TICK).exp();
         let [travel, turning, wobble] =
@@ -95,12 +95,12 @@ impl Tissue {
         let felt = (travel_now - std::mem::replace(&mut self.last_travel, travel_now)) / TICK
             - gravity * settings.gravity_scale.0;
         self.is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
-        let rolling = if self.is_supported { settings.wobble_damping.0 * TICK } else { 0.0 };
+        let rolling = if self.is_supported { ROLLING_RESISTANCE * settings.wobble_damping.0 * TICK } else { 0.0 };
         for node in (0..structure.position.len()).filter(|&node| structure.inverse_mass[node] > 0.0) {
             let bulk = &bulks[structure.piece_of[node] as usize];
             let rigid = bulk.velocity_at(structure.position[node]);
             let rest = structure.velocity[node].as_dvec2() - rigid;
-            let turning = turning * (1.0 - 4.0 * rolling * (ROCKING / bulk.spin.abs()).min(1.0)).max(0.0);
+            let turning = turning * (1.0 - rolling / bulk.spin.abs().max(f64::MIN_POSITIVE)).max(0.0);
             structure.velocity[node] =
                 (bulk.velocity * travel + (rigid - bulk.velocity) * turning + rest * wobble).as_vec2();
             self.spin[node] *= if self.loose[node] { loose_spin } else { turning as f32 };

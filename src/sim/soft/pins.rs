@@ -58,7 +58,14 @@ impl Pins {
     }
 
     /// Adds one substep's forces to `forces`, and its torques to the regions' spins in `angles`.
-    pub fn add_forces(&mut self, tissue: &Tissue, nodes: &[Motion], angles: &mut [Motion], forces: &mut [[f32; 2]], h: f32) {
+    pub fn add_forces(
+        &mut self,
+        tissue: &Tissue,
+        nodes: &[Motion],
+        angles: &mut [Motion],
+        forces: &mut [[f32; 2]],
+        h: f32,
+    ) {
         self.rotations.clear();
         self.rotations.extend(tissue.turn.iter().zip(&*angles).map(|(turn, angle)| Vec2::from_angle(turn + angle[0])));
         self.torques.clear();
@@ -72,7 +79,8 @@ impl Pins {
             let levers = arms.map(|arm| (arm + stretch / 2.0).perp());
             let rate = Vec2::new(relative.z, relative.w) - levers[0] * angles[a][2] - levers[1] * angles[b][2];
             // On longer levers than its own, a damper would be too strong for the substep.
-            let damp = pin.damp * (pin.arm.length_squared() / levers[0].length_squared().max(levers[1].length_squared())).min(1.0);
+            let damp = pin.damp
+                * (pin.arm.length_squared() / levers[0].length_squared().max(levers[1].length_squared())).min(1.0);
             pin.force = stretch * pin.spring + rate * damp;
             forces[a] = (Vec2::from(forces[a]) + pin.force).into();
             forces[b] = (Vec2::from(forces[b]) - pin.force).into();

@@ -35,8 +35,11 @@ impl Tissue {
         /// Share of the baked area under which that squash is itself a fold.
         const FLATTEST: f64 = 0.3;
         let bulk = structure.bulk(patch.iter().copied());
-        let rest_center = patch.iter().map(|&node| structure.rest_place(node) * structure.mass_of(node)).sum::<DVec2>() / bulk.mass;
-        let arms = patch.iter().map(|&node| (structure.rest_place(node) - rest_center, structure.position[node] - bulk.center));
+        let rest_center =
+            patch.iter().map(|&node| structure.rest_place(node) * structure.mass_of(node)).sum::<DVec2>() / bulk.mass;
+        let arms = patch
+            .iter()
+            .map(|&node| (structure.rest_place(node) - rest_center, structure.position[node] - bulk.center));
         let mut map = best_fit(arms.filter(|(rest, _)| rest.length() > self.def.interval / 2.0), 1.0);
         let turn = (map.x_axis - map.y_axis.perp()).to_angle();
         for _ in 0..8 {

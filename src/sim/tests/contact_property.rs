@@ -100,7 +100,9 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
 
 fn lasting_fault(world: &World, meeting: Meeting) -> Result<(), Fault> {
     let restless = free_objects(world).map(|object| world.summary(object)).filter(|summary| !summary.asleep);
-    if let Some(energy) = restless.map(|summary| summary.kinetic_energy).reduce(f64::max).filter(|_| meeting == Meeting::Stack) {
+    if let Some(energy) =
+        restless.map(|summary| summary.kinetic_energy).reduce(f64::max).filter(|_| meeting == Meeting::Stack)
+    {
         return Err(("never slept", energy));
     }
     let figures = [
@@ -114,7 +116,8 @@ fn lasting_fault(world: &World, meeting: Meeting) -> Result<(), Fault> {
 #[test]
 fn contact_holds_for_any_pair() {
     let setting = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let (first, count) = (setting("CRUMPLE_CONTACT_SEED").unwrap_or(0), setting("CRUMPLE_CONTACT_DRAWS").unwrap_or(QUICK_DRAWS));
+    let (first, count) =
+        (setting("CRUMPLE_CONTACT_SEED").unwrap_or(0), setting("CRUMPLE_CONTACT_DRAWS").unwrap_or(QUICK_DRAWS));
     let check = |seed: u64| {
         let draw = draw(seed);
         let (fault, figure) = first_fault(&draw).err()?;

@@ -20,11 +20,16 @@ pub fn energy(world: &World, frame: DVec2) -> f64 {
     };
     let of_object = |object: &Object| {
         let nodes = object.structure().into_iter().flat_map(|structure| {
-            (0..structure.position.len())
-                .map(move |node| of(structure.mass_of(node), structure.position[node], structure.velocity[node].as_dvec2()))
+            (0..structure.position.len()).map(move |node| {
+                of(structure.mass_of(node), structure.position[node], structure.velocity[node].as_dvec2())
+            })
         });
         let bodies = object.bodies().into_iter().map(|body| world.rigid.bulk(body));
-        nodes.chain(bodies.map(|bulk| of(bulk.mass, bulk.center, bulk.velocity) + bulk.inertia * bulk.spin.powi(2) / 2.0)).sum::<f64>()
+        nodes
+            .chain(
+                bodies.map(|bulk| of(bulk.mass, bulk.center, bulk.velocity) + bulk.inertia * bulk.spin.powi(2) / 2.0),
+            )
+            .sum::<f64>()
     };
     free_objects(world).map(of_object).sum()
 }
@@ -43,7 +48,8 @@ pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
             })
             .collect(),
         &Body::Rigid(body) => {
-            let (pose, shape) = (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
+            let (pose, shape) =
+                (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
             let corners = shape.as_cuboid().into_iter().flat_map(|cuboid| cuboid.to_polyline());
             corners.chain([glam::Vec2::ZERO]).map(|corner| (*pose * corner).as_dvec2()).collect()
         }
@@ -61,7 +67,8 @@ fn depth_in_structure(structure: &Structure, places: &[DVec2]) -> f64 {
         let edges = mesh.edges[shell.edges.clone()].iter().filter(|edge| edge.is_boundary && is_of_nodes(&edge.ends));
         for &place in places.iter().filter(|&&place| structure.bounds.contains(place)) {
             if triangles.clone().any(|triangle| triangle_contains(triangle.map(at), place)) {
-                deepest = deepest.max(edges.clone().map(|edge| distance_to_segment(place, edge.ends.map(at))).fold(9.0, f64::min));
+                deepest = deepest
+                    .max(edges.clone().map(|edge| distance_to_segment(place, edge.ends.map(at))).fold(9.0, f64::min));
             }
         }
     }
@@ -73,21 +80,27 @@ pub fn deepest_overlap(world: &World) -> f64 {
     let mut deepest = 0.0_f64;
     for guest in free_objects(world) {
         let places = material_points(world, guest);
-        for (ground, &place) in world.grounds.iter().flat_map(|ground| places.iter().map(move |place| (ground, place))) {
-            deepest = deepest.max(ground.way_out(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))));
+        for (ground, &place) in world.grounds.iter().flat_map(|ground| places.iter().map(move |place| (ground, place)))
+        {
+            deepest = deepest
+                .max(ground.way_out(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))));
         }
         for host in world.objects.iter().filter(|host| host.id != guest.id) {
             deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &places)));
             for shard in host.shards() {
                 let (into, bounds) = (shard.frame(&world.rigid, 0.0).inverse(), world.rigid.bounds(shard.body));
-                for place in places.iter().filter(|&&place| bounds.contains(place)).map(|&place| into.transform_point2(place)) {
+                for place in
+                    places.iter().filter(|&&place| bounds.contains(place)).map(|&place| into.transform_point2(place))
+                {
                     for island in shard.form.islands.iter().filter(|island| island.contains(place)) {
-                        deepest = deepest.max(island.edges().map(|edge| distance_to_segment(place, edge)).fold(9.0, f64::min));
+                        deepest = deepest
+                            .max(island.edges().map(|edge| distance_to_segment(place, edge)).fold(9.0, f64::min));
                     }
                 }
             }
             if let Body::Rigid(body) = host.body {
-                let (pose, shape) = (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
+                let (pose, shape) =
+                    (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
                 let depths = places.iter().map(|place| -shape.distance_to_point(pose, place.as_vec2(), false));
                 deepest = deepest.max(depths.fold(0.0, f32::max).into());
             }

@@ -55,7 +55,8 @@ fn thing(random: &mut Rng) -> Thing {
             of("structure", object, height, radius)
         }
         1 | 2 => {
-            let vehicles = [("hatchback.jbeam", 0.7, 2.2), ("monster-truck.jbeam", 1.5, 2.9), ("tipper.jbeam", 1.2, 3.3)];
+            let vehicles =
+                [("hatchback.jbeam", 0.7, 2.2), ("monster-truck.jbeam", 1.5, 2.9), ("tipper.jbeam", 1.2, 3.3)];
             let (name, height, radius) = random.choice(vehicles).unwrap();
             of("2D vehicle", file(name), height, radius)
         }
@@ -63,18 +64,25 @@ fn thing(random: &mut Rng) -> Thing {
         4..=8 => {
             let joints = random.choice(["pin", "spring", "beam"]).unwrap();
             let preset = random.choice(["jelly", "rubber", "clay", "metal"]).unwrap();
-            let picture = random.choice(["jelly-pudding", "jelly-cube", "clay-head", "rubber-ring", "metal-drum"]).unwrap();
+            let picture =
+                random.choice(["jelly-pudding", "jelly-cube", "clay-head", "rubber-ring", "metal-drum"]).unwrap();
             let texture = shipped(&format!("assets/{picture}.png"));
             let settings = json!({"texture": texture, "pixels_per_meter": 200, "joint_type": joints, "preset": preset});
             of(&format!("{joints} {preset}"), json!({ "softbody": settings }), 0.0, 1.1)
         }
         9 => {
-            let (name, radius) = random.choice([("vase", 0.85), ("glass", 1.25), ("column", 1.6), ("crate", 0.7)]).unwrap();
+            let (name, radius) =
+                random.choice([("vase", 0.85), ("glass", 1.25), ("column", 1.6), ("crate", 0.7)]).unwrap();
             of("sprite", json!({"sprite": shipped(&format!("props/{name}.json"))}), 0.0, radius)
         }
         10 => {
             let size = DVec2::new(log_uniform(random, 0.2, 2.0), log_uniform(random, 0.2, 2.0));
-            of("box", json!({"box": {"size": size, "mass": log_uniform(random, 1.0, 2_000.0)}}), 0.0, size.length() / 2.0)
+            of(
+                "box",
+                json!({"box": {"size": size, "mass": log_uniform(random, 1.0, 2_000.0)}}),
+                0.0,
+                size.length() / 2.0,
+            )
         }
         _ => {
             let radius = log_uniform(random, 0.1, 1.0);
@@ -113,8 +121,10 @@ pub fn draw(seed: u64) -> Draw {
         Meeting::Impact => {
             let along = DVec2::from_angle(slant);
             let from = along.rotate(DVec2::new(-a.radius - b.radius, 0.1 * aside));
-            let objects =
-                [a.placed("a", from, turn_a, along * speed * share), b.placed("b", DVec2::ZERO, turn_b, along * speed * (share - 1.0))];
+            let objects = [
+                a.placed("a", from, turn_a, along * speed * share),
+                b.placed("b", DVec2::ZERO, turn_b, along * speed * (share - 1.0)),
+            ];
             json!({"gravity": [0, 0], "objects": objects})
         }
         Meeting::Wall => {
@@ -124,7 +134,10 @@ pub fn draw(seed: u64) -> Draw {
             let floor = json!({"points": [[-900, 0], [900, 0]]});
             let (kind, terrain) = match random.u32(..3) {
                 0 => ("terrain", json!([floor, {"points": [[0, 900], [thickness, 900.0]]}])),
-                1 => ("terrain", json!([{"points": [[-900, 0], [0, 0], [0, 900], [thickness, 900.0], [thickness, 0.0], [900, 0]]}])),
+                1 => (
+                    "terrain",
+                    json!([{"points": [[-900, 0], [0, 0], [0, 900], [thickness, 900.0], [thickness, 0.0], [900, 0]]}]),
+                ),
                 _ => {
                     let wall = json!({"size": [thickness, 900.0], "fixed": true});
                     objects.push(json!({"name": "wall", "box": wall, "position": [thickness / 2.0, 449.0]}));
@@ -142,8 +155,16 @@ pub fn draw(seed: u64) -> Draw {
         Meeting::Stack => {
             let half = a.radius.max(b.radius) + 0.5;
             let above = DVec2::new(0.4 * aside, 2.0 * b.radius + a.radius);
-            let objects = [a.placed("a", above, turn_a, DVec2::ZERO), b.placed("b", DVec2::Y * b.radius, turn_b, DVec2::ZERO)];
-            let pit = json!([[-half - 99.0, 99.0], [-half, 99.0], [-half, 0.0], [half, 0.0], [half, 99.0], [half + 99.0, 99.0]]);
+            let objects =
+                [a.placed("a", above, turn_a, DVec2::ZERO), b.placed("b", DVec2::Y * b.radius, turn_b, DVec2::ZERO)];
+            let pit = json!([
+                [-half - 99.0, 99.0],
+                [-half, 99.0],
+                [-half, 0.0],
+                [half, 0.0],
+                [half, 99.0],
+                [half + 99.0, 99.0]
+            ]);
             json!({"terrain": [{ "points": pit }], "objects": objects})
         }
     };

@@ -1,0 +1,200 @@
+//! Soft bodies, rows of bodies and fragments in contact, each against a conservation law or a closed form.
+
+use crate::art::*;
+use crate::soft_bodies::{JOINT_TYPES, soft};
+use crate::support::*;
+use crumple::Simulation;
+use glam::DVec2;
+use serde_json::{Value, json};
+
+fn pudding(joint_type: &str, placement: Value) -> Value {
+    with(json!({"name": "a", "softbody": shipped("props/pudding.json"), "set": {"joint_type": joint_type}}), placement)
+}
+
+fn everything(simulation: &Simulation) -> Vec<Seen> {
+    simulation.report(false)["objects"].as_array().unwrap().iter().cloned().map(Seen).collect()
+}
+
+fn momentum(simulation: &Simulation) -> DVec2 {
+    everything(simulation).iter().map(|seen| seen.velocity() * seen.number("mass")).sum()
+}
+
+fn sleeps_within(simulation: &mut Simulation, seconds: u32) -> bool {
+    (0..seconds).any(|_| {
+        simulation.advance(1.0);
+        everything(simulation).iter().all(Seen::is_asleep)
+    })
+}
+
+fn node_places(seen: &Seen) -> Vec<DVec2> {
+    seen.0["nodes"].as_object().unwrap().values().map(|node| vector(&node["position"])).collect()
+}
+
+#[test]
+fn a_five_centimetre_wall_stops_a_pudding_at_any_speed() {
+    for (joint_type, speed) in JOINT_TYPES.into_iter().flat_map(|joint_type| [(joint_type, 20), (joint_type, 83)]) {
+        let terrain = json!([{"points": [[-300, 0], [300, 0]]}, {"points": [[0, 90], [0.05, 90]]}]);
+        let mut simulation = start(
+            json!({"terrain": terrain, "objects": [pudding(joint_type, json!({"position": [-2, 1.5], "velocity": [speed, 0]}))]}),
+        );
+        assert!(
+            node_places(&after(&mut simulation, 0.5)).iter().all(|place| place.x < 0.01),
+            "{joint_type} at {speed} m/s"
+        );
+    }
+}
+
+#[test]
+fn a_ball_that_is_slammed_down_is_round_again() {
+    for joint_type in JOINT_TYPES {
+        let ball = soft(
+            joint_type,
+            json!({"texture": "spot.png", "pixels_per_meter": 50}),
+            json!({"position": [0, 0.7], "velocity": [0, -20]}),
+        );
+        let mut simulation = open(grounded([ball]));
+        let before = see(&simulation, "a");
+        let seen = after(&mut simulation, 12.0);
+        for beam in seen.0["beams"].as_array().unwrap() {
+            let [a, b] = [0, 1].map(|end| beam["nodes"][end].as_str().unwrap());
+            assert_near(seen.distance(a, b), before.distance(a, b), 0.35);
+        }
+        assert_between(seen.size().y, 0.93, 1.05);
+    }
+}
+
+#[test]
+fn a_pudding_sleeps_under_a_car_and_under_two_tonnes() {
+    let car = json!({"name": "load", "jbeam": shipped("jbeam/hatchback.jbeam"), "position": [0, 1.3]});
+    let weight = json!({"name": "load", "box": {"size": [2, 1], "mass": 2_000}, "position": [0, 1.9]});
+    for (joint_type, load) in JOINT_TYPES.into_iter().flat_map(|joint_type| [(joint_type, &car), (joint_type, &weight)])
+    {
+        let mut simulation = start(grounded([pudding(joint_type, json!({"position": [0, 0.65]})), load.clone()]));
+        assert!(sleeps_within(&mut simulation, 15), "{joint_type} under {load}");
+        assert!(node_places(&see(&simulation, "a")).iter().all(|place| place.y > -0.005));
+    }
+}
+
+#[test]
+fn a_mixed_pile_of_nine_sleeps() {
+    let prop = |kind: &str, name: &str| json!({kind: shipped(&format!("props/{name}.json"))});
+    let things = [
+        prop("softbody", "pudding"),
+        json!({"box": {"size": [1, 1], "mass": 80}}),
+        prop("softbody", "jelly-cube"),
+        json!({"jbeam": shipped("jbeam/cage.jbeam")}),
+        prop("softbody", "rubber-ring"),
+        prop("sprite", "crate"),
+        prop("softbody", "clay"),
+        json!({"circle": {"radius": 0.4}}),
+        prop("softbody", "drum"),
+    ];
+    let place = |index: i32| {
+        DVec2::new(f64::from(index % 3 - 1) * 1.7 + f64::from(index / 3 - 1) * 0.1, 0.9 + 1.7 * f64::from(index / 3))
+    };
+    let objects: Value =
+        (0..).zip(things).map(|(index, thing)| with(thing, json!({"position": place(index)}))).collect();
+    let pit = json!([{"points": [[-9, 9], [-2.6, 9], [-2.6, 0], [2.6, 0], [2.6, 9], [9, 9]]}]);
+    assert!(sleeps_within(&mut start(json!({"terrain": pit, "objects": objects})), 25));
+}
+
+#[test]
+fn momentum_holds_through_a_row_of_touching_boxes() {
+    let cage = json!({"jbeam": shipped("jbeam/cage.jbeam"), "position": [-1, -0.5], "velocity": [10, 0]});
+    let row = (0..5)
+        .map(|index| json!({"box": {"size": [0.3, 0.6], "mass": 20}, "position": [0.301 * f64::from(index), 0.0]}));
+    let mut simulation = start(adrift(row.chain([cage])));
+    simulation.advance(0.5);
+    assert_near(momentum(&simulation).x, 144.0 * 10.0, 1e-3);
+    assert!(everything(&simulation)[4].velocity().x > 5.0);
+}
+
+#[test]
+fn glass_gains_the_momentum_that_a_car_loses() {
+    let car =
+        json!({"name": "car", "jbeam": shipped("jbeam/hatchback.jbeam"), "position": [-3, 0], "velocity": [20, 0]});
+    let glass = json!({"name": "a", "sprite": shipped("props/glass.json"), "position": [0, 0.7]});
+    let kept = json!({"enable_freeze_on_settled": false});
+    let mut simulation = start(with(adrift([car, glass]), json!({"fragments": {"inside": kept}})));
+    let before = momentum(&simulation);
+    let glass = after(&mut simulation, 0.6);
+    let drag = 0.5 * 1.2 * 0.7 * 19.5_f64.powi(2) * 0.6;
+    let gained = glass.velocity().x * glass.number("mass");
+    assert!(glass.number("pieces") > 10.0 && gained > 300.0);
+    assert!((before.x - momentum(&simulation).x - drag).abs() < 0.01 * gained);
+}
+
+#[test]
+fn a_force_acts_over_its_time_on_every_kind_of_object() {
+    let things = [
+        (json!({"name": "a", "box": {"size": [1, 1], "mass": 10}}), 100),
+        (json!({"name": "a", "jbeam": block(2, 2)}), 250),
+        (pictured("sprite", json!({"mass": 10}), json!({})), 100),
+        (soft("pin", json!({"vertex_interval": 25}), json!({})), 1),
+    ];
+    for (thing, force) in things {
+        let mut simulation = open(adrift([thing]));
+        let start = see(&simulation, "a").center().x;
+        perform(&mut simulation, json!({"apply_force": {"object": "a", "force": [force, 0], "seconds": 5}}));
+        assert_near(after(&mut simulation, 2.0).velocity().x, 20.0, 1e-3);
+        assert_near(after(&mut simulation, 3.0).center().x - start, 125.0, 2e-3);
+        assert_near(after(&mut simulation, 1.0).velocity().x, 50.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_pinned_pudding_stretches_and_tears_into_blobs() {
+    for joint_type in JOINT_TYPES {
+        let mut simulation = start(adrift([pudding(joint_type, json!({}))]));
+        let width = see(&simulation, "a").size().x;
+        perform(&mut simulation, json!({"pin": {"point": [-0.5, -0.2]}}));
+        perform(&mut simulation, json!({"grab": {"point": [0.5, -0.2]}}));
+        let mut longest_whole = 0.0_f64;
+        for step in 1..=100 {
+            perform(&mut simulation, json!({"drag": {"to": [0.5 + 0.04 * f64::from(step), -0.2]}}));
+            let seen = after(&mut simulation, 0.02);
+            longest_whole = longest_whole.max(if seen.number("pieces") == 1.0 { seen.size().x } else { 0.0 });
+        }
+        let clusters = see(&simulation, "a").0["softbody"]["clusters"].as_array().unwrap().clone();
+        assert!(longest_whole > width + 0.4, "{joint_type}: {longest_whole} from {width}");
+        assert!(
+            clusters.len() > 1 && clusters.iter().all(|regions| regions.as_array().unwrap().len() > 2),
+            "{joint_type}"
+        );
+    }
+}
+
+#[test]
+fn tear_size_sets_how_small_the_blobs_are() {
+    let pieces = |size: u32| {
+        let settings =
+            json!({"preset": "jelly", "break_distance_ratio": 1.1, "interior_strength": 1, "tear_size": size});
+        after(&mut open(adrift([soft("beam", settings, json!({"spin": 3_000}))])), 0.4).number("pieces")
+    };
+    assert!(pieces(1) > pieces(12) && pieces(12) > pieces(60) && pieces(60) > 1.0, "{:?}", [1, 12, 60].map(pieces));
+}
+
+#[test]
+fn pins_as_stiff_as_steel_run_at_a_fixed_beam_rate() {
+    let body = soft("pin", json!({"vertex_interval": 25, "beamSpring": 1e14}), json!({"position": [0, 0.6]}));
+    let mut simulation = open(with(grounded([body]), json!({"beam_rate": 2_000})));
+    assert_near(after(&mut simulation, 0.5).size().y, 1.0, 0.01);
+    assert_eq!(problems(&simulation.report(false)), [""; 0]);
+}
+
+#[test]
+fn a_ball_that_is_spawned_in_a_vase_comes_out_gently() {
+    let objects =
+        [json!({"name": "a", "circle": {"radius": 0.1}}), json!({"name": "b", "sprite": shipped("props/vase.json")})];
+    let mut simulation = start(adrift(objects));
+    let apart = after(&mut simulation, 4.0).center().distance(see(&simulation, "b").center());
+    assert_between(apart, 0.5, 2.5);
+}
+
+#[test]
+fn a_slow_ball_on_level_ground_stops() {
+    let ball = json!({"name": "a", "circle": {"radius": 0.5}, "position": [0, 0.5], "velocity": [0.2, 0], "spin": -0.4_f64.to_degrees()});
+    let seen = after(&mut start(grounded([ball])), 8.0);
+    assert!(seen.is_asleep());
+    assert_near(seen.center().x, 0.2 * 0.2 / (2.0 * 0.05), 0.1);
+}
