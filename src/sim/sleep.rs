@@ -3,7 +3,7 @@
 use super::contact::Group;
 use super::{Activity, Body, Structure, World};
 use crate::geom::Rect;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use rapier2d::prelude::RigidBodyHandle;
 
 /// An island sleeps after this many ticks with nothing faster than `CALM_SPEED` in m/s, if in that
@@ -11,22 +11,27 @@ use rapier2d::prelude::RigidBodyHandle;
 const CALM_TICKS: u32 = 250;
 const CALM_SPEED: f64 = 0.01;
 const CALM_DRIFT: f64 = 0.0005;
-/// m/s and J. A chip that trembles under a load, with less than both, keeps nothing awake.
-const TREMBLE: (f64, f64) = (0.1, 1e-5);
+/// Under a load, rigid bodies and the regions of a soft body may tremble in place up to this many m/s.
+const TREMBLE_SPEED: f64 = 0.05;
+/// m. A soft body's rolling resistance acts once a tick, so it creeps even while that holds it.
+const SOFT_DRIFT: f64 = 0.002;
 
 #[derive(Clone, Default)]
 pub(super) struct Calm {
     ticks: u32,
-    /// Where the nodes were when the calm began.
+    /// Where the nodes, and then the marks of the island's bodies, were when the calm began.
     since: Vec<DVec2>,
 }
 
 impl Calm {
-    /// Counts a tick, and returns whether the structure could sleep.
-    fn observe(&mut self, structure: &Structure, bodies_calm: bool) -> bool {
-        let drifted = || structure.position.iter().zip(&self.since).any(|(now, then)| now.distance(*then) > CALM_DRIFT);
-        if !bodies_calm
-            || f64::from(structure.top_speed) > CALM_SPEED
+    /// Counts a tick, and returns whether the structure could sleep. `marks` are `None` unless the bodies are slow.
+    fn observe(&mut self, structure: &Structure, marks: Option<&[DVec2]>) -> bool {
+        let (speed, drift) =
+            if structure.tissue.is_some() { (TREMBLE_SPEED, SOFT_DRIFT) } else { (CALM_SPEED, CALM_DRIFT) };
+        let places = structure.position.iter().chain(marks.unwrap_or_default());
+        let drifted = || places.clone().zip(&self.since).any(|(now, then)| now.distance(*then) > drift);
+        if marks.is_none()
+            || f64::from(structure.top_speed) > speed
             || structure.is_driven()
             || self.ticks >= CALM_TICKS && drifted()
         {
@@ -34,7 +39,8 @@ impl Calm {
             return false;
         }
         if self.ticks == 0 {
-            self.since.clone_from(&structure.position);
+            self.since.clear();
+            self.since.extend(places);
         }
         self.ticks += 1;
         self.ticks > CALM_TICKS
@@ -54,16 +60,20 @@ impl World {
 
     pub(super) fn send_to_sleep(&mut self, groups: &[Group]) {
         for group in groups.iter().filter(|_| self.scene.settings.sleep) {
-            let is_calm = |&body: &RigidBodyHandle| {
-                let speed = self.rigid.top_speed(body);
-                speed < CALM_SPEED || speed < TREMBLE.0 && self.rigid.bulk(body).kinetic_energy() < TREMBLE.1
+            let are_slow = group.bodies.iter().all(|&body| self.rigid.top_speed(body) < TREMBLE_SPEED);
+            // Two points of a body show its drift and its turn.
+            let marks_of = |&body: &RigidBodyHandle| {
+                let arm = Vec2::X * self.rigid.radius(body) as f32;
+                [arm, -arm].map(|arm| (*self.rigid.body(body).position() * arm).as_dvec2())
             };
-            let bodies_calm = group.bodies.iter().all(is_calm);
+            let marks: Option<Vec<DVec2>> = are_slow.then(|| group.bodies.iter().flat_map(marks_of).collect());
             let mut all_ready = true;
             for &index in &group.structures {
                 let object = &mut self.objects[index];
                 if let Body::Structure(structure) = &object.body {
-                    all_ready &= object.calm.observe(structure, bodies_calm) && !structure.is_frozen();
+                    // One structure is enough to watch the bodies.
+                    let watched = marks.as_deref().map(|marks| if index == group.structures[0] { marks } else { &[] });
+                    all_ready &= object.calm.observe(structure, watched) && !structure.is_frozen();
                 }
             }
             if all_ready {

@@ -143,7 +143,9 @@ fn a_skin_parts_along_a_straight_or_curved_stroke_whichever_way_it_faces() {
         let path: Vec<DVec2> = heights.map(|y| world(course(y), y)).collect();
         let script = [stroke(&path), pull(world(1.5, 0.5), world(3.2, 0.5))].concat();
         let image = draw(json!({"mirror": facing < 0.0}), script.into());
-        for DVec2 { x, y } in places().filter(|place| (place.x - course(place.y)).abs() > 0.05) {
+        // A curve is followed by chords of about 0.25 m, from one beam to the next.
+        let sagitta = if steps > 1 { 0.25_f64.powi(2) * (0.25 * 5.0 * 5.0) / 8.0 } else { 0.0 };
+        for DVec2 { x, y } in places().filter(|place| (place.x - course(place.y)).abs() > 0.05 + sagitta) {
             let pixel = at(&image, world(x, y));
             assert!(
                 if x < course(y) { is_green_from(pixel, x) } else { pixel[1] < 200 },

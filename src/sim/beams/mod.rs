@@ -11,6 +11,7 @@ mod kernel;
 mod l_beams;
 mod law;
 mod meshing;
+mod pieces;
 mod side_view;
 mod stepping;
 mod structure;

@@ -1,6 +1,6 @@
 //! What a tick's contacts mean beyond their forces: which wheels touch, and where it is worth a spark.
 
-use super::island::{Member, member_at};
+use super::member::{Member, member_at};
 use super::pair::Pair;
 use super::slots::Slots;
 use glam::DVec2;

@@ -33,6 +33,8 @@ pub(super) struct Intruder {
 pub(super) struct Crossing {
     pub edges: [usize; 2],
     pub shares: [f32; 2],
+    /// Whether every end is further from the other edge than a contact may overlap.
+    is_clear: bool,
 }
 
 pub(super) struct Intersection {
@@ -53,7 +55,7 @@ impl Intersection {
         is_in_bounds: impl Fn(usize, DVec2) -> bool,
         slots: &Slots,
     ) -> Option<Self> {
-        let crossings = find_crossings(colliders, nearby, relation, slots);
+        let mut crossings = find_crossings(colliders, nearby, relation, slots);
         let enclosed_core = |side: usize| {
             let (own, other) = (&colliders[side], &colliders[1 - side]);
             let point = &own.mesh.points[own.shell.points.start];
@@ -72,6 +74,7 @@ impl Intersection {
                 add_intruders(side, colliders, &nearby[side], relation, slots, &mut intruders);
             }
         }
+        crossings.retain(|crossing| crossing.is_clear);
         let is_unexplained = crossings.is_empty() && intruders.is_empty();
         let enclosed_place = core.filter(|_| {
             is_unexplained && (relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty())
@@ -119,27 +122,29 @@ fn find_crossings(
     for_each_overlap(&mut first.edges, &mut second.edges, |a, b| {
         let edges = [&colliders[0].mesh.edges[a], &colliders[1].mesh.edges[b]];
         let segments = [0, 1].map(|side| colliders[side].ends(edges[side]).map(|end| slots.start[end]));
-        if let Some(shares) = crossing_shares(segments)
+        if let Some((shares, is_clear)) = crossing_shares(segments)
+            // Nodes rest a little way into terrain.
+            && (is_clear || !has_terrain)
             && edges.iter().all(|edge| edge.is_boundary && (edge.meets_terrain || !has_terrain))
             && (relation == Relation::Separate || colliders[0].shares_depth(&edges[0].ends, &edges[1].ends, slots))
         {
-            crossings.push(Crossing { edges: [a, b], shares });
+            crossings.push(Crossing { edges: [a, b], shares, is_clear });
         }
     });
     crossings
 }
 
-/// How far along each of two segments they cross, if they do so by more than a contact may overlap.
+/// How far along each of two segments they cross, and whether they do so clearly.
 #[inline]
-fn crossing_shares(segments: [[DVec2; 2]; 2]) -> Option<[f32; 2]> {
-    let share = |[from, to]: [DVec2; 2], other: [DVec2; 2]| {
+fn crossing_shares(segments: [[DVec2; 2]; 2]) -> Option<([f32; 2], bool)> {
+    let cross = |[from, to]: [DVec2; 2], other: [DVec2; 2]| {
         let line = other[1] - other[0];
         let (before, after) = (line.perp_dot(from - other[0]), line.perp_dot(to - other[0]));
-        let tolerance = f64::from(BACKFACE_TOLERANCE).powi(2) * line.length_squared();
-        (before * after < 0.0 && (before * before).min(after * after) > tolerance)
-            .then(|| (before / (before - after)) as f32)
+        let is_clear = || before.abs().min(after.abs()) > f64::from(BACKFACE_TOLERANCE) * line.length();
+        (before * after < 0.0).then(|| ((before / (before - after)) as f32, is_clear()))
     };
-    Some([share(segments[0], segments[1])?, share(segments[1], segments[0])?])
+    let (first, second) = (cross(segments[0], segments[1])?, cross(segments[1], segments[0])?);
+    Some(([first.0, second.0], first.1 && second.1))
 }
 
 fn add_intruders(

@@ -5,15 +5,17 @@ use super::broad_phase::{BroadPhase, Query};
 use super::collider::{Collider, ColliderInfo, MeshSource};
 use super::hits::{self, Hit};
 use super::limits::{Limit, LimitSource};
+use super::member::Member;
 use super::pair::Pair;
 use super::proxy::Proxy;
+use super::rate;
 use super::rigid_contacts::RigidContacts;
 use super::settling::damp_loads;
 use super::slots::{Frame, Slots};
 use super::solver::Solver;
 use super::terrain_mesh::add_terrain;
 use super::warm_start::{Owner, WarmStartCache};
-use crate::defs::{BEAMNG_SUBSTEPS, Settings, TICK};
+use crate::defs::{Settings, TICK};
 use crate::geom::Rect;
 use crate::sim::ObjectId;
 use crate::sim::beams::{ForceSums, Kernel, Structure, Substep};
@@ -24,13 +26,6 @@ use crate::sim::terrain::Ground;
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::RigidBodyHandle;
 use std::cell::RefCell;
-use std::ops::Range;
-use std::sync::Arc;
-
-/// Share of its interval by which something may close on a soft body in one substep.
-const MAX_SOFT_TRAVEL: f32 = 0.3;
-/// The most substeps that speed alone asks for.
-const MAX_SPEED_SUBSTEPS: f32 = 64.0;
 
 /// What islands read but never change, so that they can run on any thread.
 pub(crate) struct Surroundings<'a> {
@@ -39,28 +34,6 @@ pub(crate) struct Surroundings<'a> {
     pub rigid: &'a RigidWorld,
     pub cache: &'a WarmStartCache,
     pub kernel: Kernel,
-}
-
-pub(super) struct Member<'a> {
-    id: ObjectId,
-    pub structure: &'a mut Structure,
-    pub first_slot: usize,
-    /// `None` while it can touch nothing.
-    mesh: Option<Arc<CollisionMesh>>,
-}
-
-impl Member<'_> {
-    /// Its degrees of freedom.
-    fn slots(&self) -> Range<usize> {
-        self.first_slot..self.first_slot + self.structure.freedom_count()
-    }
-}
-
-/// The index of the member whose node has a slot, and that node.
-pub(super) fn member_at(members: &[Member], slot: usize) -> Option<(usize, usize)> {
-    let index = members.partition_point(|member| member.first_slot <= slot).checked_sub(1)?;
-    let node = slot - members[index].first_slot;
-    (node < members[index].structure.position.len()).then_some((index, node))
 }
 
 pub(crate) struct Island<'a> {
@@ -107,58 +80,28 @@ impl<'a> Island<'a> {
         Self { members, bodies, reach }
     }
 
-    /// `speed` is the greatest at which two things in it close, in m/s.
-    fn substeps(&self, settings: &Settings, speed: f32) -> u32 {
-        let wanted = |member: &Member| {
-            let needed = member.structure.substeps_needed;
-            let Some(tissue) = &member.structure.tissue else { return settings.substeps(needed) };
-            let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * tissue.def.interval as f32);
-            let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
-            let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
-            // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
-            if tissue.def.settings.is_jointed() {
-                chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32)
-            } else {
-                chosen
-            }
-        };
-        self.members.iter().map(wanted).max().unwrap_or(1)
-    }
-
     /// Beam steps in this tick: a measure of its work.
     pub fn cost(&self, settings: &Settings) -> usize {
         self.members.iter().map(|member| member.structure.def.beams.len()).sum::<usize>()
-            * self.substeps(settings, 0.0) as usize
+            * rate::substeps(&self.members, settings, 0.0) as usize
     }
 
     fn bounds(&self) -> Rect {
         self.members.iter().map(|member| member.structure.bounds).fold(Rect::EMPTY, Rect::union)
     }
 
-    /// m/s. No two points in it, or on the terrain near it, close faster along either axis.
-    fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
-        let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-        let mut include =
-            |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
-        for member in &self.members {
-            member.structure.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
-        }
-        for &body in self.bodies {
-            let state = surroundings.rigid.state_before(body);
-            include(state.velocity, state.spin.abs() * surroundings.rigid.radius(body) as f32);
-        }
-        if surroundings.grounds.iter().any(|ground| ground.reaches(self.bounds().grown(self.reach))) {
-            include(Vec2::ZERO, 0.0);
-        }
-        (most - least).max_element()
-    }
-
     pub fn step(&mut self, surroundings: &Surroundings) -> Outcome {
         WORKSPACE.with_borrow_mut(|work| {
             let needs_speed =
                 |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
-            let speed = if self.members.iter().any(needs_speed) { self.closing_speed(surroundings) } else { 0.0 };
-            let substeps = self.substeps(surroundings.settings, speed);
+            let speed = if self.members.iter().any(needs_speed) {
+                let area = self.bounds().grown(self.reach);
+                let is_near_terrain = surroundings.grounds.iter().any(|ground| ground.reaches(area));
+                rate::closing_speed(&self.members, self.bodies, surroundings.rigid, is_near_terrain)
+            } else {
+                0.0
+            };
+            let substeps = rate::substeps(&self.members, surroundings.settings, speed);
             let h = (TICK / f64::from(substeps)) as f32;
             self.begin(work, surroundings, speed, h);
             for index in 0..substeps {

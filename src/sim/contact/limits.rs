@@ -159,7 +159,8 @@ impl Limit {
             jacobian.add_slot(slot, slope, Vec2::ZERO);
         }
         jacobian.into_row(|_, mass| {
-            if gap > 0.0 || !self.is_elastic {
+            // Under load it keeps one law on both sides of its bound, or it would chatter between the two.
+            if gap > 0.0 && self.warm_start.side == 0 || !self.is_elastic {
                 return NormalLaw::speculative(gap, h);
             }
             let stiffness = mass * FREQUENCY * FREQUENCY;

@@ -124,6 +124,8 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
     const DRIFT: f32 = 1.0;
     /// m added to a way that ends in terrain.
     const BLOCKED: f32 = 1_000.0;
+    /// Over terrain, what is lifted out falls again. So each metre up or down counts as this many more.
+    const LIFTING: f32 = 1.5;
     let vertices = [0, 1].map(|side| -> Vec<(usize, f32)> {
         let collider = &colliders[side];
         if collider.ground.is_some() {
@@ -147,6 +149,7 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
         let distance = support(1, direction).0 + support(0, -direction).0;
         let travel = if lighter == 0 { direction } else { -direction };
         let end = slots.start[support(lighter, travel).1] + (travel * distance).as_dvec2();
+        let distance = distance * if grounds.is_empty() { 1.0 } else { 1.0 + LIFTING * direction.y.abs() };
         let is_blocked = grounds.iter().any(|ground| ground.way_out(end, 0.02).is_some());
         distance
             + LOOK_BACK * ((first_velocity - second_velocity).dot(direction) + DRIFT).min(0.0)
@@ -185,7 +188,7 @@ fn push_apart(
             anchors.push(if intruder.side == 0 { [intruder.slot, host] } else { [host, intruder.slot] });
         }
     }
-    for Crossing { edges, shares } in &intersection.crossings {
+    for Crossing { edges, shares, .. } in &intersection.crossings {
         let ends = |side: usize| colliders[side].ends(&colliders[side].mesh.edges[edges[side]]);
         anchors.push([0, 1].map(|side| slots.point_between(ends(side), shares[side])));
     }

@@ -1,10 +1,10 @@
-//! Calms what rests on a soft body, and wrecks that lie on the ground.
+//! Calms what rests on a soft body, and soft bodies and wrecks that lie on the ground.
 //!
-//! A soft body's `wobble_damping` acts on its own small mass, which would leave a heavy load bobbing
-//! on it for minutes. A wreck's beams would ring as long, where real bent panels rub. So both are
-//! damped once they are slow, by no more than a share of what they press with.
+//! A soft body's `wobble_damping` acts on its own deformation and its own small mass, which would
+//! leave it or a heavy load bobbing for minutes. A wreck's beams would ring as long, where real bent
+//! panels rub. So each is damped once it is slow, by no more than a share of what it presses with.
 
-use super::island::{Member, member_at};
+use super::member::{Member, member_at};
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::slots::Slots;
@@ -40,8 +40,9 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
         let ends = [pair.point, pair.ends[0]].map(|slot| slots.base_of(slot as usize));
         for [cushion, slot] in [ends, [ends[1], ends[0]]] {
             let (cushion, bearer) = (member_at(members, cushion).map(|(member, _)| member), member_at(members, slot));
-            let is_grounded_wreck = pair.is_with_terrain() && bearer.is_some_and(|(member, _)| is_wreck(member));
-            let Some(rate) = cushion.and_then(rate_of).or(is_grounded_wreck.then_some(WRECK_DAMPING)) else { continue };
+            let own_rate = |(member, _)| if is_wreck(member) { Some(WRECK_DAMPING) } else { rate_of(member) };
+            let rate = if pair.is_with_terrain() { bearer.and_then(own_rate) } else { cushion.and_then(rate_of) };
+            let Some(rate) = rate else { continue };
             let load = match bearer {
                 Some((member, node)) if Some(member) != cushion && !members[member].structure.is_driven() => {
                     Load::Piece { member, piece: members[member].structure.piece_of[node] }

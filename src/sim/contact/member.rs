@@ -1,0 +1,28 @@
+//! A structure as part of an island.
+
+use crate::sim::collision_mesh::CollisionMesh;
+use crate::sim::{ObjectId, Structure};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(super) struct Member<'a> {
+    pub id: ObjectId,
+    pub structure: &'a mut Structure,
+    pub first_slot: usize,
+    /// `None` while it can touch nothing.
+    pub mesh: Option<Arc<CollisionMesh>>,
+}
+
+impl Member<'_> {
+    /// Its degrees of freedom.
+    pub fn slots(&self) -> Range<usize> {
+        self.first_slot..self.first_slot + self.structure.freedom_count()
+    }
+}
+
+/// The index of the member whose node has a slot, and that node.
+pub(super) fn member_at(members: &[Member], slot: usize) -> Option<(usize, usize)> {
+    let index = members.partition_point(|member| member.first_slot <= slot).checked_sub(1)?;
+    let node = slot - members[index].first_slot;
+    (node < members[index].structure.position.len()).then_some((index, node))
+}

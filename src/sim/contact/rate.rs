@@ -1,0 +1,53 @@
+//! How many substeps an island takes in a tick.
+
+use super::member::Member;
+use crate::defs::{BEAMNG_SUBSTEPS, Settings, TICK};
+use crate::sim::rigid::RigidWorld;
+use glam::Vec2;
+use rapier2d::prelude::RigidBodyHandle;
+
+/// Share of its interval by which something may close on a soft body in one substep.
+const MAX_SOFT_TRAVEL: f32 = 0.3;
+/// The most substeps that speed alone asks for.
+const MAX_SPEED_SUBSTEPS: f32 = 64.0;
+
+/// `speed` is the greatest at which two things in the island close, in m/s.
+pub(super) fn substeps(members: &[Member], settings: &Settings, speed: f32) -> u32 {
+    let wanted = |member: &Member| {
+        let needed = member.structure.substeps_needed;
+        let Some(tissue) = &member.structure.tissue else { return settings.substeps(needed) };
+        let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * tissue.def.interval as f32);
+        let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
+        let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
+        // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
+        if tissue.def.settings.is_jointed() {
+            chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32)
+        } else {
+            chosen
+        }
+    };
+    members.iter().map(wanted).max().unwrap_or(1)
+}
+
+/// m/s. No two points in an island, or on the terrain near it, close faster along either axis.
+pub(super) fn closing_speed(
+    members: &[Member],
+    bodies: &[RigidBodyHandle],
+    rigid: &RigidWorld,
+    is_near_terrain: bool,
+) -> f32 {
+    let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    let mut include =
+        |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
+    for member in members {
+        member.structure.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
+    }
+    for &body in bodies {
+        let state = rigid.state_before(body);
+        include(state.velocity, state.spin.abs() * rigid.radius(body) as f32);
+    }
+    if is_near_terrain {
+        include(Vec2::ZERO, 0.0);
+    }
+    (most - least).max_element()
+}
