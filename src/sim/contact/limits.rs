@@ -15,6 +15,8 @@ use std::f32::consts::{PI, TAU};
 /// nodes, and the damper's N·s/m over its N/m, in s. It stores next to no energy, and is slow to let a load bounce.
 const FREQUENCY: f32 = 1_500.0;
 const RETARDATION_TIME: f32 = 0.1;
+/// Coulomb's coefficient within a crushed triangle. Without it, the load makes the corners flutter along the base.
+const INTERNAL_FRICTION: f32 = 0.2;
 /// Times its least area from which a triangle is watched.
 const WATCHED_AREA: f32 = 2.0;
 
@@ -114,6 +116,24 @@ fn moved_sides([a, b, c]: [usize; 3], sides: [Vec2; 2], slots: &Slots) -> [Vec2;
     [sides[0] + slots.displacement(b) - origin, sides[1] + slots.displacement(c) - origin]
 }
 
+/// For each corner of a triangle with these sides, how its motion slides the apex along the longest side.
+/// A rigid motion slides nothing, so friction on this keeps both momenta.
+#[inline]
+fn shear_gradient([first, second]: [Vec2; 2]) -> [Vec2; 3] {
+    let corners = [Vec2::ZERO, first, second];
+    let lengths = [first.distance_squared(second), second.length_squared(), first.length_squared()];
+    let apex = if lengths[0] >= lengths[1].max(lengths[2]) { 0 } else { 1 + usize::from(lengths[2] > lengths[1]) };
+    let (from, to) = ((apex + 1) % 3, (apex + 2) % 3);
+    let (base, arm) = (corners[to] - corners[from], corners[apex] - corners[from]);
+    let along = base / lengths[apex].sqrt();
+    // The apex is at `from + offset * base`, as a product of complex numbers.
+    let conjugate_offset = Vec2::new(base.dot(arm), -base.perp_dot(arm)) / lengths[apex];
+    let mut gradient = [along; 3];
+    gradient[to] = -conjugate_offset.rotate(along);
+    gradient[from] = -along - gradient[to];
+    gradient
+}
+
 impl Limit {
     /// `None` unless it is reached, or will be within the next `h` seconds.
     #[inline]
@@ -155,10 +175,14 @@ impl Limit {
             return None;
         }
         let mut jacobian = Jacobian::new(terms, slots);
-        for &(slot, slope) in gradient {
-            jacobian.add_slot(slot, slope, Vec2::ZERO);
+        let shear = match self.kind {
+            Kind::Area { slots: corners, sides, .. } => shear_gradient(moved_sides(corners, sides, slots)),
+            _ => [Vec2::ZERO; 3],
+        };
+        for (&(slot, slope), shear) in gradient.iter().zip(shear) {
+            jacobian.add_slot(slot, slope, shear);
         }
-        jacobian.into_row(|_, mass| {
+        let row = jacobian.into_row(|_, mass| {
             // Under load it keeps one law on both sides of its bound, or it would chatter between the two.
             if gap > 0.0 && self.warm_start.side == 0 || !self.is_elastic {
                 return NormalLaw::speculative(gap, h);
@@ -169,7 +193,8 @@ impl Limit {
                 spring_impulse: -stiffness * gap * h,
                 damping: stiffness * (RETARDATION_TIME + h) * h,
             }
-        })
+        })?;
+        Some(row.with_friction(INTERNAL_FRICTION, f32::INFINITY))
     }
 
     /// Whether it is a triangle that is being crushed.

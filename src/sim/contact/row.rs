@@ -79,7 +79,7 @@ pub(super) struct Row {
     law: NormalLaw,
     /// 1 / (1 + damping / mass), which makes the damper implicit.
     softness: f32,
-    pub friction: f32,
+    friction: f32,
     /// N·s.
     max_friction: f32,
 }
@@ -187,11 +187,12 @@ impl Row {
             }
             NormalLaw::of_contact(gap, velocity.x, &pair.material, h)
         })?;
-        Some(Self {
-            friction: pair.material.friction.at_slip(slip),
-            max_friction: pair.material.max_friction * h,
-            ..row
-        })
+        Some(row.with_friction(pair.material.friction.at_slip(slip), pair.material.max_friction * h))
+    }
+
+    /// `max_friction` is in N·s.
+    pub fn with_friction(self, friction: f32, max_friction: f32) -> Self {
+        Self { friction, max_friction, ..self }
     }
 
     #[inline]
