@@ -146,6 +146,7 @@ impl Solver {
                 }
                 Source::Limit { index } => {
                     let start = &mut limits[index].warm_start;
+                    start.tangent_force = force.y;
                     (start.side, start.normal_forces) = (i8::from(force.x > 0.0), [force.x, start.normal_forces[0]]);
                 }
             }

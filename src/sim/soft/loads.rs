@@ -85,8 +85,6 @@ impl Tissue {
         const LOOSE_SPIN_DAMP: f64 = 1.5;
         /// rad/s² for each 1/s of `wobble_damping`, while it is supported. Without it a body would rock for minutes.
         const ROLLING_RESISTANCE: f64 = 0.4;
-        /// m/s under which a crushed body is only trembling under its load, and the 1/s at which that dies down.
-        const PRESSED_FLAT: (f32, f64) = (0.5, 200.0);
         let settings = &self.def.settings;
         let kept = |rate: f64| (-rate * TICK).exp();
         let [travel, turning, wobble] =
@@ -98,8 +96,6 @@ impl Tissue {
             - gravity * settings.gravity_scale.0;
         self.is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
         let rolling = if self.is_supported { ROLLING_RESISTANCE * settings.wobble_damping.0 * TICK } else { 0.0 };
-        let is_pressed_flat = self.is_crushed && self.is_supported && structure.top_speed < PRESSED_FLAT.0;
-        let wobble = if is_pressed_flat { wobble.min(kept(PRESSED_FLAT.1)) } else { wobble };
         for node in (0..structure.position.len()).filter(|&node| structure.inverse_mass[node] > 0.0) {
             let bulk = &bulks[structure.piece_of[node] as usize];
             let rigid = bulk.velocity_at(structure.position[node]);
