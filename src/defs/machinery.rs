@@ -192,12 +192,14 @@ pub(crate) struct Handling {
     pub drag_area: f32,
     /// rad/s² at full tilt input, while no wheel touches anything.
     pub air_tilt: f32,
+    /// The share of that with which it levels itself under throttle.
+    pub air_levelling: f32,
     /// The lever of its rolling resistance once it has overturned, over its radius of gyration.
     pub tumble_resistance: f32,
 }
 
 impl Default for Handling {
     fn default() -> Self {
-        Self { drag_area: 0.0, air_tilt: 200_f32.to_radians(), tumble_resistance: 1.0 }
+        Self { drag_area: 0.0, air_tilt: 200_f32.to_radians(), air_levelling: 0.0, tumble_resistance: 1.0 }
     }
 }

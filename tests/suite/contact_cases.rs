@@ -198,3 +198,43 @@ fn a_slow_ball_on_level_ground_stops() {
     assert!(seen.is_asleep());
     assert_near(seen.center().x, 0.2 * 0.2 / (2.0 * 0.05), 0.1);
 }
+
+#[test]
+fn a_heavy_box_never_ends_up_under_the_jelly_that_it_was_set_on() {
+    for joint_type in JOINT_TYPES {
+        let mat = soft(joint_type, json!({"preset": "rubber", "bake_scale": [3, 0.1]}), json!({"position": [0, 0.05]}));
+        let whole = json!({"position": [0, 0.65], "set": {"joint_type": joint_type, "break_mode": "none"}});
+        for (cushion, top, mass) in [
+            (pudding(joint_type, whole.clone()), 1.3, 300),
+            (pudding(joint_type, whole), 1.3, 2_000),
+            (mat, 0.1, 2_000),
+        ] {
+            let load =
+                json!({"name": "load", "box": {"size": [0.5, 0.5], "mass": mass}, "position": [0.0, top + 0.27]});
+            let mut simulation = Simulation::open(write_scene(&Folder::new(), grounded([cushion, load]))).unwrap();
+            for _ in 0..30 {
+                let (seen, load) = (after(&mut simulation, 0.05), see(&simulation, "load"));
+                let is_inside = |place: &DVec2| place.distance(load.center()) < 0.15;
+                assert!(!node_places(&seen).iter().any(is_inside), "{joint_type} {top} m high, under {mass} kg");
+            }
+        }
+    }
+}
+
+#[test]
+fn shattering_a_jelly_with_no_force_leaves_it_still() {
+    for joint_type in JOINT_TYPES {
+        let mut simulation = start(adrift([pudding(joint_type, json!({}))]));
+        let mask = json!({"circle": {"center": [0, 0], "radius": 2}});
+        perform(
+            &mut simulation,
+            json!({"shatter": {"mask": mask, "voronoi_seed_count": 20, "inside": {"force_base_strength": 0}}}),
+        );
+        let seen = after(&mut simulation, 1.0);
+        assert!(
+            seen.number("pieces") > 10.0 && seen.number("kinetic_energy") < 0.05,
+            "{joint_type}: {}",
+            seen.number("kinetic_energy")
+        );
+    }
+}

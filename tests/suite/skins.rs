@@ -135,7 +135,8 @@ fn a_cut_skin_keeps_its_area_and_never_spans_the_gap() {
 #[test]
 fn a_skin_parts_along_a_straight_or_curved_stroke_whichever_way_it_faces() {
     // Each is x for a y, with the number of commands that it is sent in.
-    let courses: [(fn(f64) -> f64, u32); 4] =
+    type Course = (fn(f64) -> f64, u32);
+    let courses: [Course; 4] =
         [(|_| 0.6, 1), (|_| 1.0, 1), (|y| 0.57 + 0.7 * y, 1), (|y| 0.85 + 0.25 * (5.0 * y).sin(), 60)];
     for ((course, steps), facing) in courses.into_iter().flat_map(|course| [(course, 1.0), (course, -1.0)]) {
         let world = |x: f64, y: f64| DVec2::new(x * facing, y);

@@ -118,3 +118,17 @@ fn with_no_tumble_resistance_a_car_cartwheels_further() {
     };
     assert!(ticks_aloft(free) as f64 > 1.4 * ticks_aloft(shipped("jbeam/hatchback.jbeam")) as f64);
 }
+
+#[test]
+fn air_levelling_acts_only_under_throttle_and_yields_to_the_tilt_control() {
+    let pitch = |controls: Value| {
+        let mut simulation =
+            start(json!({"gravity": [0, 0], "objects": [vehicle("hatchback.jbeam", json!({"rotation": -40}))]}));
+        control(&mut simulation, controls);
+        simulation.advance(1.0);
+        see(&simulation, "car").pitch()
+    };
+    assert_near(pitch(json!({})), -40.0, 0.02);
+    assert_between(pitch(json!({"throttle": 0.05})), -15.0, 5.0);
+    assert!(pitch(json!({"throttle": 0.05, "tilt": -0.5})) < -70.0);
+}

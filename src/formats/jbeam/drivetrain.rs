@@ -13,7 +13,7 @@ pub(super) const ENGINE: Schema = Schema {
 };
 pub(super) const GEARBOX: Schema = Schema { section: "gearbox", keys: &[&["gearRatios", "finalDrive", "shiftTime"]] };
 pub(super) const HANDLING: Schema =
-    Schema { section: "handling", keys: &[&["dragArea", "airTilt", "tumbleResistance"]] };
+    Schema { section: "handling", keys: &[&["dragArea", "airTilt", "airLevelling", "tumbleResistance"]] };
 
 /// Returns the sections that it has read as an engine or a gearbox.
 pub(super) fn read(
@@ -28,6 +28,7 @@ pub(super) fn read(
         machinery.handling = Handling {
             drag_area: row.non_negative("dragArea").unwrap_or(defaults.drag_area),
             air_tilt: row.non_negative("airTilt").map_or(defaults.air_tilt, f32::to_radians),
+            air_levelling: row.non_negative("airLevelling").unwrap_or(defaults.air_levelling),
             tumble_resistance: row.non_negative("tumbleResistance").unwrap_or(defaults.tumble_resistance),
         };
     });

@@ -165,11 +165,27 @@ impl Structure {
         }
     }
 
+    /// From -1 to 1. While the throttle is open and the tilt control is left alone, `airLevelling` works it.
+    fn tilt_input(&self) -> f64 {
+        /// Full tilt for this many radians off level, judged this many s ahead.
+        const FULL_AT: f64 = 0.15;
+        const LOOK_AHEAD: f64 = 0.4;
+        let (inputs, levelling) = (&self.machinery.inputs, self.def.machinery.handling.air_levelling);
+        if inputs.tilt != 0.0 || inputs.throttle == 0.0 || levelling == 0.0 {
+            return inputs.tilt.into();
+        }
+        let pitch = self.pitch();
+        // Past the vertical it is in a flip, or on its roof.
+        if pitch.abs() > std::f64::consts::FRAC_PI_2 {
+            return 0.0;
+        }
+        -((pitch + self.bulk(self.chassis()).spin * LOOK_AHEAD) / FULL_AT).clamp(-1.0, 1.0) * f64::from(levelling)
+    }
+
     /// Adds drag and tilt to the coming tick's pull.
     pub(super) fn fly(&mut self) {
         let handling = &self.def.machinery.handling;
-        let tilt =
-            if self.machinery.is_airborne() { f64::from(self.machinery.inputs.tilt * handling.air_tilt) } else { 0.0 };
+        let tilt = if self.machinery.is_airborne() { self.tilt_input() * f64::from(handling.air_tilt) } else { 0.0 };
         self.machinery.wheels.iter_mut().for_each(|wheel| wheel.touching = false);
         if handling.drag_area == 0.0 && tilt == 0.0 {
             return;

@@ -224,10 +224,10 @@ impl<'a> Draft<'a> {
         let settings = &tissue.def.settings;
         let mut has_edge = vec![false; self.shell_of.len()];
         self.edges.iter().flat_map(|(edge, _)| edge.ends).for_each(|node| has_edge[node as usize] = true);
-        for node in 0..has_edge.len() {
+        for (node, has_edge) in has_edge.into_iter().enumerate() {
             let (radius, center) = (self.points[node].1, self.places[node]);
             let is_alone = !self.structure.links_of(node).any(|(_, beam)| self.structure.can_collide(beam));
-            if !self.structure.def.nodes[node].collision || !(is_alone || has_edge[node]) {
+            if !self.structure.def.nodes[node].collision || !(is_alone || has_edge) {
                 continue;
             }
             if is_alone {

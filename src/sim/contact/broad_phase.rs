@@ -4,7 +4,7 @@
 //! short. When a vertex strays further, its shell gets a new forecast and is searched again.
 
 use super::aabb::{Aabb, Boxed, for_each_overlap};
-use super::collider::{Collider, Relation};
+use super::collider::{Collider, PieceId, Relation};
 use super::intersection::{Intersection, Nearby};
 use super::pair::Pair;
 use super::separation::{Overlap, Separation};
@@ -15,7 +15,7 @@ use crate::defs::TICK;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use crate::sim::filter::Exclusions;
 use crate::sim::terrain::Ground;
-use glam::{DVec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 /// The straight path that each vertex is expected to take.
 #[derive(Default)]
@@ -208,7 +208,20 @@ impl BroadPhase {
         }
         let mut exits = Vec::new();
         if std::mem::take(&mut self.is_first_search) {
-            exits = self.separation.resolve(&self.overlaps, &query.collider, query.grounds, query.cache, slots);
+            let load_on = |pieces: [PieceId; 2]| {
+                let mut load = Vec2::ZERO;
+                for (indices, side, range) in &self.added {
+                    let [own, other] = [*side, 1 - side].map(|side| (query.collider)(indices[side]).piece());
+                    if [own, other] == pieces || [other, own] == pieces {
+                        let force = |pair: &Pair| pair.start_normal() * pair.warm_start.sustained_force();
+                        load += pairs[range.clone()].iter().map(force).sum::<Vec2>()
+                            * if own == pieces[0] { 1.0 } else { -1.0 };
+                    }
+                }
+                load
+            };
+            exits =
+                self.separation.resolve(&self.overlaps, &query.collider, load_on, query.grounds, query.cache, slots);
             self.overlaps.clear();
         }
         if !self.separation.is_empty() {

@@ -75,6 +75,10 @@ impl<'a> Collider<'a> {
         own.flat_map(|shell| &mesh.points[shell.points.start..shell.first_inner_point.max(shell.points.start + 1)])
     }
 
+    pub fn is_soft(&self) -> bool {
+        self.structure.is_some_and(|structure| structure.tissue.is_some())
+    }
+
     /// Its one edge, if it is a ball or a loose region.
     pub fn disc(&self) -> Option<&'a MeshEdge> {
         self.edges().first().filter(|edge| edge.is_disc())
@@ -261,7 +265,9 @@ impl<'a> Collider<'a> {
             edge.overhang
         };
         let shear_strength = self.info.shear_strength.min(other.info.shear_strength);
-        let is_built_in = matches!(relation, Relation::SameShell | Relation::SamePiece);
+        // The shapes of a soft body's regions may overlap as baked, and so as it parts.
+        let is_built_in = matches!(relation, Relation::SameShell | Relation::SamePiece)
+            || relation == Relation::SameStructure && self.is_soft();
         // Nodes touch terrain at no distance, as in BeamNG.
         let skin = if self.ground.is_some() || other.ground.is_some() { 0.0 } else { SKIN };
         Pair {

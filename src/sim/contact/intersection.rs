@@ -5,6 +5,7 @@ use super::BACKFACE_TOLERANCE;
 use super::aabb::{Boxed, for_each_overlap};
 use super::collider::{Collider, Relation};
 use super::pair::{Face, Pair};
+use super::row::MAX_PUSH;
 use super::slots::Slots;
 use crate::geom::closest_on_segment;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
@@ -88,9 +89,11 @@ impl Intersection {
                 !ends.any(|end| colliders[1 - side].contains(slots.start[end], slots))
             })
         };
+        // A soft body can leave by several ways at once.
+        let is_stiff = colliders[1].ground.is_none() && !colliders.iter().any(Collider::is_soft);
         let is_deep = enclosed_place.is_some()
             || intruders.iter().any(|intruder| intruder.exit.is_none())
-            || colliders[1].ground.is_none() && exits_disagree(&intruders)
+            || is_stiff && exits_disagree(&intruders)
             || crossings.iter().any(is_pierced);
         Some(Self { crossings, intruders, enclosed_place, is_deep })
     }
@@ -171,6 +174,9 @@ fn add_intruders(
         let exit = shallow_exit(own, point, other, slots).map(|(edge, outside)| {
             let mut pair = own.pair(point, other, edge, relation, slots);
             pair.warm_start.side = outside;
+            if relation == Relation::SameStructure {
+                pair.material.max_push = MAX_PUSH.min(pair.material.max_friction);
+            }
             if let Face::Edge { span, overhang, .. } = &mut pair.face {
                 // In a hollow, the nearest point of the outline is the very end of an edge.
                 let beyond = (-pair.offset.dot(*span)).max((pair.offset - *span).dot(*span)) / span.length();
@@ -200,7 +206,10 @@ fn shallow_exit<'a>(
         let edge = other.edges().iter().find(|edge| edge.id as usize == index);
         return edge.or_else(|| Some(other.nearest_edge(place, slots)?.0)).map(|edge| (edge, 1));
     }
-    let outward = own.outward_at(point, slots);
+    // A body that is pressed flat has both its sides against what presses it.
+    let is_flat =
+        own.structure.is_some_and(|structure| structure.tissue.as_ref().is_some_and(|tissue| tissue.is_crushed));
+    let outward = if is_flat { Vec2::ZERO } else { own.outward_at(point, slots) };
     if let Some(disc) = other.disc() {
         let offset = place - slots.start[other.slot(disc.ends[0])];
         let faces_it = outward.dot(offset.as_vec2().normalize_or_zero()) < SAME_WAY;

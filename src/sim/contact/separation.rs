@@ -2,7 +2,8 @@
 //!
 //! A point that is a little way in goes back out through the nearest edge that faces it. In a deep
 //! overlap nearest edges would pull against each other, so the two pieces are pushed apart along one
-//! direction: that of the least translation between their convex hulls.
+//! direction: that in which they were pressing on each other, or else that of the least translation
+//! between their convex hulls.
 
 use super::SKIN;
 use super::collider::{Collider, PieceId, Relation};
@@ -22,21 +23,35 @@ const SEPARATING_ACCELERATION: f32 = 30.0;
 /// Two colliders, by their indices, and where they are in each other.
 pub(super) type Overlap = ([usize; 2], Relation, Intersection);
 
+#[derive(Clone, Copy)]
+struct Push {
+    direction: Vec2,
+    /// N with which they were pressing on each other when they went in; 0 if they were not.
+    load: f32,
+}
+
+impl Push {
+    fn of_load(load: Vec2) -> Option<Self> {
+        load.try_normalize().map(|direction| Self { direction, load: load.length() })
+    }
+}
+
 /// What was decided about the overlaps with which the tick began.
 #[derive(Default)]
 pub(super) struct Separation {
-    /// For two pieces, the way in which the first is pushed. Each pair is here in both orders.
-    directions: BTreeMap<[PieceId; 2], Vec2>,
+    /// For two pieces, how the first is pushed. Each pair is here in both orders.
+    pushes: BTreeMap<[PieceId; 2], Push>,
     /// A wheel that has come off lies over its vehicle until it is clear of it. In order.
     ignored: Vec<[usize; 2]>,
 }
 
 impl Separation {
-    /// Returns the pairs that part them.
+    /// Returns the pairs that part them. `load_on` gives the N with which the second of two pieces was pressing on the first.
     pub fn resolve<'a>(
         &mut self,
         overlaps: &[Overlap],
         collider: impl Fn(usize) -> Collider<'a>,
+        load_on: impl Fn([PieceId; 2]) -> Vec2,
         grounds: &[Ground],
         cache: &WarmStartCache,
         slots: &mut Slots,
@@ -45,15 +60,22 @@ impl Separation {
             let colliders = indices.map(&collider);
             let [first, second] = colliders.map(|collider| collider.piece());
             // Once begun it goes on until they are clear, or the last of them could catch on each other.
-            let is_under_way = colliders[1].ground.is_none() && cache.get((first, second)).side != 0;
+            let (before, is_terrain) = (cache.get((first, second)), colliders[1].ground.is_some());
+            let is_under_way = before.side != 0 && !is_terrain;
             if *relation == Relation::SameStructure && colliders.iter().any(|collider| collider.shell.is_wheel) {
                 self.ignored.push(*indices);
             } else if (intersection.is_deep || is_under_way)
                 && first != second
-                && !self.directions.contains_key(&[first, second])
+                && !self.pushes.contains_key(&[first, second])
             {
-                let direction = least_translation(&colliders, &intersection.crossings, grounds, slots);
-                self.directions.extend([([first, second], direction), ([second, first], -direction)]);
+                // What is pressed into something goes back the way it came, however much shorter the far side is.
+                let load = if is_under_way { Vec2::from(before.normal_forces) } else { load_on([first, second]) };
+                let push = Push::of_load(if is_terrain { Vec2::ZERO } else { load }).unwrap_or_else(|| Push {
+                    direction: least_translation(&colliders, &intersection.crossings, grounds, slots),
+                    load: 0.0,
+                });
+                self.pushes
+                    .extend([([first, second], push), ([second, first], Push { direction: -push.direction, ..push })]);
             }
         }
         let mut pairs = Vec::new();
@@ -62,8 +84,8 @@ impl Separation {
             // A lone node within its own piece is a joint of its suspension, or the like.
             let is_built_in =
                 *relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
-            if let Some(direction) = self.direction(&colliders) {
-                push_apart(&colliders, intersection, direction, slots, &mut pairs);
+            if let Some(push) = self.push(&colliders) {
+                push_apart(&colliders, intersection, push, slots, &mut pairs);
             } else if !is_built_in {
                 pairs.extend(intersection.intruders.iter().filter_map(|intruder| intruder.exit));
             }
@@ -71,20 +93,26 @@ impl Separation {
         pairs
     }
 
+    /// Each holds its load's x and y in place of two forces.
     pub fn cache_entries(&self) -> impl Iterator<Item = (ContactKey, WarmStart)> {
-        self.directions.keys().map(|&[first, second]| ((first, second), WarmStart { side: 1, ..WarmStart::default() }))
+        self.pushes.iter().map(|(&[first, second], push)| {
+            (
+                (first, second),
+                WarmStart { side: 1, normal_forces: (push.direction * push.load).into(), ..WarmStart::default() },
+            )
+        })
     }
 
     fn ignores(&self, indices: [usize; 2]) -> bool {
         self.ignored.binary_search(&indices).is_ok()
     }
 
-    fn direction(&self, colliders: &[Collider; 2]) -> Option<Vec2> {
-        self.directions.get(&colliders.map(|collider| collider.piece())).copied()
+    fn push(&self, colliders: &[Collider; 2]) -> Option<Push> {
+        self.pushes.get(&colliders.map(|collider| collider.piece())).copied()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.directions.is_empty() && self.ignored.is_empty()
+        self.pushes.is_empty() && self.ignored.is_empty()
     }
 
     /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
@@ -96,7 +124,7 @@ impl Separation {
         if self.ignores(indices) {
             pairs.iter_mut().for_each(Pair::disable);
         }
-        let Some(direction) = self.direction(colliders) else { return };
+        let Some(Push { direction, .. }) = self.push(colliders) else { return };
         for pair in pairs {
             let helps = pair.start_normal().dot(if side == 0 { direction } else { -direction });
             if colliders[1 - side].ground.is_some() && pair.start_normal().y > FLOOR {
@@ -167,7 +195,7 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
 fn push_apart(
     colliders: &[Collider; 2],
     intersection: &Intersection,
-    direction: Vec2,
+    Push { direction, load }: Push,
     slots: &mut Slots,
     pairs: &mut Vec<Pair>,
 ) {
@@ -194,7 +222,10 @@ fn push_apart(
     }
     anchors.extend(intersection.enclosed_place.map(|place| [0, 1].map(|side| nearest_on(side, place, slots))));
 
-    let force = SEPARATING_ACCELERATION * colliders[0].shell.mass.min(colliders[1].shell.mass);
+    // A load has to be lifted off, but the force of a blow is not kept up.
+    let [first_mass, second_mass] = colliders.map(|collider| collider.shell.mass);
+    let lifting = (2.0 * load).min(SEPARATING_ACCELERATION / 2.0 * first_mass.max(second_mass));
+    let force = lifting.max(SEPARATING_ACCELERATION * first_mass.min(second_mass));
     let material = ContactMaterial {
         friction: Friction::uniform(0.0),
         max_friction: 0.0,

@@ -34,6 +34,7 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
     if !(0..members.len()).any(|member| rate_of(member).is_some() || is_wreck(member)) {
         return;
     }
+    let is_grounded = pairs.iter().any(|pair| pair.work.pressed && pair.is_with_terrain());
     // For each, the N·s that it has pressed with, and the greatest rate in 1/s of what it pressed on.
     let mut loads: BTreeMap<Load, (f32, f32)> = BTreeMap::new();
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
@@ -41,10 +42,18 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
         for [cushion, slot] in [ends, [ends[1], ends[0]]] {
             let (cushion, bearer) = (member_at(members, cushion).map(|(member, _)| member), member_at(members, slot));
             let own_rate = |(member, _)| if is_wreck(member) { Some(WRECK_DAMPING) } else { rate_of(member) };
-            let rate = if pair.is_with_terrain() { bearer.and_then(own_rate) } else { cushion.and_then(rate_of) };
+            let is_own_wreck =
+                is_grounded && cushion.is_some_and(is_wreck) && cushion == bearer.map(|(member, _)| member);
+            let rate = if pair.is_with_terrain() || is_own_wreck {
+                bearer.and_then(own_rate)
+            } else {
+                cushion.and_then(rate_of)
+            };
             let Some(rate) = rate else { continue };
             let load = match bearer {
-                Some((member, node)) if Some(member) != cushion && !members[member].structure.is_driven() => {
+                Some((member, node))
+                    if (is_own_wreck || Some(member) != cushion) && !members[member].structure.is_driven() =>
+                {
                     Load::Piece { member, piece: members[member].structure.piece_of[node] }
                 }
                 None if proxies.binary_search_by_key(&slot, |proxy| proxy.slot).is_ok() => Load::Body { slot },
