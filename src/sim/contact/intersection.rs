@@ -36,6 +36,8 @@ pub(super) struct Crossing {
     pub shares: [f32; 2],
     /// Whether every end is further from the other edge than a contact may overlap.
     is_clear: bool,
+    /// Whether no end of either edge is inside the other collider, so that no intruder accounts for it.
+    pub is_pierced: bool,
 }
 
 pub(super) struct Intersection {
@@ -89,19 +91,22 @@ impl Intersection {
                 !ends.any(|end| colliders[1 - side].contains(slots.start[end], slots))
             })
         };
+        for crossing in &mut crossings {
+            crossing.is_pierced = is_pierced(crossing);
+        }
         // A soft body can leave by several ways at once.
         let is_stiff = colliders[1].ground.is_none() && !colliders.iter().any(Collider::is_soft);
         let is_deep = enclosed_place.is_some()
             || intruders.iter().any(|intruder| intruder.exit.is_none())
             || is_stiff && exits_disagree(&intruders)
-            || crossings.iter().any(is_pierced);
+            || crossings.iter().any(|crossing| crossing.is_pierced);
         Some(Self { crossings, intruders, enclosed_place, is_deep })
     }
 }
 
 impl Intruder {
     /// The way in which its exit moves the first collider.
-    fn exit_direction(&self) -> Option<Vec2> {
+    pub fn exit_direction(&self) -> Option<Vec2> {
         self.exit.map(|pair| if self.side == 0 { pair.start_normal() } else { -pair.start_normal() })
     }
 }
@@ -131,7 +136,7 @@ fn find_crossings(
             && edges.iter().all(|edge| edge.is_boundary && (edge.meets_terrain || !has_terrain))
             && (relation == Relation::Separate || colliders[0].shares_depth(&edges[0].ends, &edges[1].ends, slots))
         {
-            crossings.push(Crossing { edges: [a, b], shares, is_clear });
+            crossings.push(Crossing { edges: [a, b], shares, is_clear, is_pierced: false });
         }
     });
     crossings

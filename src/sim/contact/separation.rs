@@ -19,6 +19,8 @@ use std::collections::BTreeMap;
 
 /// m/s² of the lighter piece with which a deep overlap is pushed apart: enough to lift it or to slide it.
 const SEPARATING_ACCELERATION: f32 = 30.0;
+/// Cosine between a contact's normal and a local push, under which the contact is a barb.
+const HOOKS: f32 = -0.7;
 
 /// Two colliders, by their indices, and where they are in each other.
 pub(super) type Overlap = ([usize; 2], Relation, Intersection);
@@ -31,6 +33,11 @@ struct Push {
 }
 
 impl Push {
+    /// A soft body that is wrapped around its load keeps its other contacts, or it would close over the load.
+    fn is_local(&self, colliders: &[Collider; 2]) -> bool {
+        self.load > 0.0 && colliders.iter().any(Collider::is_soft)
+    }
+
     fn of_load(load: Vec2) -> Option<Self> {
         load.try_normalize().map(|direction| Self { direction, load: load.length() })
     }
@@ -62,9 +69,11 @@ impl Separation {
             // Once begun it goes on until they are clear, or the last of them could catch on each other.
             let (before, is_terrain) = (cache.get((first, second)), colliders[1].ground.is_some());
             let is_under_way = before.side != 0 && !is_terrain;
+            let goes_on = is_under_way
+                && !Push::of_load(before.normal_forces.into()).is_some_and(|push| push.is_local(&colliders));
             if *relation == Relation::SameStructure && colliders.iter().any(|collider| collider.shell.is_wheel) {
                 self.ignored.push(*indices);
-            } else if (intersection.is_deep || is_under_way)
+            } else if (intersection.is_deep || goes_on)
                 && first != second
                 && !self.pushes.contains_key(&[first, second])
             {
@@ -124,10 +133,16 @@ impl Separation {
         if self.ignores(indices) {
             pairs.iter_mut().for_each(Pair::disable);
         }
-        let Some(Push { direction, .. }) = self.push(colliders) else { return };
+        let Some(push @ Push { direction, .. }) = self.push(colliders) else { return };
         for pair in pairs {
             let helps = pair.start_normal().dot(if side == 0 { direction } else { -direction });
             if colliders[1 - side].ground.is_some() && pair.start_normal().y > FLOOR {
+                continue;
+            }
+            if push.is_local(colliders) {
+                if helps < HOOKS {
+                    pair.disable();
+                }
                 continue;
             }
             if helps < CATCHES || pair.start_gap() < -SKIN / 2.0 {
@@ -195,7 +210,7 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
 fn push_apart(
     colliders: &[Collider; 2],
     intersection: &Intersection,
-    Push { direction, load }: Push,
+    push @ Push { direction, load }: Push,
     slots: &mut Slots,
     pairs: &mut Vec<Pair>,
 ) {
@@ -209,14 +224,18 @@ fn push_apart(
         }
     };
     for intruder in &intersection.intruders {
-        if colliders[1 - intruder.side].ground.is_some() {
+        let keeps_exit =
+            push.is_local(colliders) && intruder.exit_direction().is_some_and(|own| own.dot(direction) > HOOKS);
+        if keeps_exit || colliders[1 - intruder.side].ground.is_some() {
             pairs.extend(intruder.exit);
         } else {
             let host = nearest_on(1 - intruder.side, slots.start[intruder.slot], slots);
             anchors.push(if intruder.side == 0 { [intruder.slot, host] } else { [host, intruder.slot] });
         }
     }
-    for Crossing { edges, shares, .. } in &intersection.crossings {
+    for Crossing { edges, shares, .. } in
+        intersection.crossings.iter().filter(|crossing| crossing.is_pierced || !push.is_local(colliders))
+    {
         let ends = |side: usize| colliders[side].ends(&colliders[side].mesh.edges[edges[side]]);
         anchors.push([0, 1].map(|side| slots.point_between(ends(side), shares[side])));
     }
