@@ -28,6 +28,9 @@ pub(super) fn report(pairs: &[Pair], slots: &Slots, members: &mut [Member]) -> V
             if let Some((member, node)) = member_at(members, slots.base_of(slot as usize)) {
                 let member = &mut members[member];
                 member.structure.note_touch(node);
+                if let Some(tissue) = member.structure.tissue.as_mut().filter(|_| !pair.is_within_one_owner()) {
+                    tissue.contact_impulses.push((node, pair.work.normal_impulse));
+                }
                 if on_terrain {
                     member.structure.note_landing(node, pair.work.normal * pair.work.normal_impulse * sign);
                 }

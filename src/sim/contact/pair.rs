@@ -92,6 +92,10 @@ impl Pair {
         }
     }
 
+    pub fn is_within_one_owner(&self) -> bool {
+        self.key.0.0 >> 32 == self.key.1.0 >> 32
+    }
+
     pub fn is_with_terrain(&self) -> bool {
         self.key.0.is_of_terrain() || self.key.1.is_of_terrain()
     }

@@ -54,6 +54,8 @@ pub(crate) struct Tissue {
     /// A corner of each triangle that was inside out then, and the ticks for which there have been any.
     pub inverted_nodes: Vec<usize>,
     inverted_ticks: u32,
+    /// N·s with which other things pressed on its nodes in that tick.
+    pub contact_impulses: Vec<(usize, f32)>,
     /// Whether something held it up against gravity in the last tick.
     pub is_supported: bool,
     /// A stretched pin resists turning more than a slack one. This is the greatest such factor in the last tick.
@@ -80,6 +82,7 @@ impl Tissue {
             is_crushed: false,
             inverted_nodes: Vec::new(),
             inverted_ticks: 0,
+            contact_impulses: Vec::new(),
             is_supported: false,
             pin_stiffening: 1.0,
             last_travel: glam::DVec2::ZERO,

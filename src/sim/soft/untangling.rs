@@ -4,6 +4,7 @@
 //! small move helps, so the material there is set back in order by shape matching.
 
 use super::Tissue;
+use crate::defs::TICK;
 use crate::geom::best_fit;
 use crate::sim::Structure;
 use glam::{DMat2, DVec2};
@@ -13,12 +14,15 @@ use std::collections::BTreeSet;
 const PATIENCE: u32 = 100;
 /// Around each such triangle, the material that is matched.
 const HOPS: u32 = 3;
+/// Times the shear strength of one region.
+const MAX_LOAD: f32 = 10.0;
 
 impl Tissue {
     /// Call after each tick.
     pub(super) fn untangle(&mut self, structure: &mut Structure) {
         self.inverted_ticks = if self.inverted_nodes.is_empty() { 0 } else { self.inverted_ticks + 1 };
         let mut folded: BTreeSet<usize> = std::mem::take(&mut self.inverted_nodes).into_iter().collect();
+        let impulses = std::mem::take(&mut self.contact_impulses);
         if self.inverted_ticks < PATIENCE {
             return;
         }
@@ -26,7 +30,12 @@ impl Tissue {
         while let Some(seed) = folded.pop_first() {
             let patch = self.within_hops(structure, BTreeSet::from([seed]), HOPS);
             folded.retain(|node| !patch.contains(node));
-            self.match_shape(structure, &patch);
+            let impulse: f32 =
+                impulses.iter().filter(|(node, _)| patch.contains(node)).map(|(_, impulse)| impulse).sum();
+            // Under a load that keeps it flat, it would only be moved into that load.
+            if impulse / (TICK as f32) < MAX_LOAD * self.shear_strength {
+                self.match_shape(structure, &patch);
+            }
         }
     }
 
