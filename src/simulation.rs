@@ -67,12 +67,20 @@ impl Simulation {
         self.advance_watched(seconds, |_| {});
     }
 
-    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&mut World)) {
-        for _ in 0..ticks_in(seconds) {
-            let start = Instant::now();
-            self.world.step();
-            self.stepping_time += start.elapsed();
-            after_each_tick(&mut self.world);
+    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&mut World) + Send) {
+        let mut ticks_left = ticks_in(seconds);
+        while ticks_left > 0 {
+            // Staying on the pool from one tick to the next saves two wake-ups in each.
+            let threads = self.world.threads();
+            threads.enter(|| {
+                while ticks_left > 0 && self.world.threads() == threads {
+                    let start = Instant::now();
+                    self.world.step();
+                    self.stepping_time += start.elapsed();
+                    after_each_tick(&mut self.world);
+                    ticks_left -= 1;
+                }
+            });
         }
     }
 

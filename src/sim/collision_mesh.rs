@@ -1,6 +1,7 @@
 //! The one form in which structures, rigid bodies and terrain take part in contact: points, edges
 //! and solid triangles on numbered vertices.
 
+use super::simd::{LANES, Lanes};
 use crate::defs::Friction;
 use glam::{DVec2, Vec2};
 use std::ops::Range;
@@ -126,6 +127,55 @@ pub(crate) struct AreaLimit {
     pub least_area: f32,
 }
 
+/// Eight such triangles that share no node, so that they can be solved at once.
+#[derive(Clone)]
+pub(crate) struct AreaBatch {
+    pub corners: [[u32; LANES]; 3],
+    /// m². An empty lane has less than none.
+    pub least_area: Lanes,
+}
+
+impl AreaBatch {
+    /// Greedy graph colouring, among only the latest batches so that each stays in one part of its structure.
+    pub fn pack(limits: impl Iterator<Item = AreaLimit>) -> Vec<Self> {
+        const OPEN_BATCHES: usize = 24;
+        // Each with how many lanes it has filled.
+        let mut batches: Vec<(Self, usize)> = Vec::new();
+        for AreaLimit { nodes, least_area } in limits {
+            let has_room = |(batch, count): &(Self, usize)| {
+                *count < LANES
+                    && !batch.corners.iter().flat_map(|used| &used[..*count]).any(|used| nodes.contains(used))
+            };
+            let first_open = batches.len().saturating_sub(OPEN_BATCHES);
+            let index =
+                batches[first_open..].iter().position(has_room).map_or(batches.len(), |order| first_open + order);
+            if index == batches.len() {
+                batches.push((Self { corners: [[0; LANES]; 3], least_area: [-1.0; LANES] }, 0));
+            }
+            let (batch, count) = &mut batches[index];
+            batch.corners.iter_mut().zip(nodes).for_each(|(corner, node)| corner[*count] = node);
+            batch.least_area[*count] = least_area;
+            *count += 1;
+        }
+        batches.into_iter().map(|(batch, _)| batch).collect()
+    }
+
+    pub fn nodes(&self, lane: usize) -> [u32; 3] {
+        [self.corners[0][lane], self.corners[1][lane], self.corners[2][lane]]
+    }
+}
+
+/// What a triangle at its least area carries from one tick to the next.
+#[derive(Clone)]
+pub(crate) struct HeldTriangle {
+    pub nodes: [u32; 3],
+    /// Its lane, counted through all the batches of the mesh of that time.
+    pub index: u32,
+    /// N in the last two substeps, latest first; and N of friction.
+    pub normal_forces: [f32; 2],
+    pub tangent_force: f32,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct CollisionMesh {
     pub shells: Vec<Shell>,
@@ -136,7 +186,7 @@ pub(crate) struct CollisionMesh {
     pub incident_edges: Vec<u32>,
     /// A structure's vertices are its degrees of freedom, and then these.
     pub attachments: Vec<Attachment>,
-    pub area_limits: Vec<AreaLimit>,
+    pub area_batches: Vec<AreaBatch>,
     /// Of a 3D structure that meets itself: the least and the greatest z in m that each node stands for in side view.
     pub depth_ranges: Vec<[f32; 2]>,
 }
@@ -181,6 +231,6 @@ impl CollisionMesh {
             + size_of_val(&self.edges[..])
             + size_of_val(&self.triangles[..])
             + size_of_val(&self.incident_edges[..])
-            + size_of_val(&self.area_limits[..]))
+            + size_of_val(&self.area_batches[..]))
     }
 }

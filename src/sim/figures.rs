@@ -24,7 +24,8 @@ impl Accelerometer {
         self.recent.clear();
     }
 
-    fn observe(&mut self, velocity: DVec2) {
+    /// Call after each tick.
+    pub(super) fn observe(&mut self, velocity: DVec2) {
         self.recent.insert(0, velocity);
         self.recent.truncate(WINDOW + 1);
         self.now = self.recent.get(WINDOW).map_or(0.0, |&before| {
@@ -43,14 +44,6 @@ pub(crate) struct Failure {
 }
 
 impl Structure {
-    pub(super) fn feel_deceleration(&mut self) {
-        let add = |(momentum, mass): (DVec2, f64), (node, velocity): (&crate::defs::NodeDef, &glam::Vec2)| {
-            (momentum + (*velocity * node.mass).as_dvec2(), mass + f64::from(node.mass))
-        };
-        let (momentum, mass) = self.def.nodes.iter().zip(&self.velocity).fold((DVec2::ZERO, 0.0), add);
-        self.accelerometer.observe(momentum / mass.max(f64::MIN_POSITIVE));
-    }
-
     /// m by which its main piece is shorter than it was built, along its own x.
     pub fn crush(&self) -> f64 {
         let along = DVec2::from_angle(self.pitch());

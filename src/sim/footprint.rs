@@ -28,9 +28,10 @@ impl World {
         let object = |object: &super::Object| match &object.body {
             Body::Structure(structure) => {
                 4_000
-                    + structure.mesh_footprint()
+                    + structure.layout_footprint()
                     + 160 * structure.position.len()
-                    + 160 * structure.def.beams.len()
+                    + 100 * structure.def.beams.len()
+                    + 2 * size_of_val(&structure.held_triangles[..])
                     + 24 * structure.failures.len()
                     + 2 * (size_of_val(&structure.cuts[..]) + size_of_val(&structure.piece_bounds[..]))
             }

@@ -2,11 +2,11 @@
 
 use super::beams::Structure;
 use super::contact::{Group, Island, Outcome, Surroundings, WarmStartCache, group_islands};
+use super::threads::Threads;
 use super::{Event, Object, World};
-use std::sync::Mutex;
 
 /// Beam steps in a tick below which waking other threads costs more than it saves.
-const WORTH_THREADS: usize = 30_000;
+const WORTH_THREADS: usize = 50_000;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Phase {
@@ -33,8 +33,17 @@ impl World {
         self.step_in_phases(|_| {});
     }
 
+    /// Whether the coming tick is to be shared out, going by the work of the last.
+    pub fn threads(&self) -> Threads {
+        Threads(self.threaded && self.beam_steps > WORTH_THREADS && rayon::current_num_threads() > 1)
+    }
+
     /// `ended` is told whenever some of a phase's work is over.
-    pub fn step_in_phases(&mut self, mut ended: impl FnMut(Phase)) {
+    pub fn step_in_phases(&mut self, ended: impl FnMut(Phase) + Send) {
+        self.threads().enter(|| self.run_phases(ended));
+    }
+
+    fn run_phases(&mut self, mut ended: impl FnMut(Phase)) {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
@@ -86,6 +95,7 @@ impl World {
     }
 
     fn step_islands(&mut self, groups: &[Group]) {
+        let threads = self.threads();
         let mut unclaimed: Vec<Option<&mut Object>> = self.objects.iter_mut().map(Some).collect();
         let mut claim =
             |index: usize| unclaimed[index].take().and_then(|object| Some((object.id, object.structure_mut()?)));
@@ -95,22 +105,17 @@ impl World {
                 Island::new(group.structures.iter().filter_map(|&index| claim(index)), &group.bodies, group.reach)
             })
             .collect();
-        let settings = &self.scene.settings;
         let surroundings = Surroundings {
-            settings,
+            settings: &self.scene.settings,
             grounds: &self.grounds,
             rigid: &self.rigid,
             cache: &self.warm_starts,
             kernel: self.kernel,
+            threads,
         };
-        let outcomes: Vec<Outcome> = if self.threaded
-            && islands.len() > 1
-            && islands.iter().map(|island| island.cost(settings)).sum::<usize>() > WORTH_THREADS
-        {
-            step_on_threads(&mut islands, &surroundings)
-        } else {
-            islands.iter_mut().map(|island| island.step(&surroundings)).collect()
-        };
+        let mut outcomes: Vec<Outcome> = groups.iter().map(|_| Outcome::default()).collect();
+        threads.for_each_zipped(&mut islands, &mut outcomes, |island, outcome| *outcome = island.step(&surroundings));
+        self.beam_steps = outcomes.iter().map(|outcome| outcome.beam_steps).sum();
         for &(body, state) in outcomes.iter().flat_map(|outcome| &outcome.moved_bodies) {
             self.rigid.set_state(body, state);
         }
@@ -134,18 +139,4 @@ impl World {
             }
         }
     }
-}
-
-/// This thread takes islands too. A tick is so short that waiting for others to wake would show.
-fn step_on_threads(islands: &mut [Island], surroundings: &Surroundings) -> Vec<Outcome> {
-    let helpers = rayon::current_num_threads().min(islands.len()) - 1;
-    let mut outcomes: Vec<Option<Outcome>> = islands.iter().map(|_| None).collect();
-    let queue = Mutex::new(islands.iter_mut().zip(&mut outcomes));
-    let next = || queue.lock().ok()?.next();
-    let work = || std::iter::from_fn(next).for_each(|(island, outcome)| *outcome = Some(island.step(surroundings)));
-    rayon::in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| work()));
-        work();
-    });
-    outcomes.into_iter().flatten().collect()
 }

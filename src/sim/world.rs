@@ -1,12 +1,13 @@
 //! What the world holds.
 
-use super::beams::{Kernel, Structure};
+use super::beams::Structure;
 use super::contact::{Hit, WarmStartCache};
 use super::filter::Exclusions;
 use super::hand::Hand;
 use super::impulse::TimedForce;
 use super::rigid::RigidWorld;
 use super::shatter::{Shard, Sprite};
+use super::simd::Kernel;
 use super::sleep::Calm;
 use super::terrain::Ground;
 use crate::defs::{ObjectDef, Scene, Shape, TICK, Tint};
@@ -86,8 +87,10 @@ pub(crate) struct World {
     pub rigid: RigidWorld,
     pub grounds: Arc<[Ground]>,
     pub kernel: Kernel,
-    /// Whether islands may run on rayon's threads. It never changes the result.
+    /// Whether it may use rayon's threads. It never changes the result.
     pub threaded: bool,
+    /// Beams times their substeps in the last tick: a measure of its work.
+    pub(super) beam_steps: usize,
     /// How many beams have ever yielded, and how many beams and shards have broken.
     pub damage: [u64; 2],
     pub(super) hand: Option<Hand>,
@@ -110,6 +113,7 @@ impl World {
             grounds: Arc::default(),
             kernel: Kernel::vector(),
             threaded: true,
+            beam_steps: 0,
             damage: [0; 2],
             hand: None,
             blade_tip: None,

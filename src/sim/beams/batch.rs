@@ -1,9 +1,7 @@
 //! The hot state of beams, laid out eight at a time for the kernel.
 
 use crate::defs::{BeamDef, BeamKind};
-
-pub(super) const LANES: usize = 8;
-pub(super) type Lanes = [f32; LANES];
+use crate::sim::simd::{LANES, Lanes};
 
 /// Eight beams. A lane that is unused or broken has zero coefficients, so the kernel never branches.
 #[derive(Clone)]
@@ -21,6 +19,8 @@ pub(super) struct Batch {
     pub force: Lanes,
     /// The largest magnitude of `force` so far.
     pub peak: Lanes,
+    /// m, in the latest substep.
+    pub length: Lanes,
 }
 
 impl Batch {
@@ -34,6 +34,7 @@ impl Batch {
         strength: [f32::INFINITY; LANES],
         force: [0.0; LANES],
         peak: [0.0; LANES],
+        length: [0.0; LANES],
     };
 }
 

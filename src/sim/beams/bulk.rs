@@ -40,36 +40,60 @@ impl Bulk {
     }
 }
 
+/// Mass, and its moments about the place and the velocity of one of the nodes, which keeps them exact anywhere.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    mass: f64,
+    first: DVec2,
+    momentum: DVec2,
+    second: f64,
+    angular_momentum: f64,
+}
+
 impl Structure {
-    pub fn bulk(&self, nodes: impl Iterator<Item = usize> + Clone) -> Bulk {
-        self.bulks(nodes.map(|node| (node, 0)), 1)[0]
+    pub fn bulk(&self, mut nodes: impl Iterator<Item = usize>) -> Bulk {
+        let Some(origin) = nodes.next() else { return Bulk::default() };
+        let own = Moments { mass: self.mass_of(origin), ..Moments::default() };
+        self.bulk_from(nodes.fold(own, |sums, node| self.add_moments(sums, origin, node)), origin)
     }
 
     /// One for each piece.
     pub fn piece_bulks(&self) -> Vec<Bulk> {
-        self.bulks(self.piece_of.iter().map(|&piece| piece as usize).enumerate(), self.piece_count)
+        if self.piece_count == 1 {
+            return vec![self.bulk(0..self.position.len())];
+        }
+        let mut pieces = vec![(None, Moments::default()); self.piece_count];
+        for (node, &piece) in self.piece_of.iter().enumerate() {
+            let (origin, sums) = &mut pieces[piece as usize];
+            *sums = self.add_moments(*sums, *origin.get_or_insert(node), node);
+        }
+        pieces.into_iter().map(|(origin, sums)| self.bulk_from(sums, origin.unwrap_or(0))).collect()
     }
 
-    /// `members` gives each node with the index of its bulk.
-    fn bulks(&self, members: impl Iterator<Item = (usize, usize)> + Clone, count: usize) -> Vec<Bulk> {
-        let mut bulks = vec![Bulk::default(); count];
-        for (node, index) in members.clone() {
-            let bulk = &mut bulks[index];
-            bulk.mass += self.mass_of(node);
-            bulk.center += self.position[node] * self.mass_of(node);
-            bulk.velocity += self.velocity[node].as_dvec2() * self.mass_of(node);
+    #[inline]
+    fn add_moments(&self, sums: Moments, origin: usize, node: usize) -> Moments {
+        let (mass, arm) = (self.mass_of(node), self.position[node] - self.position[origin]);
+        let momentum = (self.velocity[node].as_dvec2() - self.velocity[origin].as_dvec2()) * mass;
+        Moments {
+            mass: sums.mass + mass,
+            first: sums.first + arm * mass,
+            momentum: sums.momentum + momentum,
+            second: sums.second + arm.length_squared() * mass,
+            angular_momentum: sums.angular_momentum + arm.perp_dot(momentum),
         }
-        for bulk in &mut bulks {
-            bulk.center /= bulk.mass.max(f64::MIN_POSITIVE);
-            bulk.velocity /= bulk.mass.max(f64::MIN_POSITIVE);
+    }
+
+    /// By the parallel axis theorem.
+    fn bulk_from(&self, sums: Moments, origin: usize) -> Bulk {
+        let mass = sums.mass.max(f64::MIN_POSITIVE);
+        let arm = sums.first / mass;
+        let inertia = (sums.second - arm.dot(sums.first)).max(0.0);
+        Bulk {
+            mass: sums.mass,
+            center: self.position[origin] + arm,
+            velocity: self.velocity[origin].as_dvec2() + sums.momentum / mass,
+            inertia,
+            spin: (sums.angular_momentum - arm.perp_dot(sums.momentum)) / inertia.max(1e-12),
         }
-        for (node, index) in members {
-            let bulk = &mut bulks[index];
-            let arm = self.position[node] - bulk.center;
-            bulk.inertia += self.mass_of(node) * arm.length_squared();
-            bulk.spin += self.mass_of(node) * arm.perp_dot(self.velocity[node].as_dvec2() - bulk.velocity);
-        }
-        bulks.iter_mut().for_each(|bulk| bulk.spin /= bulk.inertia.max(1e-12));
-        bulks
     }
 }

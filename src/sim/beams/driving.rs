@@ -17,7 +17,9 @@ impl Structure {
     /// else the heaviest.
     pub fn main_node(&self) -> usize {
         let mut masses = vec![0.0; self.piece_count];
-        (0..self.position.len()).for_each(|node| masses[self.piece_of[node] as usize] += self.mass_of(node));
+        if self.piece_count > 1 {
+            (0..self.position.len()).for_each(|node| masses[self.piece_of[node] as usize] += self.mass_of(node));
+        }
         let mass_with = |&node: &usize| masses[self.piece_of[node] as usize];
         let heaviest = |nodes: &mut dyn Iterator<Item = usize>| {
             nodes.reduce(|best, node| if mass_with(&node) > mass_with(&best) { node } else { best })

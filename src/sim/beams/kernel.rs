@@ -1,38 +1,18 @@
-//! The inner loop: beam forces for one substep, eight beams at a time.
-//!
-//! It is written once for every instruction set and for two or three coordinates. It uses only
-//! operations that round exactly, and adds forces to nodes in a fixed order, so that every path
-//! gives the same bits.
+//! The inner loop: a block's beam forces for one substep, eight beams at a time, in two or three coordinates.
 
-use super::batch::{Batch, Curves, LANES, Lanes};
+use super::batch::{Batch, Curves};
+use super::block::Block;
+use crate::sim::simd::{Kernel, LANES, Lanes, Motion, gather_relative, load, load_relative, run_at, within};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, f32x8, mask32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8};
+use glam::{DVec2, Vec3};
 
-/// A node within a tick: x and y of its displacement since the tick began, then of its velocity.
-pub(crate) type Motion = [f32; 4];
 /// Displacement and velocity along z.
 pub(crate) type DepthMotion = [f32; 2];
 
-/// The instruction set that the kernel runs on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Kernel(Level);
-
-impl Kernel {
-    /// The best that this processor has. Eight lanes gain nothing from AVX-512's wider shuffles.
-    pub fn vector() -> Self {
-        let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let best = best.as_avx2().map_or(best, Level::Avx2);
-        Self(best)
-    }
-
-    pub fn scalar() -> Self {
-        Self(Level::fallback())
-    }
-}
-
-/// A lane past its yield force, its strength or a length limit.
+/// A lane past its yield force, its strength or a length limit. The kernel leaves its force off its nodes.
 pub(super) struct Overload {
+    pub batch: usize,
     pub lane: usize,
     /// The spring's part of the force, in N.
     pub elastic: f32,
@@ -41,10 +21,9 @@ pub(super) struct Overload {
     /// Length less rest length, in m.
     pub stretch: f32,
     pub past_length_limit: bool,
+    /// From its first end to its second.
+    pub direction: Vec3,
 }
-
-/// Handles an overload in the batch of the given index. It corrects the lane's `force`.
-pub(super) type OverloadHandler<'a> = &'a mut dyn FnMut(usize, &mut Batch, Option<&mut Curves>, Overload);
 
 pub(crate) struct Nodes<'a> {
     pub motion: &'a [Motion],
@@ -55,7 +34,7 @@ pub(crate) struct Nodes<'a> {
 }
 
 impl Nodes<'_> {
-    pub fn add_force(&mut self, node: usize, force: glam::Vec3) {
+    pub fn add_force(&mut self, node: usize, force: Vec3) {
         self.force[node] = [self.force[node][0] + force.x, self.force[node][1] + force.y];
         if let Some(depth_force) = self.depth_force.get_mut(node) {
             *depth_force += force.z;
@@ -63,77 +42,109 @@ impl Nodes<'_> {
     }
 }
 
-/// Adds every beam's force to its nodes. The last batches are the ones with `curves`.
-pub(super) fn add_forces(
-    kernel: Kernel,
-    batches: &mut [Batch],
-    curves: &mut [Curves],
-    nodes: Nodes,
-    stages: &mut Stages,
-    handler: OverloadHandler,
-) {
+/// Takes each beam's span from the exact positions of the block's nodes. `depth` is empty for a 2D structure.
+pub(super) fn measure_spans(kernel: Kernel, block: &mut Block, position: &[DVec2], depth: &[f64]) {
+    dispatch!(kernel.0, _simd => all_spans(block, position, depth));
+}
+
+#[inline(always)]
+fn all_spans(block: &mut Block, position: &[DVec2], depth: &[f64]) {
+    let mut batches = block.batches.iter_mut();
+    for segment in block.segments {
+        for Batch { ends, span, .. } in batches.by_ref().take(segment.batch_count) {
+            if segment.are_runs {
+                let (from, to) = (run_at(position, ends[0][0]), run_at(position, ends[1][0]));
+                for lane in 0..LANES {
+                    span[0][lane] = (to[lane].x - from[lane].x) as f32;
+                    span[1][lane] = (to[lane].y - from[lane].y) as f32;
+                }
+            } else {
+                for lane in 0..LANES {
+                    let offset = position[ends[1][lane] as usize] - position[ends[0][lane] as usize];
+                    (span[0][lane], span[1][lane]) = offset.as_vec2().into();
+                }
+            }
+            if !depth.is_empty() {
+                for lane in 0..LANES {
+                    span[2][lane] = (depth[ends[1][lane] as usize] - depth[ends[0][lane] as usize]) as f32;
+                }
+            }
+        }
+    }
+}
+
+/// Adds the force of each beam to the block's `nodes`, or lists it in `stages` as overloaded.
+pub(super) fn add_forces(kernel: Kernel, block: &mut Block, nodes: Nodes, stages: &mut Stages) {
     if nodes.depth_motion.is_empty() {
-        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, batches, curves, nodes, stages, handler));
+        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, block, nodes, stages));
     } else {
-        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, batches, curves, nodes, stages, handler));
+        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, block, nodes, stages));
     }
 }
 
 #[inline(always)]
-fn all_batches<S: Simd, const DEEP: bool>(
-    simd: S,
-    batches: &mut [Batch],
-    curves: &mut [Curves],
-    nodes: Nodes,
-    stages: &mut Stages,
-    handler: OverloadHandler,
-) {
+fn all_batches<S: Simd, const DEEP: bool>(simd: S, block: &mut Block, nodes: Nodes, stages: &mut Stages) {
     // With equal lengths, one bounds check serves both the load and the store of a node.
     let count = nodes.motion.len();
     let mut nodes = Nodes { force: &mut nodes.force[..count], ..nodes };
-    let plain_count = batches.len() - curves.len();
-    let Stages { gathered, pulls } = stages;
-    for (block_index, block) in batches.chunks_mut(BLOCK).enumerate() {
-        for (batch, gathered) in block.iter().zip(&mut *gathered) {
-            gather::<S, DEEP>(simd, batch, &nodes, gathered);
-        }
-        for (offset, ((batch, gathered), pulls)) in block.iter_mut().zip(&*gathered).zip(&mut *pulls).enumerate() {
-            let (index, pose) = (block_index * BLOCK + offset, measure::<S, DEEP>(simd, batch, gathered));
-            let force = if let Some(curves) = index.checked_sub(plain_count).map(|index| &mut curves[index]) {
-                let response = curved_law(simd, batch, curves, &pose);
-                settle(simd, index, batch, Some(curves), response, handler)
-            } else {
-                let response = plain_law(simd, batch, &pose);
-                settle(simd, index, batch, None, response, handler)
-            };
-            let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
-            low.combine(high).store_slice(pulls.side.as_flattened_mut());
-            if DEEP {
-                (pose.direction[2] * force).store_array(&mut pulls.depth);
+    let Stages { gathered, pulls, overloads } = stages;
+    let (mut index, mut curves) = (0, block.curves.iter_mut());
+    for segment in block.segments {
+        for group in block.batches[index..index + segment.batch_count].chunks_mut(STAGE_BATCHES) {
+            for (batch, gathered) in group.iter().zip(&mut *gathered) {
+                gather::<S, DEEP>(simd, batch, segment.are_runs, &nodes, gathered);
             }
-        }
-        for (batch, pulls) in block.iter().zip(&*pulls) {
-            scatter::<DEEP>(batch, pulls, &mut nodes);
+            for ((batch, gathered), pulls) in group.iter_mut().zip(&*gathered).zip(&mut *pulls) {
+                let pose = measure::<S, DEEP>(simd, batch, gathered);
+                let force = if segment.are_curved
+                    && let Some(curves) = curves.next()
+                {
+                    let response = curved_law(simd, batch, curves, &pose);
+                    record(simd, index, batch, &pose, response, overloads)
+                } else {
+                    let response = plain_law(simd, batch, &pose);
+                    record(simd, index, batch, &pose, response, overloads)
+                };
+                let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
+                low.combine(high).store_slice(pulls.side.as_flattened_mut());
+                if DEEP {
+                    (pose.direction[2] * force).store_array(&mut pulls.depth);
+                }
+                index += 1;
+            }
+            if segment.are_runs {
+                // The two ends of a run may overlap, and a load would have to wait for a store that it half covers.
+                for (end, sign) in [(0, 1.0), (1, -1.0)] {
+                    for (batch, pulls) in group.iter().zip(&*pulls) {
+                        add_to_run::<S, DEEP>(simd, batch.ends[end][0] as usize, pulls, sign, &mut nodes);
+                    }
+                }
+            } else {
+                for (batch, pulls) in group.iter().zip(&*pulls) {
+                    scatter::<DEEP>(batch, pulls, &mut nodes);
+                }
+            }
         }
     }
 }
 
 /// Batches that go through each stage together. One batch's way from load to store is too long for
 /// the processor to overlap with the next; three short loops keep it busy.
-const BLOCK: usize = 8;
+const STAGE_BATCHES: usize = 16;
 
 /// What one stage hands to the next. It is kept between calls, since clearing it would take time.
 #[derive(Default)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Stages {
-    gathered: [Gathered; BLOCK],
-    pulls: [Pulls; BLOCK],
+    gathered: [Gathered; STAGE_BATCHES],
+    pulls: [Pulls; STAGE_BATCHES],
+    pub overloads: Vec<Overload>,
 }
 
-/// How each beam's second end has moved and is moving, relative to its first.
+/// How each beam's second end has moved and is moving, relative to its first: each part of [`Motion`] and [`DepthMotion`].
 #[derive(Clone, Copy, Default)]
 struct Gathered {
-    side: [Motion; LANES],
+    side: [Lanes; 4],
     depth: [Lanes; 2],
 }
 
@@ -160,18 +171,19 @@ struct Response<S: Simd> {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
-    f32x8::load_array_ref(simd, lanes)
-}
-
-#[inline(always)]
-fn gather<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, nodes: &Nodes, gathered: &mut Gathered) {
-    for lane in 0..LANES {
-        let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
-        let relative = f32x4::load_array_ref(simd, &nodes.motion[b]) - f32x4::load_array_ref(simd, &nodes.motion[a]);
-        relative.store_array(&mut gathered.side[lane]);
-        if DEEP {
-            let (a, b) = (nodes.depth_motion[a], nodes.depth_motion[b]);
+fn gather<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, is_run: bool, nodes: &Nodes, gathered: &mut Gathered) {
+    let [from, to] = &batch.ends;
+    let side = if is_run {
+        load_relative(simd, nodes.motion, from[0], to[0])
+    } else {
+        gather_relative(simd, nodes.motion, from, to)
+    };
+    for (part, lanes) in side.iter().zip(&mut gathered.side) {
+        part.store_array(lanes);
+    }
+    if DEEP {
+        for lane in 0..LANES {
+            let (a, b) = (nodes.depth_motion[from[lane] as usize], nodes.depth_motion[to[lane] as usize]);
             (gathered.depth[0][lane], gathered.depth[1][lane]) = (b[0] - a[0], b[1] - a[1]);
         }
     }
@@ -181,13 +193,11 @@ fn gather<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, nodes: &Nodes, gath
 fn measure<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, gathered: &Gathered) -> Pose<S> {
     /// m. A beam with no length has no direction, and so no force.
     const SHORTEST: f32 = 1e-12;
-    let halves = gathered.side.as_flattened().as_chunks::<16>().0;
-    let (low, high) = (simd.load_four_interleaved_f32x4(&halves[0]), simd.load_four_interleaved_f32x4(&halves[1]));
-    let x = load(simd, &batch.span[0]) + low[0].combine(high[0]);
-    let y = load(simd, &batch.span[1]) + low[1].combine(high[1]);
+    let x = load(simd, &batch.span[0]) + load(simd, &gathered.side[0]);
+    let y = load(simd, &batch.span[1]) + load(simd, &gathered.side[1]);
     let mut z = f32x8::splat(simd, 0.0);
     let mut square = x * x + y * y;
-    let mut closing = x * low[2].combine(high[2]) + y * low[3].combine(high[3]);
+    let mut closing = x * load(simd, &gathered.side[2]) + y * load(simd, &gathered.side[3]);
     if DEEP {
         z = load(simd, &batch.span[2]) + load(simd, &gathered.depth[0]);
         square += z * z;
@@ -205,12 +215,6 @@ fn plain_law<S: Simd>(simd: S, batch: &Batch, pose: &Pose<S>) -> Response<S> {
     let elastic = stiffness * stretch;
     let total = elastic + load(simd, &batch.damp) * pose.rate;
     Response { stretch, elastic, stiffness, total, past_length_limit: mask32x8::splat(simd, false) }
-}
-
-/// Unlike `min` and `max`, this treats the sign of zero alike on every processor.
-#[inline(always)]
-fn within<S: Simd>(value: f32x8<S>, least: f32x8<S>, most: f32x8<S>) -> f32x8<S> {
-    value.simd_lt(least).select(least, value.simd_gt(most).select(most, value))
 }
 
 #[inline(always)]
@@ -248,44 +252,69 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     }
 }
 
-/// Stores and returns the forces, after letting the handler yield or break the lanes that ask for it.
+/// Stores the lanes' lengths and forces, and returns the forces of those that are not overloaded.
 #[inline(always)]
-fn settle<S: Simd>(
+fn record<S: Simd>(
     simd: S,
     index: usize,
     batch: &mut Batch,
-    mut curves: Option<&mut Curves>,
+    pose: &Pose<S>,
     response: Response<S>,
-    handler: OverloadHandler,
+    overloads: &mut Vec<Overload>,
 ) -> f32x8<S> {
     let mut force = response.total;
     force.store_array(&mut batch.force);
+    pose.length.store_array(&mut batch.length);
     let overloaded = response.elastic.abs().simd_gt(load(simd, &batch.yield_force))
         | response.total.abs().simd_gt(load(simd, &batch.strength))
         | response.past_length_limit;
     if overloaded.any_true() {
         std::hint::cold_path();
-        let (elastic, stiffness, stretch) =
-            (response.elastic.to_array(), response.stiffness.to_array(), response.stretch.to_array());
-        let (mut lanes, too_far) = (overloaded.to_bitmask(), response.past_length_limit.to_bitmask());
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            lanes &= lanes - 1;
-            let past_length_limit = too_far >> lane & 1 == 1;
-            let overload = Overload {
-                lane,
-                elastic: elastic[lane],
-                stiffness: stiffness[lane],
-                stretch: stretch[lane],
-                past_length_limit,
-            };
-            handler(index, batch, curves.as_deref_mut(), overload);
-        }
-        force = load(simd, &batch.force);
+        let [x, y, z] = pose.direction;
+        list_overloads(
+            index,
+            [overloaded.to_bitmask(), response.past_length_limit.to_bitmask()],
+            [response.elastic.to_array(), response.stiffness.to_array(), response.stretch.to_array()],
+            [x.to_array(), y.to_array(), z.to_array()],
+            overloads,
+        );
+        force = overloaded.select(f32x8::splat(simd, 0.0), force);
     }
     // Neither is ever a negative zero, so every processor agrees on the greater.
     force.abs().max(load(simd, &batch.peak)).store_array(&mut batch.peak);
     force
+}
+
+#[cold]
+fn list_overloads(
+    batch: usize,
+    [overloaded, too_far]: [u64; 2],
+    [elastic, stiffness, stretch]: [Lanes; 3],
+    direction: [Lanes; 3],
+    overloads: &mut Vec<Overload>,
+) {
+    overloads.extend((0..LANES).filter(|lane| overloaded >> lane & 1 == 1).map(|lane| Overload {
+        batch,
+        lane,
+        elastic: elastic[lane],
+        stiffness: stiffness[lane],
+        stretch: stretch[lane],
+        past_length_limit: too_far >> lane & 1 == 1,
+        direction: direction.map(|axis| axis[lane]).into(),
+    }));
+}
+
+#[inline(always)]
+fn add_to_run<S: Simd, const DEEP: bool>(simd: S, first: usize, pulls: &Pulls, sign: f32, nodes: &mut Nodes) {
+    let sums = nodes.force[first..first + LANES].as_flattened_mut().as_chunks_mut::<LANES>().0;
+    for (sum, pull) in sums.iter_mut().zip(pulls.side.as_flattened().as_chunks::<LANES>().0) {
+        (load(simd, sum) + load(simd, pull) * sign).store_array(sum);
+    }
+    if DEEP {
+        for (sum, pull) in nodes.depth_force[first..first + LANES].iter_mut().zip(pulls.depth) {
+            *sum += pull * sign;
+        }
+    }
 }
 
 #[inline(always)]

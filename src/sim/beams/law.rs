@@ -1,10 +1,14 @@
 //! A structure's beams: where each lives in the batches, and how it yields and breaks.
 
-use super::batch::{Batch, Curves, LANES};
-use super::kernel::{self, Kernel, Nodes, Overload, Stages};
+use super::batch::{Batch, Curves};
+use super::block::{Block, Place, lay_out};
+use super::force_sums::BlockSums;
+use super::kernel::{self, Nodes, Overload};
 use super::l_beams::LBeam;
+use super::stepping::Substep;
 use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef, stability};
-use glam::DVec2;
+use crate::sim::simd::LANES;
+use glam::{DVec2, Vec3};
 use std::sync::Arc;
 
 /// What has happened to a beam. Its rest length is `spawn_length + driven + bent + set`.
@@ -51,53 +55,37 @@ pub(crate) struct BeamReading {
 }
 
 struct Layout {
-    slot_of_beam: Vec<u32>,
-    beam_in_slot: Vec<u32>,
+    places: Vec<Place>,
     gas_beams: Vec<usize>,
     filtered_beams: Vec<usize>,
 }
 
 #[derive(Clone)]
 pub(super) struct Beams {
-    batches: Vec<Batch>,
-    curves: Vec<Curves>,
+    pub blocks: Vec<Block>,
     layout: Arc<Layout>,
     l_beams: Vec<LBeam>,
     pub history: Vec<History>,
     /// Broken since the structure last looked.
     pub newly_broken: Vec<usize>,
-    pub newly_yielded: bool,
+    /// m of plastic travel of all its beams since then.
+    pub new_travel: f32,
     /// Those that have yielded for the first time since the world last looked.
     pub first_yields: Vec<usize>,
 }
 
 impl Beams {
     pub fn new(def: &StructureDef, history: Vec<History>) -> Self {
-        let (curved, plain): (Vec<usize>, Vec<usize>) =
-            (0..def.beams.len()).partition(|&beam| Curves::needed_by(&def.beams[beam]));
-        let batch_count = plain.len().div_ceil(LANES) + curved.len().div_ceil(LANES);
         let of_kind =
-            |wanted: fn(&BeamDef) -> bool| curved.iter().copied().filter(|&beam| wanted(&def.beams[beam])).collect();
-        let mut layout = Layout {
-            slot_of_beam: vec![0; def.beams.len()],
-            beam_in_slot: vec![0; batch_count * LANES],
+            |wanted: fn(&BeamDef) -> bool| (0..def.beams.len()).filter(|&beam| wanted(&def.beams[beam])).collect();
+        let (blocks, places) = lay_out(def, |beam| history[beam].spawn_length);
+        let layout = Layout {
+            places,
             gas_beams: of_kind(|beam| matches!(beam.kind, BeamKind::Pressured(_))),
             filtered_beams: of_kind(|beam| beam.damp_cutoff > 0.0),
         };
-        // Neighbours in a file share nodes. Dealt out across batches, their sums do not wait on each other.
-        for (group, first_batch) in [(&plain, 0), (&curved, plain.len().div_ceil(LANES))] {
-            let count = group.len().div_ceil(LANES);
-            for (order, &beam) in group.iter().enumerate() {
-                let slot = (first_batch + order % count) * LANES + order / count;
-                layout.slot_of_beam[beam] = slot as u32;
-                layout.beam_in_slot[slot] = beam as u32;
-            }
-        }
-        let mut unused = Curves::default();
-        (0..LANES).for_each(|lane| unused.set_plain(lane, 0.0));
         let mut beams = Self {
-            batches: vec![Batch::EMPTY; batch_count],
-            curves: vec![unused; curved.len().div_ceil(LANES)],
+            blocks,
             layout: Arc::new(layout),
             l_beams: def
                 .beams
@@ -107,7 +95,7 @@ impl Beams {
                 .collect(),
             history,
             newly_broken: Vec::new(),
-            newly_yielded: false,
+            new_travel: 0.0,
             first_yields: Vec::new(),
         };
         def.beams.iter().enumerate().for_each(|(index, beam)| beams.write_lane(index, beam));
@@ -133,20 +121,19 @@ impl Beams {
     }
 
     fn lane(&self, beam: usize) -> (&Batch, usize) {
-        let slot = self.layout.slot_of_beam[beam] as usize;
-        (&self.batches[slot / LANES], slot % LANES)
+        let Place { block, batch, lane } = self.layout.places[beam];
+        (&self.blocks[usize::from(block)].batches[batch as usize], usize::from(lane) % LANES)
     }
 
     fn lane_mut(&mut self, beam: usize) -> (&mut Batch, Option<&mut Curves>, usize) {
-        let slot = self.layout.slot_of_beam[beam] as usize;
-        let curves = (slot / LANES + self.curves.len()).checked_sub(self.batches.len());
-        (&mut self.batches[slot / LANES], curves.map(|index| &mut self.curves[index]), slot % LANES)
+        let Place { block, batch, lane } = self.layout.places[beam];
+        let (batch, curves) = self.blocks[usize::from(block)].batch_mut(batch as usize);
+        (batch, curves, usize::from(lane) % LANES)
     }
 
     fn write_lane(&mut self, index: usize, beam: &BeamDef) {
         let history = self.history[index];
         let (batch, curves, lane) = self.lane_mut(index);
-        (batch.ends[0][lane], batch.ends[1][lane]) = beam.nodes.into();
         batch.rest[lane] = history.rest_length();
         if !history.broken {
             (batch.spring[lane], batch.damp[lane]) = (beam.spring, beam.damp);
@@ -173,9 +160,31 @@ impl Beams {
 
     /// Each whole beam, with its force in N.
     pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
-        let whole =
-            self.layout.slot_of_beam.iter().zip(&self.history).enumerate().filter(|(_, (_, history))| !history.broken);
-        whole.map(|(beam, (&slot, _))| (beam, self.batches[slot as usize / LANES].force[slot as usize % LANES]))
+        (0..self.history.len()).filter(|&beam| !self.history[beam].broken).map(|beam| {
+            let (batch, lane) = self.lane(beam);
+            (beam, batch.force[lane])
+        })
+    }
+
+    /// The whole beams that were over so many times their spawn length in the latest substep, in order.
+    pub fn stretched_past(&self, ratio: f32) -> Vec<usize> {
+        let mut found = Vec::new();
+        for block in &self.blocks {
+            for ((batch, beams), spawn_lengths) in block.batches.iter().zip(&*block.beams).zip(&*block.spawn_lengths) {
+                let is_past = |lane: usize| batch.length[lane] > ratio * spawn_lengths[lane];
+                if (0..LANES).fold(false, |any, lane| any | is_past(lane)) {
+                    found.extend((0..LANES).filter(|&lane| is_past(lane)).map(|lane| beams[lane] as usize));
+                }
+            }
+        }
+        found.retain(|&beam| !self.history[beam].broken);
+        found.sort_unstable();
+        found
+    }
+
+    /// Bytes of its batches.
+    pub fn footprint(&self) -> usize {
+        self.blocks.iter().map(|block| size_of_val(&block.batches[..]) + size_of_val(&block.curves[..])).sum()
     }
 
     pub fn set_driven(&mut self, beam: usize, driven: f32) {
@@ -197,15 +206,17 @@ impl Beams {
 
     /// Records a force from outside the kernel, and yields under it. Returns whether it is past breaking.
     pub fn bear(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
-        let slot = self.layout.slot_of_beam[beam] as usize;
-        let (batch, lane) = (&mut self.batches[slot / LANES], slot % LANES);
+        let Place { block, batch: index, lane } = self.layout.places[beam];
+        let (batch, lane) = (&mut self.blocks[usize::from(block)].batches[index as usize], usize::from(lane));
         (batch.force[lane], batch.peak[lane]) = (force, batch.peak[lane].max(force.abs()));
         let overload = Overload {
+            batch: index as usize,
             lane,
             elastic: force,
             stiffness: def.spring,
             stretch: force / def.spring,
             past_length_limit: false,
+            direction: Vec3::ZERO,
         };
         flow(def, &mut self.history[beam], batch, &overload);
         batch.force[lane].abs() > def.strength
@@ -221,17 +232,12 @@ impl Beams {
 
     /// Takes each beam's span from the nodes' exact positions, so that the substeps can work on
     /// small displacements alone. That is why distance from the origin costs no precision.
-    pub fn begin_tick(&mut self, def: &StructureDef, position: &[DVec2], depth: &[f64], h: f32) {
-        for batch in &mut self.batches {
-            for lane in 0..LANES {
-                let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
-                (batch.span[0][lane], batch.span[1][lane]) = (position[b] - position[a]).as_vec2().into();
-            }
-            for lane in (0..LANES).take_while(|_| def.has_depth) {
-                batch.span[2][lane] =
-                    (depth[batch.ends[1][lane] as usize] - depth[batch.ends[0][lane] as usize]) as f32;
-            }
-        }
+    pub fn begin_tick(&mut self, def: &StructureDef, position: &[DVec2], depth: &[f64], substep: Substep) {
+        let Substep { kernel, threads, h, .. } = substep;
+        threads.for_each(&mut self.blocks, |_, block| {
+            let nodes = block.nodes.clone();
+            kernel::measure_spans(kernel, block, &position[nodes.clone()], depth.get(nodes).unwrap_or_default());
+        });
         self.l_beams.iter_mut().for_each(|l_beam| l_beam.begin_tick(position, depth));
         for order in 0..self.layout.filtered_beams.len() {
             let beam = self.layout.filtered_beams[order];
@@ -241,29 +247,42 @@ impl Beams {
         }
     }
 
-    pub fn add_forces(&mut self, kernel: Kernel, def: &StructureDef, mut nodes: Nodes, stages: &mut Stages) {
+    pub fn add_forces(&mut self, substep: Substep, def: &StructureDef, mut nodes: Nodes, sums: &mut BlockSums) {
         self.update_gas(def, &nodes);
         self.update_corners(&nodes);
-        let Self { batches, curves, layout, history, newly_broken, newly_yielded, first_yields, .. } = self;
-        let lent = Nodes { force: &mut *nodes.force, depth_force: &mut *nodes.depth_force, ..nodes };
-        kernel::add_forces(kernel, batches, curves, lent, stages, &mut |index, batch, curves, overload| {
-            let beam = layout.beam_in_slot[index * LANES + overload.lane] as usize;
-            let (history, lane) = (&mut history[beam], overload.lane);
-            let was_pristine = history.travel == 0.0;
-            *newly_yielded |= flow(&def.beams[beam], history, batch, &overload);
-            first_yields.extend((was_pristine && history.travel > 0.0).then_some(beam));
-            if overload.past_length_limit || batch.force[lane].abs() > batch.strength[lane] {
-                batch.peak[lane] = batch.peak[lane].max(batch.force[lane].abs());
-                let elastic = overload.elastic.abs().min(batch.yield_force[lane]);
-                history.absorbed += elastic * elastic / (2.0 * overload.stiffness).max(f32::MIN_POSITIVE);
-                switch_off(batch, curves, lane);
-                history.broken = true;
-                newly_broken.push(beam);
+        sums.add_forces(substep, &mut self.blocks, &mut nodes);
+        for (block, overloads) in sums.overloads().enumerate().take(self.blocks.len()) {
+            for overload in overloads.drain(..) {
+                self.yield_or_break(def, block, &overload, &mut nodes);
             }
-        });
+        }
         for l_beam in &self.l_beams {
             let (batch, lane) = self.lane(l_beam.beam);
             l_beam.add_forces(batch.force[lane], &mut nodes);
+        }
+    }
+
+    /// Adds the force that is left afterwards to its nodes.
+    fn yield_or_break(&mut self, def: &StructureDef, block: usize, overload: &Overload, nodes: &mut Nodes) {
+        let (block, lane) = (&mut self.blocks[block], overload.lane);
+        let (beam, first_node) = (block.beams[overload.batch][lane] as usize, block.nodes.start);
+        let ((batch, curves), history) = (block.batch_mut(overload.batch), &mut self.history[beam]);
+        let was_pristine = history.travel == 0.0;
+        self.new_travel += flow(&def.beams[beam], history, batch, overload);
+        if was_pristine && history.travel > 0.0 {
+            self.first_yields.push(beam);
+        }
+        let force = batch.force[lane];
+        batch.peak[lane] = batch.peak[lane].max(force.abs());
+        if overload.past_length_limit || force.abs() > batch.strength[lane] {
+            let elastic = overload.elastic.abs().min(batch.yield_force[lane]);
+            history.absorbed += elastic * elastic / (2.0 * overload.stiffness).max(f32::MIN_POSITIVE);
+            switch_off(batch, curves, lane);
+            history.broken = true;
+            self.newly_broken.push(beam);
+        } else {
+            nodes.add_force(first_node + batch.ends[0][lane] as usize, overload.direction * force);
+            nodes.add_force(first_node + batch.ends[1][lane] as usize, -overload.direction * force);
         }
     }
 
@@ -287,11 +306,13 @@ impl Beams {
             let (BeamKind::Pressured(gas), false) = (&def.beams[beam].kind, self.history[beam].broken) else {
                 continue;
             };
+            // A lane runs from the lower of its nodes.
             let [a, b] = def.beams[beam].ends();
+            let [a, b] = [a.min(b), a.max(b)];
             let depth = |node: usize| nodes.depth_motion.get(node).map_or(0.0, |motion| motion[0]);
-            let shift = |node: usize| glam::Vec3::new(nodes.motion[node][0], nodes.motion[node][1], depth(node));
+            let shift = |node: usize| Vec3::new(nodes.motion[node][0], nodes.motion[node][1], depth(node));
             if let (batch, Some(curves), lane) = self.lane_mut(beam) {
-                let length = (glam::Vec3::from(batch.span.map(|axis| axis[lane])) + shift(b) - shift(a)).length();
+                let length = (Vec3::from(batch.span.map(|axis| axis[lane])) + shift(b) - shift(a)).length();
                 curves.extra_force[lane] = (ATMOSPHERE - gas.pressure_at(length, batch.rest[lane])) * gas.area;
             }
         }
@@ -307,12 +328,12 @@ fn switch_off(batch: &mut Batch, curves: Option<&mut Curves>, lane: usize) {
 }
 
 /// Moves the rest length until the spring's force is back at the yield force, which rises as it
-/// goes. Returns whether it moved.
-fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Overload) -> bool {
+/// goes. Returns the m that it moved.
+fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Overload) -> f32 {
     let &Overload { lane, elastic, stiffness, stretch, .. } = overload;
     let excess = elastic.abs() - batch.yield_force[lane];
     if excess <= 0.0 || stiffness <= 0.0 {
-        return false;
+        return 0.0;
     }
     let hardening = beam.deform * beam.hardening / history.spawn_length.max(1e-6);
     let wanted = (excess / (stiffness + hardening)).max((elastic.abs() - beam.yield_cap) / stiffness);
@@ -321,7 +342,7 @@ fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Ove
     // A curve that has gone nearly flat would ask for more travel than there is stretch.
     let travel = wanted.min(room).min(stretch.abs());
     if travel <= 0.0 {
-        return false;
+        return 0.0;
     }
     history.set += travel.copysign(elastic);
     history.travel += travel;
@@ -329,5 +350,5 @@ fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Ove
     let before = std::mem::replace(&mut batch.yield_force[lane], beam.yield_force(history.strain()));
     history.absorbed += before.midpoint(batch.yield_force[lane]) * travel;
     batch.force[lane] -= (stiffness * travel).copysign(elastic);
-    true
+    travel
 }

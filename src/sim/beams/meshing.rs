@@ -4,7 +4,7 @@ use super::Structure;
 use super::surface::THIN;
 use crate::defs::{ShapeType, WheelDef};
 use crate::geom::{DisjointSets, Rect, SweepList, triangle_contains};
-use crate::sim::collision_mesh::{AreaLimit, Attachment, CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
+use crate::sim::collision_mesh::{AreaBatch, AreaLimit, Attachment, CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -19,11 +19,23 @@ pub(super) struct MeshCache {
     mesh: Arc<CollisionMesh>,
     /// The age of the structure, in ticks, from which it is out of date.
     expires: u64,
+    /// m of plastic travel of all the beams since it was built.
+    travel: f32,
 }
 
 impl MeshCache {
     /// Ticks. Even an undamaged structure can fold, but not quickly.
     const LIFE: u64 = 125;
+
+    /// m. Less yielding than this hardly changes which beams are outermost.
+    const MAX_TRAVEL: f32 = 0.03;
+
+    pub fn note_yield(&mut self, travel: f32) {
+        self.travel += travel;
+        if self.travel > Self::MAX_TRAVEL {
+            self.expire_by(0);
+        }
+    }
 
     pub fn expire_by(&mut self, age: u64) {
         self.expires = self.expires.min(age);
@@ -52,19 +64,19 @@ impl Structure {
         if self.age >= self.mesh.expires {
             self.check_stubs();
             let expires = if self.tissue.is_some() { u64::MAX } else { self.age + MeshCache::LIFE };
-            self.mesh = MeshCache { mesh: Arc::new(self.build_mesh()), expires };
+            self.mesh = MeshCache { mesh: Arc::new(self.build_mesh()), expires, travel: 0.0 };
         }
         self.mesh.mesh.clone()
     }
 
-    /// Bytes of its latest collision mesh.
-    pub fn mesh_footprint(&self) -> usize {
-        self.mesh.mesh.footprint()
+    /// Bytes of its latest collision mesh, and of the batches of its beams.
+    pub fn layout_footprint(&self) -> usize {
+        self.mesh.mesh.footprint() + self.beams.footprint()
     }
 
     fn build_mesh(&self) -> CollisionMesh {
         let mut draft = Draft::new(self);
-        let area_limits = self.area_limits(&draft.triangles);
+        let area_batches = self.area_batches(&draft.triangles);
         draft.add_wheels();
         draft.add_stubs();
         if self.tissue.is_some() {
@@ -72,10 +84,10 @@ impl Structure {
         } else {
             draft.drop_buried_sides();
         }
-        CollisionMesh { area_limits, depth_ranges: self.depth_ranges(), ..draft.into_mesh() }
+        CollisionMesh { area_batches, depth_ranges: self.depth_ranges(), ..draft.into_mesh() }
     }
 
-    fn area_limits(&self, triangles: &[[usize; 3]]) -> Vec<AreaLimit> {
+    fn area_batches(&self, triangles: &[[usize; 3]]) -> Vec<AreaBatch> {
         /// Height over base under which a triangle has no clear inside.
         const SLIVER: f64 = 0.04;
         let share = match &self.tissue {
@@ -92,7 +104,7 @@ impl Structure {
             (counts && 2.0 * area.abs() > SLIVER * longest)
                 .then_some(AreaLimit { nodes, least_area: (share * area.abs()) as f32 })
         };
-        triangles.iter().filter_map(limit).collect()
+        AreaBatch::pack(triangles.iter().filter_map(limit))
     }
 
     /// A node stands for the whole width of the beams that run from it straight into the picture.

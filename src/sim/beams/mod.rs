@@ -1,10 +1,12 @@
 //! Node/beam structures, stepped explicitly at BeamNG's rate or faster.
 
 mod batch;
+mod block;
 mod bulk;
 mod cuts;
 mod driving;
 mod easing;
+mod force_sums;
 mod graph;
 mod hull;
 mod kernel;
@@ -21,7 +23,8 @@ mod tumbling;
 
 pub(crate) use bulk::Bulk;
 pub(crate) use cuts::BeamCut;
-pub(crate) use kernel::{Kernel, Motion, Nodes};
+pub(crate) use force_sums::ForceSums;
+pub(crate) use kernel::Nodes;
 pub(crate) use law::BeamReading;
-pub(crate) use stepping::{ForceSums, RUNAWAY, Substep};
+pub(crate) use stepping::{RUNAWAY, Substep};
 pub(crate) use structure::{Activity, Structure};

@@ -24,11 +24,20 @@ impl Structure {
 
     /// Call when nodes have moved.
     pub fn update_bounds(&mut self) {
+        self.set_bounds(Rect::around(self.position.iter().copied()));
+    }
+
+    /// The same, given the bounds of the nodes themselves.
+    pub(super) fn set_bounds(&mut self, of_nodes: Rect) {
         let margin = self.padding().max(self.stubs.longest());
         self.piece_bounds.clear();
         self.piece_bounds.resize(self.piece_count, Rect::EMPTY);
-        for (&piece, &place) in self.piece_of.iter().zip(&self.position) {
-            self.piece_bounds[piece as usize].include(place);
+        if let [bounds] = &mut self.piece_bounds[..] {
+            *bounds = of_nodes;
+        } else {
+            for (&piece, &place) in self.piece_of.iter().zip(&self.position) {
+                self.piece_bounds[piece as usize].include(place);
+            }
         }
         // A face may span fixed nodes that no beam joins.
         for (face, _) in self.def.hull.faces.iter().zip(&self.whole_faces).filter(|(_, whole)| **whole) {

@@ -4,7 +4,7 @@
 //! alone, so links that work across a vehicle still move.
 
 use super::Structure;
-use super::kernel::Motion;
+use crate::sim::simd::Motion;
 use glam::{DMat3, DVec3};
 
 /// Mass-weighted sums over a piece, about the structure's middle.

@@ -1,11 +1,15 @@
 //! A structure's share of a tick. The caller owns the nodes' [`Motion`] meanwhile, and solves
 //! contacts between each change of velocity and the move that follows it.
 
-use super::kernel::{Kernel, Motion, Nodes, Stages};
+use super::force_sums::ForceSums;
+use super::kernel::{DepthMotion, Nodes};
 use super::{Activity, Structure};
 use crate::defs::{JointType, TICK, stability};
+use crate::geom::Rect;
+use crate::sim::simd::{Kernel, Motion};
+use crate::sim::threads::{NODES_PER_CHUNK, Threads};
 use crate::sim::vehicle::LiveNodes;
-use glam::Vec2;
+use glam::{DVec2, Vec2, Vec4};
 
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
 pub(crate) const RUNAWAY: f32 = 2_000.0;
@@ -22,19 +26,12 @@ pub(super) struct Ramp {
 #[derive(Clone, Copy)]
 pub(crate) struct Substep {
     pub kernel: Kernel,
+    pub threads: Threads,
     pub gravity: Vec2,
     /// s.
     pub h: f32,
     /// Share of the tick that is over when this substep ends.
     pub progress: f32,
-}
-
-/// Sums of force on nodes. They are zero between substeps.
-#[derive(Default)]
-pub(crate) struct ForceSums {
-    side: Vec<[f32; 2]>,
-    depth: Vec<f32>,
-    stages: Stages,
 }
 
 impl Structure {
@@ -69,23 +66,21 @@ impl Structure {
         self.position.len() * if self.def.is_jointed() { 2 } else { 1 }
     }
 
-    /// Of mass or of inertia, for each of those. Call after `begin_tick`.
-    pub fn inverse_masses(&self) -> impl Iterator<Item = &f32> {
-        self.inverse_mass.iter().chain(self.tissue.iter().flat_map(|tissue| &tissue.inverse_inertia))
-    }
-
-    fn has_pins(&self) -> bool {
+    pub(super) fn has_pins(&self) -> bool {
         self.def.tissue.as_ref().is_some_and(|tissue| tissue.settings.joint_type == JointType::Pin)
     }
 
-    pub fn begin_tick(&mut self, h: f32, motion: &mut Vec<Motion>, sums: &mut ForceSums) {
+    /// Its [`Motion`] as a tick begins. Call after `begin_tick`.
+    pub fn extend_motion(&self, motion: &mut Vec<Motion>) {
         motion.extend(self.velocity.iter().map(|velocity| [0.0, 0.0, velocity.x, velocity.y]));
-        if sums.side.len() < self.position.len() {
-            sums.side.resize(self.position.len(), [0.0; 2]);
-            sums.depth.resize(self.position.len(), 0.0);
+        if let Some(tissue) = self.tissue.as_ref().filter(|_| self.def.is_jointed()) {
+            motion.extend(tissue.spin.iter().map(|&spin| [0.0, 0.0, spin, 0.0]));
         }
+    }
+
+    pub fn begin_tick(&mut self, substep: Substep) {
         if let Some(mut tissue) = self.tissue.take_if(|tissue| tissue.def.settings.is_jointed()) {
-            tissue.begin_turning(self, motion);
+            tissue.begin_turning(self);
             self.tissue = Some(tissue);
         }
         if self.has_pins() {
@@ -93,7 +88,7 @@ impl Structure {
             pins.begin_tick(self);
             self.pins = pins;
         } else {
-            self.beams.begin_tick(&self.def, &self.position, &self.depth, h);
+            self.beams.begin_tick(&self.def, &self.position, &self.depth, substep);
         }
         self.resist_tumbling();
         self.fly();
@@ -111,19 +106,19 @@ impl Structure {
     /// Changes the nodes' velocities by one substep of force. It also moves them along z, where
     /// no contact acts.
     pub fn accelerate(&mut self, substep: Substep, motion: &mut [Motion], sums: &mut ForceSums) {
-        let Substep { kernel, gravity, h, progress } = substep;
+        let Substep { threads, gravity, h, progress, .. } = substep;
         for ramp in &self.ramps {
             self.beams.set_driven(ramp.beam, ramp.from + (ramp.to - ramp.from) * progress);
         }
         let (motion, angles) = motion.split_at_mut(self.position.len());
-        let (force, depth_force) = (&mut sums.side[..motion.len()], &mut sums.depth[..self.depth.len()]);
+        let (force, depth_force, block_sums) = sums.for_nodes(motion.len(), self.depth.len());
         if self.has_pins()
             && let Some(tissue) = &self.tissue
         {
             self.pins.add_forces(tissue, motion, angles, force, h);
         } else {
             let nodes = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
-            self.beams.add_forces(kernel, &self.def, nodes, &mut sums.stages);
+            self.beams.add_forces(substep, &self.def, nodes, block_sums);
         }
         let now = Nodes { motion, force, depth_motion: &self.depth_motion, depth_force };
         let mut nodes = LiveNodes { start: &self.position, start_depth: &self.depth, now, handedness: self.handedness };
@@ -131,14 +126,22 @@ impl Structure {
         if !self.beams.newly_broken.is_empty() {
             self.spread_breaks();
         }
-        for ((node, force), &inverse_mass) in motion.iter_mut().zip(force).zip(&self.inverse_mass) {
-            let force = Vec2::from(std::mem::take(force));
-            let change = if inverse_mass > 0.0 { (force * inverse_mass + gravity) * h } else { Vec2::ZERO };
-            (node[2], node[3]) = (node[2] + change.x, node[3] + change.y);
-        }
-        for (node, pull) in motion.iter_mut().zip(&self.pull) {
-            (node[2], node[3]) = (node[2] + pull.x * h, node[3] + pull.y * h);
-        }
+        let blocks = if self.has_pins() { &[] } else { &self.beams.blocks[..] };
+        threads.for_each_chunk(motion, force, |first, motion, force| {
+            block_sums.collect(blocks, first, force);
+            let inverse_mass = &self.inverse_mass[first..];
+            for ((node, force), &inverse_mass) in motion.iter_mut().zip(force).zip(inverse_mass) {
+                let [x, y] = std::mem::take(force);
+                let change = (Vec4::new(0.0, 0.0, x, y) * inverse_mass + Vec4::new(0.0, 0.0, gravity.x, gravity.y)) * h;
+                if inverse_mass > 0.0 {
+                    *node = (Vec4::from(*node) + change).into();
+                }
+            }
+            for (node, pull) in motion.iter_mut().zip(self.pull.get(first..).unwrap_or_default()) {
+                *node = (Vec4::from(*node) + Vec4::new(0.0, 0.0, pull.x, pull.y) * h).into();
+            }
+        });
+        block_sums.collect_depth(blocks, depth_force);
         for ((node, force), inverse_mass) in self.depth_motion.iter_mut().zip(depth_force).zip(&self.inverse_mass) {
             node[1] += std::mem::take(force) * inverse_mass * h;
             node[0] += node[1] * h;
@@ -150,25 +153,27 @@ impl Structure {
     }
 
     /// Takes back the nodes' motion, or freezes where it stood if that has run away.
-    pub fn end_tick(&mut self, motion: &mut [Motion], substeps: u32) {
+    pub fn end_tick(&mut self, motion: &mut [Motion], substeps: u32, threads: Threads) {
         let (motion, angles) = motion.split_at_mut(self.position.len());
         self.pull.clear();
         self.age += 1;
         if std::mem::take(&mut self.machinery.slide_let_go) || !self.recent_breaks.is_empty() {
             self.find_pieces();
         }
-        if std::mem::take(&mut self.beams.newly_yielded) && self.tissue.is_none() {
-            self.is_damaged = true;
-            self.check_self_collision();
+        let travel = std::mem::take(&mut self.beams.new_travel);
+        if travel > 0.0 && self.tissue.is_none() {
+            self.mesh.note_yield(travel);
+            if !std::mem::replace(&mut self.is_damaged, true) {
+                self.check_self_collision();
+            }
         }
-        if let Some(node) = self.runaway_node(motion) {
+        if let Some(node) = self.runaway_node(motion, threads) {
             // By now the shaking may have spread, so the analysis knows better where it began.
             let node = stability::unstable_nodes(&self.def, substeps).first().copied().unwrap_or(node);
             self.beams.forget_runaway(&self.def);
             return self.halt(Activity::Frozen { node });
         }
         if let Some(mut tissue) = self.tissue.take() {
-            tissue.is_crushed = false;
             tissue.end_turning(angles);
             let mut pins = std::mem::take(&mut self.pins);
             pins.end_tick(self, &mut tissue);
@@ -180,25 +185,85 @@ impl Structure {
                 *depth += f64::from(std::mem::take(&mut motion[0]));
             }
         }
-        let mut top_speed_squared = 0.0_f32;
-        for (((position, velocity), last_move), node) in
-            self.position.iter_mut().zip(&mut self.velocity).zip(&mut self.last_move).zip(motion)
-        {
-            (*last_move, *velocity) = (Vec2::new(node[0], node[1]), Vec2::new(node[2], node[3]));
-            *position += last_move.as_dvec2();
-            top_speed_squared = top_speed_squared.max(velocity.length_squared());
-        }
-        self.top_speed = top_speed_squared.sqrt();
-        self.feel_deceleration();
-        self.update_bounds();
+        self.take_motion(motion, threads);
     }
 
-    fn runaway_node(&self, motion: &[Motion]) -> Option<usize> {
-        // Written so that NaN counts as running away.
-        let sane = |(node, before): (&Motion, &Vec2)| {
-            (Vec2::new(node[2], node[3]) - *before).length_squared() < RUNAWAY * RUNAWAY
-        };
-        let in_side_view = motion.iter().zip(&self.velocity).position(|pair| !sane(pair));
-        in_side_view.or_else(|| self.depth_motion.iter().position(|node| !(-RUNAWAY..RUNAWAY).contains(&node[1])))
+    fn take_motion(&mut self, motion: &[Motion], threads: Threads) {
+        let nodes =
+            NodeStates { position: &mut self.position, velocity: &mut self.velocity, last_move: &mut self.last_move };
+        let totals = nodes.take_motion(motion, &self.mass, threads);
+        self.top_speed = totals.top_speed_squared.sqrt();
+        self.accelerometer.observe(totals.momentum / totals.mass.max(f64::MIN_POSITIVE));
+        self.set_bounds(totals.bounds);
+    }
+
+    fn runaway_node(&self, motion: &[Motion], threads: Threads) -> Option<usize> {
+        let is_beyond = |node: &DepthMotion| !(-RUNAWAY..RUNAWAY).contains(&node[1]);
+        first_runaway(motion, &self.velocity, threads).or_else(|| self.depth_motion.iter().position(is_beyond))
+    }
+}
+
+/// By halves. Like the next pass, it is split the same way with threads and without.
+fn first_runaway(motion: &[Motion], before: &[Vec2], threads: Threads) -> Option<usize> {
+    if motion.len() > NODES_PER_CHUNK {
+        let half = motion.len() / 2;
+        let [low, high] = threads.join(
+            || first_runaway(&motion[..half], &before[..half], threads),
+            || first_runaway(&motion[half..], &before[half..], threads),
+        );
+        return low.or(high.map(|node| half + node));
+    }
+    // Written so that NaN counts as running away.
+    let is_sane =
+        |(node, before): (&Motion, &Vec2)| (Vec2::new(node[2], node[3]) - *before).length_squared() < RUNAWAY * RUNAWAY;
+    motion.iter().zip(before).position(|pair| !is_sane(pair))
+}
+
+struct NodeStates<'a> {
+    position: &'a mut [DVec2],
+    velocity: &'a mut [Vec2],
+    last_move: &'a mut [Vec2],
+}
+
+/// Of some nodes as a tick ends, in SI units.
+struct Totals {
+    top_speed_squared: f32,
+    mass: f64,
+    momentum: DVec2,
+    bounds: Rect,
+}
+
+impl NodeStates<'_> {
+    fn take_motion(self, motion: &[Motion], mass: &[f32], threads: Threads) -> Totals {
+        if motion.len() > NODES_PER_CHUNK {
+            let half = motion.len() / 2;
+            let (position, velocity, last_move) =
+                (self.position.split_at_mut(half), self.velocity.split_at_mut(half), self.last_move.split_at_mut(half));
+            let low = NodeStates { position: position.0, velocity: velocity.0, last_move: last_move.0 };
+            let high = NodeStates { position: position.1, velocity: velocity.1, last_move: last_move.1 };
+            let [low, high] = threads.join(
+                || low.take_motion(&motion[..half], &mass[..half], threads),
+                || high.take_motion(&motion[half..], &mass[half..], threads),
+            );
+            return Totals {
+                top_speed_squared: low.top_speed_squared.max(high.top_speed_squared),
+                mass: low.mass + high.mass,
+                momentum: low.momentum + high.momentum,
+                bounds: low.bounds.union(high.bounds),
+            };
+        }
+        let mut totals = Totals { top_speed_squared: 0.0, mass: 0.0, momentum: DVec2::ZERO, bounds: Rect::EMPTY };
+        let states = self.position.iter_mut().zip(self.velocity).zip(self.last_move);
+        for (((position, velocity), last_move), (node, &mass)) in states.zip(motion.iter().zip(mass)) {
+            (*last_move, *velocity) = (Vec2::new(node[0], node[1]), Vec2::new(node[2], node[3]));
+            *position += last_move.as_dvec2();
+            if velocity.length_squared() > totals.top_speed_squared {
+                totals.top_speed_squared = velocity.length_squared();
+            }
+            totals.mass += f64::from(mass);
+            totals.momentum += (*velocity * mass).as_dvec2();
+            totals.bounds.include(*position);
+        }
+        totals
     }
 }

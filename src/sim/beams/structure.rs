@@ -10,6 +10,7 @@ use super::stepping::Ramp;
 use super::stubs::Stubs;
 use crate::defs::{Placement, StructureDef, limits, stability};
 use crate::geom::{Rect, triangle_contains};
+use crate::sim::collision_mesh::HeldTriangle;
 use crate::sim::figures::{Accelerometer, Failure};
 use crate::sim::soft::{Pins, Posed, Tissue};
 use crate::sim::vehicle::Machinery;
@@ -35,6 +36,8 @@ pub(crate) struct Structure {
     pub velocity: Vec<Vec2>,
     /// Displacement over the last tick, for drawing between ticks.
     pub last_move: Vec<Vec2>,
+    /// kg. Here it is quicker to reach than in the definition.
+    pub mass: Vec<f32>,
     /// 1/kg; 0 for a fixed node.
     pub inverse_mass: Vec<f32>,
     /// Extra acceleration of each node during the coming tick, in m/s²; or empty.
@@ -60,6 +63,8 @@ pub(crate) struct Structure {
     pub cuts: Vec<BeamCut>,
     /// If it is a soft body.
     pub tissue: Option<Box<Tissue>>,
+    /// The triangles that were at their least area when the last tick ended.
+    pub held_triangles: Vec<HeldTriangle>,
     /// Beams broken since the world last collected them.
     pub recent_breaks: Vec<usize>,
     /// z in m, and its motion. Both are empty for a 2D structure.
@@ -99,6 +104,7 @@ impl Structure {
             position: def.nodes.iter().map(|node| placement.to_world(node.position.truncate())).collect(),
             velocity: vec![Vec2::ZERO; count],
             last_move: vec![Vec2::ZERO; count],
+            mass: Vec::new(),
             inverse_mass: vec![0.0; count],
             pull: Vec::new(),
             piece_of: Vec::new(),
@@ -116,6 +122,7 @@ impl Structure {
             cuts: Vec::new(),
             easing: Easing::default(),
             tissue: None,
+            held_triangles: Vec::new(),
             recent_breaks: Vec::new(),
             depth_motion: vec![[0.0; 2]; depth.len()],
             depth,
@@ -168,8 +175,8 @@ impl Structure {
     }
 
     fn take_on_values(&mut self, fixed: &[bool]) {
+        self.mass = self.def.nodes.iter().map(|node| node.mass).collect();
         self.set_fixed(fixed.iter().copied().enumerate());
-
         self.restart_preloading();
     }
 
@@ -226,6 +233,11 @@ impl Structure {
     /// Each whole beam, with its force in N.
     pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
         self.beams.forces()
+    }
+
+    /// The whole beams that were over so many times their spawn length in the latest substep. Pins are not measured there.
+    pub fn stretched_past(&self, ratio: f32) -> Vec<usize> {
+        if self.has_pins() { self.whole_beams().collect() } else { self.beams.stretched_past(ratio) }
     }
 
     pub fn reading(&self, beam: usize) -> BeamReading {
@@ -300,7 +312,7 @@ impl Structure {
     }
 
     pub fn mass_of(&self, node: usize) -> f64 {
-        self.def.nodes[node].mass.into()
+        self.mass[node].into()
     }
 
     /// Adds a velocity in m/s, and a spin in rad/s about the centre of mass.

@@ -1,6 +1,6 @@
 //! Bounding boxes for the broad phase, in single precision about an island's origin.
 
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec2, Vec4, Vec4Swizzles};
 
 /// The least x and y, then the greatest negated, so that one SIMD operation joins or compares two.
 #[derive(Clone, Copy)]
@@ -35,8 +35,8 @@ impl Aabb {
     }
 
     #[inline]
-    pub fn contains(self, point: Vec2) -> bool {
-        self.0.cmple(Self::at(point).0).all()
+    pub fn encloses(self, other: Self) -> bool {
+        self.0.cmple(other.0).all()
     }
 
     pub fn size(self) -> Vec2 {
@@ -51,15 +51,15 @@ pub(super) type Boxed = (Aabb, u32);
 /// overlaps. Long lists are sorted, for sweep and prune.
 pub(super) fn for_each_overlap(first: &mut [Boxed], second: &mut [Boxed], mut found: impl FnMut(usize, usize)) {
     /// Tests for each box, up to which trying every pair is quicker than sorting.
-    const BRUTE_FORCE: usize = 24;
+    const BRUTE_FORCE: usize = 100;
+    if first.len() * second.len() <= BRUTE_FORCE * (first.len() + second.len()) {
+        return try_every_pair(first, second, found);
+    }
     let mut test = |a: &Boxed, b: &Boxed| {
         if a.0.overlaps(b.0) {
             found(a.1 as usize, b.1 as usize);
         }
     };
-    if first.len() * second.len() <= BRUTE_FORCE * (first.len() + second.len()) {
-        return first.iter().for_each(|a| second.iter().for_each(|b| test(a, b)));
-    }
     let size = first.iter().fold(Aabb::EMPTY, |all, (each, _)| all.union(*each)).size();
     let axis = usize::from(size.y > size.x && size.y.is_finite());
     let (start, end) = (|boxed: &Boxed| boxed.0.0[axis], |boxed: &Boxed| -boxed.0.0[axis + 2]);
@@ -74,6 +74,34 @@ pub(super) fn for_each_overlap(first: &mut [Boxed], second: &mut [Boxed], mut fo
         } else {
             first.iter().take_while(|a| start(a) <= end(b)).for_each(|a| test(a, b));
             second = later_second;
+        }
+    }
+}
+
+/// Four of the second list at a time, with no branch until a whole chunk has been tried.
+fn try_every_pair(first: &[Boxed], second: &[Boxed], mut found: impl FnMut(usize, usize)) {
+    const CHUNK: usize = u64::BITS as usize;
+    if first.is_empty() {
+        return;
+    }
+    for chunk in second.chunks(CHUNK) {
+        let mut groups = [[Vec4::ZERO; 4]; CHUNK / 4];
+        for (group, boxes) in groups.iter_mut().zip(chunk.chunks(4)) {
+            let [a, b, c, d] = std::array::from_fn(|index| boxes.get(index).map_or(Aabb::EMPTY, |boxed| boxed.0).0);
+            let parts = Mat4::from_cols(a, b, c, d).transpose();
+            *group = [parts.x_axis, parts.y_axis, parts.z_axis, parts.w_axis];
+        }
+        let groups = &groups[..chunk.len().div_ceil(4)];
+        for &(Aabb(own), index) in first {
+            let bounds = [-own.zzzz(), -own.wwww(), -own.xxxx(), -own.yyyy()];
+            let mut hits = groups.iter().rev().fold(0, |hits: u64, group| {
+                let across = group[0].cmple(bounds[0]) & group[2].cmple(bounds[2]);
+                hits << 4 | u64::from((across & group[1].cmple(bounds[1]) & group[3].cmple(bounds[3])).bitmask())
+            });
+            while hits != 0 {
+                found(index as usize, chunk[hits.trailing_zeros() as usize].1 as usize);
+                hits &= hits - 1;
+            }
         }
     }
 }

@@ -1,53 +1,53 @@
 //! Finds the pairs that could touch in what is left of the tick.
 //!
-//! It assumes that every vertex keeps its velocity, give or take [`MARGIN`]. That keeps the list
-//! short. When a vertex strays further, its shell gets a new forecast and is searched again.
+//! It goes by a [`Forecast`], which keeps the list short. When a vertex strays from that, its shell gets
+//! a new forecast and is searched again.
 
-use super::aabb::{Aabb, Boxed, for_each_overlap};
+use super::aabb::{Boxed, for_each_overlap};
 use super::collider::{Collider, PieceId, Relation};
+use super::forecast::Forecast;
 use super::intersection::{Intersection, Nearby};
 use super::pair::Pair;
 use super::separation::{Overlap, Separation};
 use super::slots::Slots;
 use super::warm_start::{ContactKey, WarmStart, WarmStartCache};
 use super::{MARGIN, SKIN};
-use crate::defs::TICK;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use crate::sim::filter::Exclusions;
 use crate::sim::terrain::Ground;
-use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
+use crate::sim::threads::Threads;
+use glam::Vec2;
+use std::ops::Range;
 
-/// The straight path that each vertex is expected to take.
-#[derive(Default)]
-struct Forecast {
-    /// What the boxes are measured from.
-    origin: DVec2,
-    /// By slot: the displacement at the start of the tick in x and y, and the velocity in z and w.
-    lines: Vec<Vec4>,
-    /// Around what is left of each path, by slot, with the margin.
-    boxes: Vec<Aabb>,
-    /// The slots that have a path, and the range of them that each collider has.
-    slots: Vec<u32>,
-    ranges: Vec<std::ops::Range<usize>>,
-    /// Around each collider.
-    bounds: Vec<Aabb>,
-}
+/// Pairs of shells that are worth sharing out as one job.
+const SHELL_PAIRS_PER_JOB: usize = 16;
 
 /// Buffers that last from one search to the next.
 #[derive(Default)]
 pub(super) struct BroadPhase {
-    forecast: Forecast,
+    pub forecast: Forecast,
     /// For each collider, whether its forecast has failed.
     stale: Vec<bool>,
     is_first_search: bool,
     shells: [Vec<Boxed>; 2],
     shell_pairs: Vec<[usize; 2]>,
-    nearby: [Nearby; 2],
+    jobs: Vec<Job>,
     overlaps: Vec<Overlap>,
     separation: Separation,
-    /// What the latest search has added: two colliders, the side whose points they are, and a range of the pairs.
-    added: Vec<([usize; 2], usize, std::ops::Range<usize>)>,
+    added: Vec<Added>,
     known: KnownPairs,
+}
+
+/// What a search has added: two colliders, the side whose points they are, and a range of the pairs.
+type Added = ([usize; 2], usize, Range<usize>);
+
+/// The search of some pairs of shells.
+#[derive(Default)]
+struct Job {
+    nearby: [Nearby; 2],
+    pairs: Vec<Pair>,
+    added: Vec<Added>,
+    overlaps: Vec<Overlap>,
 }
 
 /// A linked list of pairs for each point, so that none is added twice.
@@ -81,82 +81,26 @@ pub(super) struct Query<'a, Colliders> {
     pub exclusions: &'a Exclusions,
     pub grounds: &'a [Ground],
     pub cache: &'a WarmStartCache,
+    pub threads: Threads,
     /// s since the tick began.
     pub elapsed: f32,
 }
 
-impl Forecast {
-    fn renew(&mut self, index: usize, collider: &Collider, slots: &Slots, elapsed: f32) {
-        let (mut bounds, mut radius) = (Aabb::EMPTY, 0.0_f32);
-        for point in &collider.mesh.points[collider.points()] {
-            let slot = collider.slot(point.vertex);
-            let state = slots.state(slot);
-            let now = (slots.start[slot] - self.origin).as_vec2() + state.xy();
-            let intercept = state.xy() - state.zw() * elapsed;
-            self.lines[slot] = Vec4::new(intercept.x, intercept.y, state.z, state.w);
-            let path = Aabb::at(now).union(Aabb::at(now + state.zw() * (TICK as f32 - elapsed)));
-            self.boxes[slot] = path.grown(if collider.ground.is_some() { 0.0 } else { MARGIN + SKIN / 2.0 });
-            (bounds, radius) = (bounds.union(self.boxes[slot]), radius.max(point.radius));
-        }
-        self.bounds[index] = if collider.ground.is_some() { bounds.extended_down() } else { bounds.grown(radius) };
-    }
-
-    /// Lists the points and the edges of a collider that reach into another's bounds.
-    fn gather(&self, collider: &Collider, bounds: Aabb, nearby: &mut Nearby) {
-        nearby.points.clear();
-        nearby.edges.clear();
-        for index in collider.points() {
-            let point = &collider.mesh.points[index];
-            let path = self.boxes[collider.slot(point.vertex)].grown(point.radius);
-            if path.overlaps(bounds) {
-                nearby.points.push((path, index as u32));
-            }
-        }
-        for (index, edge) in collider.shell.edges.clone().zip(collider.edges()) {
-            let [from, to] = collider.ends(edge);
-            let swept = self.boxes[from].union(self.boxes[to]).grown(edge.radius);
-            if swept.overlaps(bounds) {
-                nearby.edges.push((swept, index as u32));
-            }
-        }
-    }
-
-    /// Whether a point's path comes within reach of an edge's, from `elapsed` s on.
-    fn may_touch(&self, slot: usize, ends: [usize; 2], reach: f32, slots: &Slots, elapsed: f32) -> bool {
-        let (point, far) = (self.lines[slot] - self.lines[ends[0]], self.lines[ends[1]] - self.lines[ends[0]]);
-        let (offset, span) =
-            (slots.start_offset(ends[0], slot) + point.xy(), slots.start_offset(ends[0], ends[1]) + far.xy());
-        // How far the point is outside the edge: to its left, to its right, before it and after it.
-        let [now, then] = [elapsed, TICK as f32].map(|time| {
-            let (offset, span) = (offset + point.zw() * time, span + far.zw() * time);
-            let (direction, length) = span.normalize_and_length();
-            let (along, left) = (direction.dot(offset), direction.perp_dot(offset));
-            Vec4::new(left, -left, -along, along - length)
-        });
-        now.min(then).max_element() < reach
-    }
+/// What every job of a search reads besides.
+struct Scope<'a> {
+    forecast: &'a Forecast,
+    slots: &'a Slots,
+    known: &'a KnownPairs,
+    pairs: &'a [Pair],
+    is_first_search: bool,
 }
 
 impl BroadPhase {
-    /// Call once the slots of every collider are there.
+    /// Call once the slots of every collider are there. The first search has to follow before anything moves.
     pub fn begin_tick<'a>(&mut self, colliders: impl Iterator<Item = Collider<'a>>, slots: &Slots) {
-        let forecast = &mut self.forecast;
-        forecast.origin = slots.start.first().copied().unwrap_or_default();
-        forecast.lines.resize(slots.len(), Vec4::ZERO);
-        forecast.boxes.resize(slots.len(), Aabb::EMPTY);
-        forecast.slots.clear();
-        forecast.ranges.clear();
-        for collider in colliders {
-            let first = forecast.slots.len();
-            if collider.ground.is_none() {
-                let points = &collider.mesh.points[collider.points()];
-                forecast.slots.extend(points.iter().map(|point| collider.slot(point.vertex) as u32));
-            }
-            forecast.ranges.push(first..forecast.slots.len());
-        }
-        forecast.bounds.resize(forecast.ranges.len(), Aabb::EMPTY);
+        self.forecast.begin_tick(colliders, slots);
         self.stale.clear();
-        self.stale.resize(forecast.ranges.len(), true);
+        self.stale.resize(self.forecast.colliders.len(), true);
         self.is_first_search = true;
         self.separation = Separation::default();
         self.known.next.clear();
@@ -169,27 +113,15 @@ impl BroadPhase {
         self.separation.cache_entries()
     }
 
-    /// Whether a substep of `h` s would take any vertex further than [`MARGIN`] from its path.
-    pub fn needs_search(&mut self, slots: &Slots, elapsed: f32, h: f32) -> bool {
-        if self.is_first_search {
-            return !self.stale.is_empty();
-        }
-        let forecast = &self.forecast;
-        let strays = |&slot: &u32| {
-            let (state, line) = (slots.state(slot as usize), forecast.lines[slot as usize]);
-            let error = state - line + state.zwzw() * h - line.zwzw() * (elapsed + h);
-            error.xy().length_squared() > MARGIN * MARGIN
-        };
-        for (stale, range) in self.stale.iter_mut().zip(&forecast.ranges) {
-            *stale = forecast.slots[range.clone()].iter().any(strays);
-        }
-        self.stale.contains(&true)
+    /// The next search is to give a collider a new forecast.
+    pub fn expire(&mut self, collider: usize) {
+        self.stale[collider] = true;
     }
 
     /// Adds to `pairs`; those already there stay where they are.
     pub fn search<'a>(
         &mut self,
-        query: &Query<impl Fn(usize) -> Collider<'a>>,
+        query: &Query<impl Fn(usize) -> Collider<'a> + Sync>,
         slots: &mut Slots,
         pairs: &mut Vec<Pair>,
     ) {
@@ -197,15 +129,39 @@ impl BroadPhase {
             self.forecast.renew(index, &(query.collider)(index), slots, query.elapsed);
         }
         self.find_shell_pairs();
+        self.stale.fill(false);
         self.known.update(pairs);
-        self.added.clear();
-        for order in 0..self.shell_pairs.len() {
-            let indices = self.shell_pairs[order];
-            let colliders = indices.map(&query.collider);
-            if let Some(relation) = colliders[0].relation_to(&colliders[1], query.exclusions) {
-                self.search_between(indices, &colliders, relation, query, slots, pairs);
-            }
+        let job_count = self.shell_pairs.len().div_ceil(SHELL_PAIRS_PER_JOB);
+        if self.jobs.len() < job_count {
+            self.jobs.resize_with(job_count, Job::default);
         }
+        let scope =
+            Scope { forecast: &self.forecast, slots, known: &self.known, pairs, is_first_search: self.is_first_search };
+        query.threads.for_each(&mut self.jobs[..job_count], |order, job| {
+            for &indices in self.shell_pairs[order * SHELL_PAIRS_PER_JOB..].iter().take(SHELL_PAIRS_PER_JOB) {
+                let colliders = indices.map(&query.collider);
+                if let Some(relation) = colliders[0].relation_to(&colliders[1], query.exclusions) {
+                    job.search_between(indices, &colliders, relation, query, &scope);
+                }
+            }
+        });
+        self.added.clear();
+        for job in &mut self.jobs[..job_count] {
+            let shifted =
+                |(indices, side, range): Added| (indices, side, pairs.len() + range.start..pairs.len() + range.end);
+            self.added.extend(job.added.drain(..).map(shifted));
+            pairs.append(&mut job.pairs);
+            self.overlaps.append(&mut job.overlaps);
+        }
+        self.part_overlaps(query, slots, pairs);
+    }
+
+    fn part_overlaps<'a>(
+        &mut self,
+        query: &Query<impl Fn(usize) -> Collider<'a>>,
+        slots: &mut Slots,
+        pairs: &mut Vec<Pair>,
+    ) {
         let mut exits = Vec::new();
         if std::mem::take(&mut self.is_first_search) {
             let load_on = |pieces: [PieceId; 2]| {
@@ -245,7 +201,7 @@ impl BroadPhase {
     fn find_shell_pairs(&mut self) {
         let [stale, all] = &mut self.shells;
         all.clear();
-        all.extend(self.forecast.bounds.iter().copied().zip(0..));
+        all.extend(self.forecast.colliders.iter().map(|swept| swept.bounds).zip(0..));
         stale.clear();
         stale.extend(all.iter().filter(|(_, index)| self.stale[*index as usize]));
         self.shell_pairs.clear();
@@ -256,61 +212,73 @@ impl BroadPhase {
         });
         self.shell_pairs.sort_unstable();
     }
+}
 
-    fn search_between<'a, Colliders>(
+impl Job {
+    fn search_between<Colliders>(
         &mut self,
         indices: [usize; 2],
-        colliders: &[Collider<'a>; 2],
+        colliders: &[Collider; 2],
         relation: Relation,
         query: &Query<Colliders>,
-        slots: &Slots,
-        pairs: &mut Vec<Pair>,
+        scope: &Scope,
     ) {
+        /// m. A pair that begins the tick further apart carried no load in the last.
+        const NEAR: f32 = 0.01;
+        let Scope { forecast, slots, .. } = *scope;
         let side_count = if relation == Relation::SameShell { 1 } else { 2 };
+        let swept = indices.map(|index| &forecast.colliders[index]);
         for side in 0..side_count {
-            self.forecast.gather(&colliders[side], self.forecast.bounds[indices[1 - side]], &mut self.nearby[side]);
+            let area = forecast.solid_within(indices[1 - side], swept[side].bounds);
+            if !area.overlaps(swept[side].bounds) {
+                return;
+            }
+            let mut points = forecast.points_of(indices[side]);
+            if relation != Relation::Separate {
+                // Inner points never meet their own structure.
+                points = &points[..colliders[side].outer_point_count()];
+            }
+            self.nearby[side].refill(points, forecast.edges_of(indices[side]), area);
         }
-        if self.is_first_search && relation != Relation::SameShell {
-            let Forecast { bounds, origin, .. } = &self.forecast;
-            let is_in_bounds = |side: usize, place: DVec2| bounds[indices[side]].contains((place - origin).as_vec2());
-            if let Some(intersection) = Intersection::find(colliders, &mut self.nearby, relation, is_in_bounds, slots) {
+        if scope.is_first_search && relation != Relation::SameShell {
+            let may_be_enclosed = [0, 1].map(|side| swept[1 - side].bounds.encloses(swept[side].vertex_bounds));
+            if let Some(intersection) =
+                Intersection::find(colliders, &mut self.nearby, relation, may_be_enclosed, slots)
+            {
                 self.overlaps.push((indices, relation, intersection));
             }
         }
         for side in 0..side_count {
             let (own, other) = (&colliders[side], &colliders[1 - side]);
-            let ([first, second], first_pair) = (&mut self.nearby, pairs.len());
+            let ([first, second], first_pair) = (&mut self.nearby, self.pairs.len());
             let (points, edges) = match (side_count, side) {
                 (1, _) => (&mut first.points, &mut first.edges),
                 (_, 0) => (&mut first.points, &mut second.edges),
                 _ => (&mut second.points, &mut first.edges),
             };
+            let margin = SKIN + if own.ground.is_some() || other.ground.is_some() { MARGIN } else { 2.0 * MARGIN };
             for_each_overlap(points, edges, |point, edge| {
                 let (point, edge): (&MeshPoint, &MeshEdge) = (&own.mesh.points[point], &other.mesh.edges[edge]);
                 let (slot, ends) = (own.slot(point.vertex), other.ends(edge));
-                let margins = if own.ground.is_some() || other.ground.is_some() { MARGIN } else { 2.0 * MARGIN };
-                let is_candidate = !ends.contains(&slot)
+                let is_candidate = slot != ends[0]
+                    && slot != ends[1]
                     && own.point_meets(point, other, relation)
                     && (edge.meets_terrain || own.ground.is_none())
-                    && self.forecast.may_touch(
-                        slot,
-                        ends,
-                        point.radius + edge.radius + SKIN + margins,
-                        slots,
-                        query.elapsed,
-                    )
-                    && self.known.find(pairs, slot, ends).is_none()
+                    && forecast.may_touch(slot, ends, point.radius + edge.radius + margin, slots, query.elapsed)
+                    && scope.known.find(scope.pairs, slot, ends).is_none()
                     && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))
                     && (relation != Relation::SameShell || own.can_fold_onto(point, edge, slots));
                 if is_candidate {
                     let mut pair = own.pair(point, other, edge, relation, slots);
-                    if self.is_first_search {
+                    if scope.is_first_search && pair.start_gap() < NEAR {
                         pair.warm_start = query.cache.get(pair.key);
                     }
-                    pairs.push(pair);
+                    self.pairs.push(pair);
                 }
             });
-            self.added.push((indices, side, first_pair..pairs.len()));
+            if self.pairs.len() > first_pair {
+                self.added.push((indices, side, first_pair..self.pairs.len()));
+            }
         }
     }
 }

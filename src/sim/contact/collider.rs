@@ -114,6 +114,10 @@ impl<'a> Collider<'a> {
         }
     }
 
+    pub fn outer_point_count(&self) -> usize {
+        self.shell.first_inner_point - self.shell.points.start
+    }
+
     pub fn edges(&self) -> &'a [MeshEdge] {
         &self.mesh.edges[self.shell.edges.clone()]
     }
@@ -288,7 +292,6 @@ impl<'a> Collider<'a> {
                 max_push: if is_built_in { 0.0 } else { MAX_PUSH.min(shear_strength) },
             },
             warm_start: WarmStart::default(),
-            active: false,
             work: ContactWork::default(),
         }
     }

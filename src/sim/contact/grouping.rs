@@ -6,6 +6,7 @@ use crate::geom::{DisjointSets, Rect, SweepList};
 use crate::sim::beams::{Activity, Structure};
 use crate::sim::rigid::{RigidWorld, index_of};
 use rapier2d::prelude::RigidBodyHandle;
+use std::cell::OnceCell;
 
 #[derive(Default)]
 pub(crate) struct Group {
@@ -23,6 +24,15 @@ enum Item {
     Body(RigidBodyHandle),
 }
 
+/// Of a body as the tick began.
+#[derive(Clone)]
+struct Measure {
+    bounds: Rect,
+    /// m/s.
+    top_speed: f64,
+    is_solid: bool,
+}
+
 /// A blow can send something off at twice the speed of what hit it.
 fn reach_at(speed: f64) -> f64 {
     2.0 * speed * TICK + f64::from(SKIN + MARGIN)
@@ -34,11 +44,21 @@ pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld
         let travel = f64::from(structure.top_speed) * TICK;
         structure.piece_bounds.iter().map(move |bounds| (index, bounds.grown(travel)))
     };
+    // A body is asked about by each of its neighbours.
+    let measures = vec![OnceCell::new(); rigid.index_count()];
+    let measure = |body: RigidBodyHandle| -> &Measure {
+        measures[index_of(body)].get_or_init(|| Measure {
+            bounds: rigid.bounds_at(body, &rigid.state_before(body).pose),
+            top_speed: rigid.top_speed(body),
+            is_solid: rigid.is_solid(body),
+        })
+    };
     let bodies_near = |area: Rect| {
         let swept_into = move |&body: &RigidBodyHandle| {
-            rigid.bounds_at(body, &rigid.state_before(body).pose).grown(rigid.top_speed(body) * TICK).overlaps(&area)
+            let Measure { bounds, top_speed, is_solid } = measure(body);
+            *is_solid && bounds.grown(top_speed * TICK).overlaps(&area)
         };
-        rigid.bodies_near(area.grown(rigid.longest_move)).filter(|&body| rigid.is_solid(body)).filter(swept_into)
+        rigid.bodies_near(area.grown(rigid.longest_move)).filter(swept_into)
     };
     let is_moving = |body: RigidBodyHandle| rigid.body(body).is_dynamic() && !rigid.body(body).is_sleeping();
     let any_moving = rigid.physics.active_bodies().any(|(body, _)| is_moving(body));
@@ -75,13 +95,9 @@ pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld
             if std::mem::replace(&mut seen[number(item)], true) {
                 continue;
             }
-            let body_bounds;
             let (pieces, speed) = match item {
                 Item::Structure(index) => (&structures[index].piece_bounds[..], structures[index].top_speed.into()),
-                Item::Body(body) => {
-                    body_bounds = [rigid.bounds_at(body, &rigid.state_before(body).pose)];
-                    (&body_bounds[..], rigid.top_speed(body))
-                }
+                Item::Body(body) => (std::slice::from_ref(&measure(body).bounds), measure(body).top_speed),
             };
             let reach = reach_at(speed).max(inherited);
             found.push((item, number(item), reach));

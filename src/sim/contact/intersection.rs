@@ -2,7 +2,7 @@
 //! too violent for the solver.
 
 use super::BACKFACE_TOLERANCE;
-use super::aabb::{Boxed, for_each_overlap};
+use super::aabb::{Aabb, Boxed, for_each_overlap};
 use super::collider::{Collider, Relation};
 use super::pair::{Face, Pair};
 use super::row::MAX_PUSH;
@@ -19,6 +19,16 @@ const SHALLOW: f64 = 0.15;
 pub(super) struct Nearby {
     pub points: Vec<Boxed>,
     pub edges: Vec<Boxed>,
+}
+
+impl Nearby {
+    /// With those that reach into an area.
+    pub fn refill(&mut self, points: &[Boxed], edges: &[Boxed], area: Aabb) {
+        for (near, all) in [(&mut self.points, points), (&mut self.edges, edges)] {
+            near.clear();
+            near.extend(all.iter().filter(|(swept, _)| swept.overlaps(area)));
+        }
+    }
 }
 
 /// A point of one collider that is within the other.
@@ -50,23 +60,26 @@ pub(super) struct Intersection {
 }
 
 impl Intersection {
-    /// `is_in_bounds` says whether a place is within the bounds of one of the two.
+    /// `may_be_enclosed` says of each whether it is within the other's bounds.
     pub fn find(
         colliders: &[Collider; 2],
         nearby: &mut [Nearby; 2],
         relation: Relation,
-        is_in_bounds: impl Fn(usize, DVec2) -> bool,
+        may_be_enclosed: [bool; 2],
         slots: &Slots,
     ) -> Option<Self> {
         let mut crossings = find_crossings(colliders, nearby, relation, slots);
         let enclosed_core = |side: usize| {
+            if !may_be_enclosed[side] {
+                return None;
+            }
             let (own, other) = (&colliders[side], &colliders[1 - side]);
             let point = &own.mesh.points[own.shell.points.start];
             let core = own.triangles().first().map_or(slots.start[own.slot(point.vertex)], |triangle| {
                 triangle.iter().map(|&vertex| slots.start[own.slot(vertex)]).sum::<DVec2>() / 3.0
             });
             let counts = own.ground.is_none() && other.ground.is_none() && own.point_meets(point, other, relation);
-            (counts && is_in_bounds(1 - side, core) && other.contains(core, slots)).then_some(core)
+            (counts && other.contains(core, slots)).then_some(core)
         };
         let core = enclosed_core(0).or_else(|| enclosed_core(1));
         let mut intruders = Vec::new();
@@ -213,7 +226,7 @@ fn shallow_exit<'a>(
     }
     // A body that is pressed flat has both its sides against what presses it.
     let is_flat =
-        own.structure.is_some_and(|structure| structure.tissue.as_ref().is_some_and(|tissue| tissue.is_crushed));
+        own.structure.is_some_and(|structure| structure.tissue.as_ref().is_some_and(|tissue| tissue.is_crushed()));
     let outward = if is_flat { Vec2::ZERO } else { own.outward_at(point, slots) };
     if let Some(disc) = other.disc() {
         let offset = place - slots.start[other.slot(disc.ends[0])];

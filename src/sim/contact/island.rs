@@ -1,39 +1,38 @@
 //! Steps one island through a tick.
 
 use super::SPECULATIVE_DISTANCE;
-use super::broad_phase::{BroadPhase, Query};
+use super::broad_phase::Query;
 use super::collider::{Collider, ColliderInfo, MeshSource};
+use super::domain::{Part, Subtree, dissect, domain_count};
 use super::hits::{self, Hit};
-use super::limits::{Limit, LimitSource};
 use super::member::Member;
-use super::pair::Pair;
 use super::proxy::Proxy;
 use super::rate;
-use super::rigid_contacts::RigidContacts;
 use super::settling::damp_loads;
-use super::slots::{Frame, Slots};
-use super::solver::Solver;
-use super::terrain_mesh::add_terrain;
-use super::warm_start::{Owner, WarmStartCache};
+use super::solver::{MAX_LIMIT_SWEEPS, TOLERANCE};
+use super::velocities::Velocities;
+use super::warm_start::WarmStartCache;
+use super::workspace::Workspace;
 use crate::defs::{Settings, TICK};
 use crate::geom::Rect;
 use crate::sim::ObjectId;
-use crate::sim::beams::{ForceSums, Kernel, Structure, Substep};
-use crate::sim::collision_mesh::{Attachment, CollisionMesh};
-use crate::sim::filter::Filter;
+use crate::sim::beams::{Structure, Substep};
+use crate::sim::collision_mesh::CollisionMesh;
 use crate::sim::rigid::{BodyState, RigidWorld};
+use crate::sim::simd::Kernel;
 use crate::sim::terrain::Ground;
-use glam::{DVec2, Vec2};
+use crate::sim::threads::Threads;
 use rapier2d::prelude::RigidBodyHandle;
-use std::cell::RefCell;
 
 /// What islands read but never change, so that they can run on any thread.
+#[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub settings: &'a Settings,
     pub grounds: &'a [Ground],
     pub rigid: &'a RigidWorld,
     pub cache: &'a WarmStartCache,
     pub kernel: Kernel,
+    pub threads: Threads,
 }
 
 pub(crate) struct Island<'a> {
@@ -43,31 +42,14 @@ pub(crate) struct Island<'a> {
     reach: f64,
 }
 
+#[derive(Default)]
 pub(crate) struct Outcome {
     pub cache: WarmStartCache,
     pub hits: Vec<Hit>,
     /// The bodies that a structure has moved.
     pub moved_bodies: Vec<(RigidBodyHandle, BodyState)>,
-}
-
-/// Buffers with no meaning between islands, kept so that a steady substep allocates nothing.
-#[derive(Default)]
-struct Workspace {
-    slots: Slots,
-    sums: ForceSums,
-    proxies: Vec<Proxy>,
-    rigid_contacts: RigidContacts,
-    /// The shells of the proxies and of the terrain.
-    shared_mesh: CollisionMesh,
-    colliders: Vec<ColliderInfo>,
-    broad_phase: BroadPhase,
-    pairs: Vec<Pair>,
-    limits: Vec<Limit>,
-    solver: Solver,
-}
-
-thread_local! {
-    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+    /// Its beams times its substeps.
+    pub beam_steps: usize,
 }
 
 impl<'a> Island<'a> {
@@ -80,85 +62,85 @@ impl<'a> Island<'a> {
         Self { members, bodies, reach }
     }
 
-    /// Beam steps in this tick: a measure of its work.
-    pub fn cost(&self, settings: &Settings) -> usize {
-        self.members.iter().map(|member| member.structure.def.beams.len()).sum::<usize>()
-            * rate::substeps(&self.members, settings, 0.0) as usize
-    }
-
     fn bounds(&self) -> Rect {
         self.members.iter().map(|member| member.structure.bounds).fold(Rect::EMPTY, Rect::union)
     }
 
     pub fn step(&mut self, surroundings: &Surroundings) -> Outcome {
-        WORKSPACE.with_borrow_mut(|work| {
-            let needs_speed =
-                |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
-            let speed = if self.members.iter().any(needs_speed) {
-                let area = self.bounds().grown(self.reach);
-                let is_near_terrain = surroundings.grounds.iter().any(|ground| ground.reaches(area));
-                rate::closing_speed(&self.members, self.bodies, surroundings.rigid, is_near_terrain)
-            } else {
-                0.0
-            };
-            let substeps = rate::substeps(&self.members, surroundings.settings, speed);
-            let h = (TICK / f64::from(substeps)) as f32;
-            self.begin(work, surroundings, speed, h);
+        /// Beams under which an island's own phases are too short to share out.
+        const WORTH_THREADS: usize = 5_000;
+        let beam_count: usize = self.members.iter().map(Member::beam_count).sum();
+        let threads = surroundings.threads.only_if(beam_count > WORTH_THREADS);
+        let surroundings = &Surroundings { threads, ..*surroundings };
+        let speed = self.closing_speed(surroundings);
+        let substeps = rate::substeps(&self.members, surroundings.settings, speed);
+        let (gravity, h) = (surroundings.settings.gravity.as_vec2(), (TICK / f64::from(substeps)) as f32);
+        let substep = Substep { kernel: surroundings.kernel, threads, gravity, h, progress: 0.0 };
+        Workspace::with(domain_count(&self.members), |work| {
+            self.begin(work, surroundings, speed, substep);
             for index in 0..substeps {
-                let substep = Substep {
-                    kernel: surroundings.kernel,
-                    gravity: surroundings.settings.gravity.as_vec2(),
-                    h,
-                    progress: (index + 1) as f32 / substeps as f32,
-                };
-                for member in &mut self.members {
-                    let slots = member.slots();
-                    member.structure.accelerate(substep, &mut work.slots.motion[slots], &mut work.sums);
-                }
-                work.proxies.iter().for_each(|proxy| proxy.accelerate(&mut work.slots, h));
+                self.accelerate(work, Substep { progress: (index + 1) as f32 / substeps as f32, ..substep }, index > 0);
                 if !work.colliders.is_empty() {
                     self.solve_constraints(work, surroundings, index as f32 * h, h);
                 }
-                work.slots.advance(h);
             }
-            self.end(work, surroundings, substeps)
+            self.tree(work).visit(threads, &|mut part| part.end_substep(substep), &|_| 0.0);
+            Outcome { beam_steps: beam_count * substeps as usize, ..self.end(work, surroundings, substeps) }
         })
     }
 
-    fn begin(&mut self, work: &mut Workspace, surroundings: &Surroundings, speed: f32, h: f32) {
+    /// m/s; 0 if no structure needs to know.
+    fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
+        let needs_speed = |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
+        if !self.members.iter().any(needs_speed) {
+            return 0.0;
+        }
+        let area = self.bounds().grown(self.reach);
+        let is_near_terrain = surroundings.grounds.iter().any(|ground| ground.reaches(area));
+        rate::closing_speed(&self.members, self.bodies, surroundings.rigid, is_near_terrain)
+    }
+
+    fn tree<'b>(&'b mut self, work: &'b mut Workspace) -> Subtree<'b, 'a> {
+        Subtree {
+            domains: &mut work.domains[..work.domain_count],
+            members: &mut self.members,
+            velocities: Velocities {
+                first_slot: 0,
+                motion: &mut work.slots.motion,
+                changed_at: &mut work.changed_at,
+                clock: 0,
+            },
+        }
+    }
+
+    fn begin(&mut self, work: &mut Workspace, surroundings: &Surroundings, speed: f32, substep: Substep) {
         /// m. No spring throws a node this far in one tick.
         const FAR: f64 = 1.0;
-        work.slots.clear();
-        work.shared_mesh.clear();
-        work.colliders.clear();
-        work.pairs.clear();
-        work.limits.clear();
+        dissect(&mut work.domains[..work.domain_count], &mut self.members, 0);
         let area = self.bounds().grown(self.reach + FAR);
         let grounds = || surroundings.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area));
         let is_alone = self.members.len() == 1 && self.bodies.is_empty() && grounds().next().is_none();
-        for (index, member) in self.members.iter_mut().enumerate() {
-            member.first_slot = work.slots.len();
-            member.structure.begin_tick(h, &mut work.slots.motion, &mut work.sums);
-            work.slots.inverse_mass.extend(member.structure.inverse_masses());
-            work.slots.start.extend(&member.structure.position);
-            work.slots.start.resize(work.slots.len(), DVec2::ZERO);
-            if !is_alone || member.structure.collides_with_itself || member.structure.tissue.is_some() {
-                work.add_member(member, index, speed, surroundings.cache);
+        substep.threads.for_each(&mut self.members, |_, Member { structure, mesh, .. }| {
+            structure.begin_tick(substep);
+            if !is_alone || structure.collides_with_itself || structure.tissue.is_some() {
+                *mesh = Some(structure.collision_mesh());
             }
+        });
+        for (index, member) in self.members.iter_mut().enumerate() {
+            work.add_member(member, index, speed);
         }
         work.add_bodies(self.bodies, surroundings, self.reach);
-        for (index, ground) in grounds() {
-            let first_feature = add_terrain(&mut work.shared_mesh, ground, area, &mut work.slots);
-            work.add_shared_collider(
-                Owner::Terrain(index),
-                MeshSource::Terrain(index),
-                first_feature,
-                Filter::GROUND,
-                0.0,
-            );
+        grounds().for_each(|(index, ground)| work.add_terrain(index, ground, area));
+        work.changed_at.clear();
+        work.changed_at.resize(work.slots.len(), 0);
+        let Workspace { slots, colliders, .. } = work;
+        substep.threads.for_each(&mut work.domains[..work.domain_count], |_, domain| {
+            domain.begin_tick(&self.members, slots, colliders, surroundings.cache, speed);
+        });
+        if !work.colliders.is_empty() {
+            let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
+            work.broad_phase.begin_tick(colliders, &work.slots);
         }
-        let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
-        work.broad_phase.begin_tick(colliders, &work.slots);
     }
 
     fn collider<'b>(
@@ -182,133 +164,129 @@ impl<'a> Island<'a> {
         }
     }
 
+    /// Adds a substep of force to every velocity. Any substep before it is ended in the same pass, which saves a fork.
+    fn accelerate(&mut self, work: &mut Workspace, substep: Substep, follows_another: bool) {
+        let job = |mut part: Part| {
+            if follows_another {
+                part.end_substep(substep);
+            }
+            if part.domain.is_leaf {
+                for member in part.members {
+                    let motion = part.velocities.of(member.slots());
+                    member.structure.accelerate(substep, motion, &mut part.domain.sums);
+                }
+            }
+        };
+        self.tree(work).visit(substep.threads, &job, &|_| 0.0);
+        if follows_another {
+            work.slots.turn_attached();
+        }
+        work.proxies.iter().for_each(|proxy| proxy.accelerate(&mut work.slots, substep.h));
+    }
+
     /// `elapsed` is the time in s since the tick began.
-    fn solve_constraints(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
+    fn solve_constraints(&mut self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
         /// A blow can throw a node at something else within the same substep, and that at a third.
         const ROUNDS: usize = 4;
-        for _ in 0..ROUNDS {
+        let mut clock = 0;
+        for round in 0..ROUNDS {
             work.slots.update_attached();
-            if work.broad_phase.needs_search(&work.slots, elapsed, h) {
-                let query = Query {
-                    collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, surroundings),
-                    exclusions: &surroundings.rigid.exclusions,
-                    grounds: surroundings.grounds,
-                    cache: surroundings.cache,
-                    elapsed,
-                };
-                work.broad_phase.search(&query, &mut work.slots, &mut work.pairs);
+            if elapsed == 0.0 && round == 0 {
+                self.search(work, surroundings, elapsed);
             }
-            if !work.solver.activate(&mut work.pairs, &mut work.limits, &mut work.slots, h)
-                || work.solver.solve(&mut work.slots) * h < SPECULATIVE_DISTANCE / 2.0
+            if !self.activate(work, surroundings, elapsed, h)
+                || self.solve(work, surroundings, &mut clock, h) * h < SPECULATIVE_DISTANCE / 2.0
             {
                 break;
             }
         }
-        work.solver.finish(&mut work.pairs, &mut work.limits, &work.slots, h);
+    }
+
+    fn search(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32) {
+        let query = Query {
+            collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, surroundings),
+            exclusions: &surroundings.rigid.exclusions,
+            grounds: surroundings.grounds,
+            cache: surroundings.cache,
+            threads: surroundings.threads,
+            elapsed,
+        };
+        work.broad_phase.search(&query, &mut work.slots, &mut work.pairs);
+        work.distribute_pairs();
+    }
+
+    /// Adds a row for each limit and each pair that has begun to act. Returns whether there were any.
+    fn activate(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) -> bool {
+        let Workspace { slots, changed_at, broad_phase, .. } = work;
+        let domains = &mut work.domains[..work.domain_count];
+        surroundings.threads.for_each(domains, |_, domain| {
+            if domain.is_leaf {
+                let has_strayed = |&collider: &usize| broad_phase.forecast.has_strayed(collider, slots, elapsed, h);
+                domain.strayed.extend(domain.colliders.clone().filter(has_strayed));
+                domain.solver.areas.activate(surroundings.kernel, &slots.motion[domain.slots.clone()], h);
+            }
+            domain.solver.activate(slots, changed_at, h);
+        });
+        if domains.iter().any(|domain| !domain.strayed.is_empty()) {
+            domains
+                .iter_mut()
+                .flat_map(|domain| domain.strayed.drain(..))
+                .for_each(|collider| broad_phase.expire(collider));
+            self.search(work, surroundings, elapsed);
+            work.domains[..work.domain_count]
+                .iter_mut()
+                .for_each(|domain| domain.solver.activate_new_pairs(&work.slots, h));
+        }
+        work.domains[..work.domain_count].iter().any(|domain| domain.solver.has_new_rows())
+    }
+
+    /// Returns the largest change of velocity that it made, in m/s.
+    fn solve(&mut self, work: &mut Workspace, surroundings: &Surroundings, clock: &mut u32, h: f32) -> f32 {
+        const MAX_SWEEPS: usize = 12;
+        /// A sweep has converged if it changes no row by more than this share of the greatest change so far.
+        const RELATIVE_TOLERANCE: f32 = 0.01;
+        /// Rows that the last sweep must have solved in a row for the next to be worth sharing out.
+        const WORTH_THREADS: u32 = 40;
+        let mut tree = self.tree(work);
+        tree.velocities.clock = *clock;
+        let (mut largest, mut solved) = (0.0_f32, 0);
+        for sweep in 0..MAX_SWEEPS {
+            let threads = surroundings.threads.only_if(sweep < MAX_LIMIT_SWEEPS || solved > WORTH_THREADS);
+            // On the way down, so that no row is solved before those that share its slots are warm.
+            let warm_start = |part: Part| part.domain.solver.warm_start(part.velocities, h);
+            let change = tree.visit(threads, &warm_start, &|part| {
+                part.domain.solver.sweep(sweep, surroundings.kernel, part.velocities)
+            });
+            (largest, solved) = (largest.max(change), tree.velocities.clock - *clock);
+            *clock = tree.velocities.clock;
+            if change < TOLERANCE.max(largest * RELATIVE_TOLERANCE) {
+                break;
+            }
+        }
+        largest
     }
 
     fn end(&mut self, work: &mut Workspace, surroundings: &Surroundings, substeps: u32) -> Outcome {
-        let structure_pairs = &work.pairs[work.rigid_contacts.links.len()..];
-        damp_loads(structure_pairs, &self.members, &work.proxies, &mut work.slots);
+        work.collect_pairs();
+        work.slots.turn_attached();
+        let first_own_pair = work.rigid_contacts.links.len();
+        damp_loads(&work.pairs[first_own_pair..], &self.members, &work.proxies, &mut work.slots);
         work.slots.update_attached();
-        for member in &mut self.members {
-            let slots = member.slots();
-            member.structure.end_tick(&mut work.slots.motion[slots], substeps);
-        }
-        for limit in &work.limits {
-            let member = &mut self.members[limit.member];
-            if let Some(tissue) = &mut member.structure.tissue {
-                tissue.is_crushed |= limit.is_crushed();
-                tissue.inverted_nodes.extend(limit.inverted_corner(&work.slots).map(|slot| slot - member.first_slot));
-                if let Some((beam, torque)) = limit.joint_torque() {
-                    tissue.add_joint_torque(beam, torque);
-                }
-            }
+        self.tree(work)
+            .visit(surroundings.threads, &|mut part| part.end_tick(substeps, surroundings.threads), &|_| 0.0);
+        if work.colliders.is_empty() {
+            return Outcome::default();
         }
         let moved = work.rigid_contacts.moved_proxies(&work.proxies, &work.pairs, &work.slots);
         let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(surroundings.rigid, &work.slots));
         let contacts = work.pairs.iter().map(|pair| (pair.key, pair.warm_start));
-        let limits = work.limits.iter().map(|limit| (limit.key, limit.warm_start));
+        let limits = work.domains[..work.domain_count].iter().flat_map(|domain| &domain.solver.joint_limits);
+        let limits = limits.map(|limit| (limit.key, limit.warm_start));
         Outcome {
-            hits: hits::report(structure_pairs, &work.slots, &mut self.members),
+            hits: hits::report(&work.pairs[first_own_pair..], &work.slots, &mut self.members),
             cache: WarmStartCache::of(contacts.chain(limits).chain(work.broad_phase.separations())),
             moved_bodies: moved.into_iter().map(|index| state(&work.proxies[index])).collect(),
+            beam_steps: 0,
         }
-    }
-}
-
-impl Workspace {
-    /// Adds its attached vertices, its colliders and its limits. `speed` is the island's closing speed in m/s.
-    fn add_member(&mut self, member: &mut Member, index: usize, speed: f32, cache: &WarmStartCache) {
-        let mesh = &**member.mesh.insert(member.structure.collision_mesh());
-        let (structure, first_slot, owner) = (&*member.structure, member.first_slot, Owner::Structure(member.id.0));
-        let tissue = structure.tissue.as_deref();
-        for &attachment in &mesh.attachments {
-            match attachment {
-                Attachment::Region { node, arm } => {
-                    let arm = Vec2::from_angle(tissue.map_or(0.0, |tissue| tissue.turn[node])).rotate(arm);
-                    self.slots.attach_to_body(first_slot + node, first_slot + structure.position.len() + node, arm)
-                }
-                Attachment::Beam { node, other, offset } => {
-                    self.slots.attach(first_slot + node, Frame::Beam { other: first_slot + other, offset })
-                }
-            };
-        }
-        let info = ColliderInfo {
-            owner,
-            source: MeshSource::Structure(index),
-            shell: 0,
-            first_slot,
-            first_feature: first_slot,
-            filter: structure.filter(member.id),
-            restitution: tissue.map_or(0.0, |tissue| tissue.restitution()),
-            shear_strength: tissue.map_or(f32::INFINITY, |tissue| tissue.shear_strength),
-            has_inner_points: tissue
-                .is_some_and(|tissue| tissue.is_crushed || speed * TICK as f32 > tissue.def.interval as f32),
-        };
-        self.colliders.extend((0..mesh.shells.len()).map(|shell| ColliderInfo { shell, ..info }));
-        LimitSource { structure, mesh, owner, member: index, first_slot }.add_limits(
-            speed,
-            &self.slots,
-            cache,
-            &mut self.limits,
-        );
-    }
-
-    fn add_bodies(&mut self, bodies: &[RigidBodyHandle], surroundings: &Surroundings, reach: f64) {
-        let rigid = surroundings.rigid;
-        self.proxies.clear();
-        self.proxies.extend(bodies.iter().map(|&body| Proxy::new(rigid, body, &mut self.slots)));
-        self.rigid_contacts.find(&self.proxies, rigid, reach, surroundings.cache, &mut self.slots, &mut self.pairs);
-        self.rigid_contacts.stiffen_loaded_supports(&mut self.proxies, &self.pairs, &mut self.slots);
-        for index in 0..self.proxies.len() {
-            let (proxy, first_feature) = (&self.proxies[index], self.slots.len());
-            proxy.add_shell(rigid, &mut self.shared_mesh, &mut self.slots);
-            if let Some(filter) = rigid.colliders_of(proxy.handle).next().map(Filter::of) {
-                self.add_shared_collider(proxy.owner(), MeshSource::Body, first_feature, filter, proxy.restitution);
-            }
-        }
-    }
-
-    /// For the latest shell of the shared mesh.
-    fn add_shared_collider(
-        &mut self,
-        owner: Owner,
-        source: MeshSource,
-        first_feature: usize,
-        filter: Filter,
-        restitution: f32,
-    ) {
-        self.colliders.push(ColliderInfo {
-            owner,
-            source,
-            shell: self.shared_mesh.shells.len() - 1,
-            first_slot: 0,
-            first_feature,
-            filter,
-            restitution,
-            shear_strength: f32::INFINITY,
-            has_inner_points: false,
-        });
     }
 }

@@ -1,5 +1,6 @@
 //! A structure as part of an island.
 
+use super::warm_start::Owner;
 use crate::sim::collision_mesh::CollisionMesh;
 use crate::sim::{ObjectId, Structure};
 use std::ops::Range;
@@ -14,6 +15,14 @@ pub(super) struct Member<'a> {
 }
 
 impl Member<'_> {
+    pub fn owner(&self) -> Owner {
+        Owner::Structure(self.id.0)
+    }
+
+    pub fn beam_count(&self) -> usize {
+        self.structure.def.beams.len()
+    }
+
     /// Its degrees of freedom.
     pub fn slots(&self) -> Range<usize> {
         self.first_slot..self.first_slot + self.structure.freedom_count()

@@ -5,13 +5,16 @@
 //! contact is the same kind of thing: a point against an edge. `docs/architecture.md` has the reasons.
 
 mod aabb;
+mod area_limits;
 mod broad_phase;
 mod collider;
+mod domain;
+mod forecast;
 mod grouping;
 mod hits;
 mod intersection;
 mod island;
-mod limits;
+mod joint_limits;
 mod member;
 mod pair;
 mod proxy;
@@ -23,7 +26,9 @@ mod settling;
 mod slots;
 mod solver;
 mod terrain_mesh;
+mod velocities;
 mod warm_start;
+mod workspace;
 
 pub(crate) use grouping::{Group, group_islands};
 pub(crate) use hits::Hit;

@@ -5,7 +5,7 @@ use super::warm_start::{ContactKey, WarmStart};
 use super::{BACKFACE_TOLERANCE, SKIN, SPECULATIVE_DISTANCE};
 use crate::defs::Friction;
 use crate::sim::collision_mesh::Sides;
-use glam::{Vec2, Vec4Swizzles};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// m by which an edge's rounded ends lie under its sides, so that a point slides over a joint without a bump.
 const END_RELIEF: f32 = SKIN / 2.0;
@@ -52,8 +52,6 @@ pub(super) struct Pair {
     pub standoff: f32,
     pub material: ContactMaterial,
     pub warm_start: WarmStart,
-    /// Whether the solver has a row for it in this substep.
-    pub active: bool,
     pub work: ContactWork,
 }
 
@@ -80,7 +78,51 @@ pub(super) struct Manifold {
     pub side: i8,
 }
 
+/// A pair cannot touch until its point has moved by so much against one of its ends. Most never do.
+#[derive(Clone, Copy)]
+pub(super) struct Clearance {
+    /// The point, then the ends.
+    pub slots: [u32; 3],
+    /// m². Negative if it may touch at once.
+    distance_squared: f32,
+}
+
+impl Clearance {
+    /// Whether that is still so now, and after the next `h` seconds.
+    #[inline]
+    pub fn holds(&self, slots: &Slots, h: f32) -> bool {
+        if self.distance_squared < 0.0 {
+            return false;
+        }
+        let [point, first, second] = self.slots.map(|slot| slots.state(slot as usize));
+        let travel = |relative: Vec4| {
+            let now_and_then = relative.xyxy() + relative * Vec4::new(0.0, 0.0, h, h);
+            let squares = now_and_then * now_and_then;
+            squares + squares.yxwz()
+        };
+        travel(point - first).max(travel(point - second)).cmplt(Vec4::splat(self.distance_squared)).all()
+    }
+}
+
 impl Pair {
+    pub fn clearance(&self) -> Clearance {
+        let distance = match self.face {
+            Face::Edge { span, overhang, .. } => {
+                let share = (self.offset.dot(span) / span.length_squared()).clamp(0.0, 1.0);
+                let margin = overhang[0].max(overhang[1]).max(0.0);
+                let is_behind = self.start_normal().dot(self.offset) < 0.0;
+                self.offset.distance(span * share) - margin - if is_behind { BACKFACE_TOLERANCE } else { 0.0 }
+            }
+            Face::Disc => self.offset.length(),
+            Face::Plane { normal } => normal.dot(self.offset),
+        };
+        let spare = distance - self.standoff - SPECULATIVE_DISTANCE;
+        Clearance {
+            slots: [self.point, self.ends[0], self.ends[1]],
+            distance_squared: if spare > 0.0 && self.warm_start.side == 0 { spare * spare } else { -1.0 },
+        }
+    }
+
     /// From the face toward the point, as the tick began.
     pub fn start_normal(&self) -> Vec2 {
         match self.face {

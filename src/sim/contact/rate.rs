@@ -8,6 +8,8 @@ use rapier2d::prelude::RigidBodyHandle;
 
 /// Share of its interval by which something may close on a soft body in one substep.
 const MAX_SOFT_TRAVEL: f32 = 0.3;
+/// Share of its interval by which the force that crushes it would move a free node in one substep.
+const MAX_CRUSH_TRAVEL: f32 = 0.1;
 /// The most substeps that speed alone asks for.
 const MAX_SPEED_SUBSTEPS: f32 = 64.0;
 
@@ -17,7 +19,8 @@ pub(super) fn substeps(members: &[Member], settings: &Settings, speed: f32) -> u
         let needed = member.structure.substeps_needed;
         let Some(tissue) = &member.structure.tissue else { return settings.substeps(needed) };
         let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * tissue.def.interval as f32);
-        let for_load = if tissue.is_crushed { BEAMNG_SUBSTEPS } else { 0 };
+        let for_load = TICK as f32 * (tissue.crushing / (MAX_CRUSH_TRAVEL * tissue.def.interval as f32)).sqrt();
+        let for_load = (for_load.ceil() as u32).min(BEAMNG_SUBSTEPS);
         let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
         // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
         if tissue.def.settings.is_jointed() {

@@ -185,7 +185,6 @@ impl Support<'_> {
                     max_push: MAX_PUSH,
                 },
                 warm_start: cache.get(key),
-                active: false,
                 work: ContactWork::default(),
             });
         }

@@ -1,9 +1,11 @@
 //! One inequality constraint during a substep: its Jacobian, its force law, and one Gauss-Seidel step on it.
 
 use super::pair::{ContactMaterial, Manifold, Pair};
-use super::slots::{Frame, Slots};
+use super::slots::{Attached, Frame, Slots};
+use super::velocities::Velocities;
 use crate::sim::beams::RUNAWAY;
-use glam::Vec2;
+use crate::sim::simd::Motion;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use std::ops::Range;
 
 /// A closed contact gives a little, as a spring and a damper of these N/m and N·s/m, by at most this
@@ -20,15 +22,30 @@ const PUSH_OUT_TIME: f32 = 0.04;
 const MAX_PUSH_OUT_SPEED: f32 = 0.5;
 /// m/s. A slower impact does not bounce.
 const RESTITUTION_THRESHOLD: f32 = 1.0;
+/// Where a fixed point meets a beam right at its fixed end, the lever is too short to act.
+pub(super) const LEAST_LEVER_SQUARED: f32 = 1e-3;
+/// m/s that a row may carry over. Where rows contradict each other it would grow for ever.
+pub(super) const MAX_WARM_START_SPEED: f32 = 100.0;
 
 /// A row's part in one slot.
 #[derive(Clone, Copy)]
 pub(super) struct Term {
-    pub slot: u32,
+    /// How the slot's velocity counts: along the normal in x and y, and along the tangent in z and w.
+    gradient: Vec4,
+    slot: u32,
     inverse_mass: f32,
-    /// How the slot's velocity counts along the normal, and along the tangent.
-    normal: Vec2,
-    tangent: Vec2,
+}
+
+impl Term {
+    #[inline]
+    pub fn changed_at(&self, velocities: &Velocities) -> u32 {
+        velocities.changed_at[self.slot as usize - velocities.first_slot]
+    }
+
+    #[inline]
+    pub fn mark_changed(&self, velocities: &mut Velocities) {
+        velocities.changed_at[self.slot as usize - velocities.first_slot] = velocities.clock;
+    }
 }
 
 /// The impulse along the normal is the greatest of: none; that which gives `min_velocity`; and that
@@ -68,11 +85,11 @@ impl NormalLaw {
 
 pub(super) struct Row {
     /// Of the solver's list.
-    pub terms: Range<usize>,
+    terms: Range<u32>,
     /// kg: the effective masses along the normal and along the tangent.
-    pub mass: Vec2,
+    mass: Vec2,
     /// 1/kg: the normal velocity and the tangent velocity that a normal impulse gives.
-    inverse_mass: f32,
+    pub inverse_mass: f32,
     coupling: f32,
     /// N·s applied so far, along the normal and along the tangent.
     pub impulse: Vec2,
@@ -96,22 +113,29 @@ impl<'a> Jacobian<'a> {
         Self { first: terms.len(), terms, slots }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_slot(&mut self, slot: usize, normal: Vec2, tangent: Vec2) {
         let inverse_mass = self.slots.inverse_mass[slot];
         if inverse_mass == 0.0 {
             return;
         }
+        let gradient = Vec4::new(normal.x, normal.y, tangent.x, tangent.y);
         match self.terms[self.first..].iter_mut().find(|term| term.slot as usize == slot) {
-            Some(term) => (term.normal, term.tangent) = (term.normal + normal, term.tangent + tangent),
-            None => self.terms.push(Term { slot: slot as u32, inverse_mass, normal, tangent }),
+            Some(term) => term.gradient += gradient,
+            None => self.terms.push(Term { gradient, slot: slot as u32, inverse_mass }),
         }
     }
 
     /// A force along `normal` on a vertex. On a rigid body it acts `lever` m from the vertex.
-    #[inline]
+    #[inline(always)]
     fn add_vertex(&mut self, slot: usize, normal: Vec2, lever: Vec2) {
-        let Some(attached) = self.slots.attachment(slot) else { return self.add_slot(slot, normal, normal.perp()) };
+        match self.slots.attachment(slot) {
+            None => self.add_slot(slot, normal, normal.perp()),
+            Some(attached) => self.add_attached(attached, normal, lever),
+        }
+    }
+
+    fn add_attached(&mut self, attached: &Attached, normal: Vec2, lever: Vec2) {
         match attached.frame {
             Frame::Rigid { angle, arm, .. } => {
                 let arm = arm + lever;
@@ -130,16 +154,16 @@ impl<'a> Jacobian<'a> {
     /// `law` is given the velocity along the normal, and the effective mass. `None` if the row cannot act.
     #[inline]
     pub fn into_row(self, law: impl FnOnce(Vec2, f32) -> NormalLaw) -> Option<Row> {
-        /// Where a fixed point meets a beam right at its fixed end, the lever is too short to act.
-        const LEAST_LEVER_SQUARED: f32 = 1e-3;
         let terms = &self.terms[self.first..];
-        let (mut inverse_mass, mut coupling, mut has_lever) = (Vec2::ZERO, 0.0, false);
-        for term in terms {
-            inverse_mass += Vec2::new(term.normal.length_squared(), term.tangent.length_squared()) * term.inverse_mass;
-            coupling += term.normal.dot(term.tangent) * term.inverse_mass;
-            has_lever |= term.normal.length_squared() > LEAST_LEVER_SQUARED;
+        let (mut squares, mut products, mut levers) = (Vec4::ZERO, Vec4::ZERO, Vec4::ZERO);
+        for &Term { gradient, inverse_mass, .. } in terms {
+            let square = gradient * gradient;
+            squares += square * inverse_mass;
+            products += gradient * gradient.zwxy() * inverse_mass;
+            levers = levers.max(square + square.yxwz());
         }
-        let velocity = velocity_of(terms, self.slots);
+        let (inverse_mass, coupling) = ((squares + squares.yxwz()).xz(), products.x + products.y);
+        let (velocity, has_lever) = (velocity_of(terms, &self.slots.motion, 0), levers.x > LEAST_LEVER_SQUARED);
         // A faster node belongs to a structure that is about to be frozen, and must not infect others.
         if !(has_lever && velocity.abs().cmplt(Vec2::splat(RUNAWAY)).all()) {
             self.terms.truncate(self.first);
@@ -148,7 +172,7 @@ impl<'a> Jacobian<'a> {
         let mass = Vec2::new(inverse_mass.x.recip(), if inverse_mass.y > 0.0 { inverse_mass.y.recip() } else { 0.0 });
         let law = law(velocity, mass.x);
         Some(Row {
-            terms: self.first..self.terms.len(),
+            terms: self.first as u32..self.terms.len() as u32,
             mass,
             inverse_mass: inverse_mass.x,
             coupling,
@@ -161,15 +185,25 @@ impl<'a> Jacobian<'a> {
     }
 }
 
-/// m/s along the normal and along the tangent.
+/// m/s along the normal and along the tangent. `motion` begins at the slot `first_slot`.
 #[inline]
-pub(super) fn velocity_of(terms: &[Term], slots: &Slots) -> Vec2 {
-    let mut sum = Vec2::ZERO;
+pub(super) fn velocity_of(terms: &[Term], motion: &[Motion], first_slot: usize) -> Vec2 {
+    let mut sum = Vec4::ZERO;
     for term in terms {
-        let velocity = slots.velocity(term.slot as usize);
-        sum += Vec2::new(term.normal.dot(velocity), term.tangent.dot(velocity));
+        sum += term.gradient * Vec4::from(motion[term.slot as usize - first_slot]).zwzw();
     }
-    sum
+    (sum + sum.yxwz()).xz()
+}
+
+/// One instruction each, where `f32::max` and `f32::min` take several to sort out NaN.
+#[inline]
+fn greater(first: f32, second: f32) -> f32 {
+    if first > second { first } else { second }
+}
+
+#[inline]
+fn lesser(first: f32, second: f32) -> f32 {
+    if first < second { first } else { second }
 }
 
 impl Row {
@@ -177,8 +211,11 @@ impl Row {
     pub fn of_contact(pair: &Pair, manifold: &Manifold, mut jacobian: Jacobian, h: f32) -> Option<Self> {
         let &Manifold { normal, share, gap, .. } = manifold;
         jacobian.add_vertex(pair.point as usize, normal, -normal * pair.radii[0]);
-        for (end, weight) in pair.ends.into_iter().zip([1.0 - share, share]).filter(|&(_, weight)| weight > 0.0) {
-            jacobian.add_vertex(end as usize, -normal * weight, normal * pair.radii[1]);
+        if share < 1.0 {
+            jacobian.add_vertex(pair.ends[0] as usize, normal * (share - 1.0), normal * pair.radii[1]);
+        }
+        if share > 0.0 {
+            jacobian.add_vertex(pair.ends[1] as usize, normal * -share, normal * pair.radii[1]);
         }
         let mut slip = pair.warm_start.slip;
         let row = jacobian.into_row(|velocity, _| {
@@ -187,22 +224,28 @@ impl Row {
             }
             NormalLaw::of_contact(gap, velocity.x, &pair.material, h)
         })?;
-        Some(row.with_friction(pair.material.friction.at_slip(slip), pair.material.max_friction * h))
+        Some(Self {
+            friction: pair.material.friction.at_slip(slip),
+            max_friction: pair.material.max_friction * h,
+            ..row
+        })
     }
 
-    /// `max_friction` is in N·s.
-    pub fn with_friction(self, friction: f32, max_friction: f32) -> Self {
-        Self { friction, max_friction, ..self }
+    /// Its own of the solver's list.
+    #[inline]
+    pub fn terms_in<'a>(&self, terms: &'a [Term]) -> &'a [Term] {
+        &terms[self.terms.start as usize..self.terms.end as usize]
     }
 
     #[inline]
-    fn set_impulse(&mut self, impulse: Vec2, terms: &[Term], slots: &mut Slots) {
+    fn set_impulse(&mut self, impulse: Vec2, terms: &[Term], velocities: &mut Velocities) {
         let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+        let change = Vec4::new(change.x, change.x, change.y, change.y);
         for term in terms {
-            slots.add_velocity(
-                term.slot as usize,
-                (term.normal * change.x + term.tangent * change.y) * term.inverse_mass,
-            );
+            let parts = term.gradient * term.inverse_mass * change;
+            let sum = parts + parts.zwxy();
+            let motion = &mut velocities.motion[term.slot as usize - velocities.first_slot];
+            *motion = (Vec4::from(*motion) + Vec4::new(0.0, 0.0, sum.z, sum.w)).into();
         }
     }
 
@@ -215,35 +258,33 @@ impl Row {
     /// Coulomb's law, capped at the shear strength.
     #[inline]
     fn clamp_friction(&self, normal_impulse: f32, tangent_impulse: f32) -> f32 {
-        let limit = (normal_impulse * self.friction).min(self.max_friction);
-        tangent_impulse.max(-limit).min(limit)
+        let limit = lesser(normal_impulse * self.friction, self.max_friction);
+        lesser(greater(tangent_impulse, -limit), limit)
     }
 
-    pub fn warm_start(&mut self, impulse: Vec2, terms: &[Term], slots: &mut Slots) {
-        /// m/s that a row may carry over. Where rows contradict each other it would grow for ever.
-        const MAX_WARM_START_SPEED: f32 = 100.0;
+    pub fn warm_start(&mut self, impulse: Vec2, terms: &[Term], velocities: &mut Velocities) {
         let normal = impulse.x.min(self.mass.x * MAX_WARM_START_SPEED);
         if normal > 0.0 {
-            self.set_impulse(Vec2::new(normal, self.clamp_friction(normal, impulse.y)), terms, slots);
+            self.set_impulse(Vec2::new(normal, self.clamp_friction(normal, impulse.y)), terms, velocities);
         }
     }
 
     /// Solves the normal and then friction, with all other rows held. Returns the change of velocity in m/s.
     #[inline]
-    pub fn solve(&mut self, terms: &[Term], slots: &mut Slots) -> f32 {
-        let velocity = velocity_of(terms, slots);
+    pub fn solve(&mut self, terms: &[Term], velocities: &mut Velocities) -> f32 {
+        let velocity = velocity_of(terms, velocities.motion, velocities.first_slot);
         // What the normal velocity would be without this row's own impulse.
         let free_velocity = velocity.x - self.impulse_speed();
         let rigid = (self.law.min_velocity - free_velocity) * self.mass.x;
         let soft = (self.law.spring_impulse - self.law.damping * free_velocity) * self.softness;
-        let normal = rigid.max(soft).max(0.0);
+        let normal = greater(greater(rigid, soft), 0.0);
         if normal == 0.0 && self.impulse.x == 0.0 {
             return 0.0;
         }
         let slip = velocity.y + (normal - self.impulse.x) * self.coupling;
         let impulse = Vec2::new(normal, self.clamp_friction(normal, self.impulse.y - slip * self.mass.y));
         let change = (impulse - self.impulse).abs().max_element() * self.inverse_mass;
-        self.set_impulse(impulse, terms, slots);
+        self.set_impulse(impulse, terms, velocities);
         change
     }
 }

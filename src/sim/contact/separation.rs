@@ -265,7 +265,6 @@ fn push_apart(
         standoff: 0.0,
         material,
         warm_start: WarmStart::default(),
-        active: false,
         work: ContactWork::default(),
     }));
 }

@@ -1,6 +1,6 @@
 //! The degrees of freedom of an island during one tick, and the vertices that ride on them.
 
-use crate::sim::beams::Motion;
+use crate::sim::simd::Motion;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 /// A node has one slot. A rigid body has two: its centre of mass, and its angle, which uses x only.
@@ -151,10 +151,8 @@ impl Slots {
         }
     }
 
-    pub fn advance(&mut self, h: f32) {
-        for motion in &mut self.motion {
-            (motion[0], motion[1]) = (motion[0] + motion[2] * h, motion[1] + motion[3] * h);
-        }
+    /// Call when the slots have moved.
+    pub fn turn_attached(&mut self) {
         // A body's vertices come in a row, and share one sine and cosine.
         let mut latest = (usize::MAX, Vec2::X);
         for attached in &mut self.attached {

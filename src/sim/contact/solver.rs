@@ -1,165 +1,211 @@
-//! Impulses for one substep, by projected Gauss-Seidel with warm starting.
+//! One domain's impulses for a substep, by projected Gauss-Seidel with warm starting.
 
-use super::limits::Limit;
-use super::pair::Pair;
+use super::area_limits::AreaLimits;
+use super::joint_limits::JointLimit;
+use super::pair::{Clearance, Pair};
 use super::row::{Jacobian, Row, Term, velocity_of};
 use super::slots::Slots;
+use super::velocities::Velocities;
 use super::warm_start::WarmStart;
+use crate::sim::simd::Kernel;
 use glam::Vec2;
 
 /// m/s. A sweep that changes no row by more than this has converged.
-const TOLERANCE: f32 = 2e-4;
-/// So has one that changes none by more than this share of the greatest change so far.
-const RELATIVE_TOLERANCE: f32 = 0.01;
-const MAX_SWEEPS: usize = 12;
+pub(super) const TOLERANCE: f32 = 2e-4;
 /// A soft body gives far more than the solver's error does, so its rows settle for this share of their
 /// impulse, and its limits for this many sweeps.
-const SOFT_TOLERANCE: f32 = 0.1;
-const MAX_LIMIT_SWEEPS: usize = 2;
+pub(super) const SOFT_TOLERANCE: f32 = 0.1;
+pub(super) const MAX_LIMIT_SWEEPS: usize = 2;
 
 enum Source {
-    Pair { index: usize, normal: Vec2, side: i8, overlapping: bool },
-    Limit { index: usize },
+    Pair { index: u32, normal: Vec2, side: i8, overlapping: bool },
+    JointLimit { index: u32 },
 }
 
 struct Entry {
     row: Row,
     source: Source,
-    /// The solver's clock when it was last solved.
+    /// The clock when it was last solved.
     solved_at: u32,
-    is_soft: bool,
+    /// Of its impulse.
+    tolerance: f32,
 }
 
 #[derive(Default)]
 pub(super) struct Solver {
-    entries: Vec<Entry>,
-    terms: Vec<Term>,
-    /// Counts the rows solved in this substep. A row is solved again only if one of its slots has changed since.
-    clock: u32,
-    /// For each slot, the clock when it last changed.
-    changed_at: Vec<u32>,
+    pub areas: AreaLimits,
+    pub joint_limits: Vec<JointLimit>,
+    /// Each with its index in the island's list.
+    pub pairs: Vec<(Pair, usize)>,
+    /// For each pair: a quick test, and whether it has a row in this substep.
+    clearances: Vec<Clearance>,
+    is_active: Vec<bool>,
+    /// The pairs that were held when the last substep ended.
+    held: Vec<u32>,
     /// The pairs that have been tested in this substep are the first so many.
     tested: usize,
+    entries: Vec<Entry>,
+    terms: Vec<Term>,
+    /// The first so many entries have been warm-started.
+    started: usize,
 }
 
 impl Solver {
-    /// Adds a row for each pair and each limit that has begun to act. Returns whether there were any.
-    pub fn activate(&mut self, pairs: &mut [Pair], limits: &mut [Limit], slots: &mut Slots, h: f32) -> bool {
-        let first_new = self.entries.len();
-        self.changed_at.resize(slots.len(), 0);
-        for (index, limit) in limits.iter_mut().enumerate().filter(|(_, limit)| !limit.active) {
-            if let Some(row) = limit.row(&mut self.terms, slots, h) {
-                limit.active = true;
-                self.entries.push(Entry { row, source: Source::Limit { index }, solved_at: 0, is_soft: true });
-            }
-        }
-        let tested = std::mem::replace(&mut self.tested, pairs.len());
-        for (index, pair) in pairs.iter_mut().enumerate() {
-            let has_changed = |slot: u32| self.changed_at[slots.base_of(slot as usize)] > 0;
-            if pair.active || index < tested && !has_changed(pair.point) && !pair.ends.into_iter().any(has_changed) {
-                continue;
-            }
-            let Some(manifold) = pair.collide(slots, h) else { continue };
-            if let Some(row) = Row::of_contact(pair, &manifold, Jacobian::new(&mut self.terms, slots), h) {
-                pair.active = true;
-                let source = Source::Pair {
-                    index,
-                    normal: manifold.normal,
-                    side: manifold.side,
-                    overlapping: manifold.gap <= 0.0,
-                };
-                self.entries.push(Entry { row, source, solved_at: 0, is_soft: pair.material.max_friction.is_finite() });
-            }
-        }
-        for Entry { row, source, .. } in &mut self.entries[first_new..] {
-            let start = match *source {
-                Source::Pair { index, .. } => &pairs[index].warm_start,
-                Source::Limit { index } => &limits[index].warm_start,
-            };
-            row.warm_start(
-                Vec2::new(start.sustained_force(), start.tangent_force) * h,
-                &self.terms[row.terms.clone()],
-                slots,
-            );
-            if first_new > 0 && row.impulse.x > 0.0 {
-                self.clock += 1;
-                self.terms[row.terms.clone()].iter().for_each(|term| self.changed_at[term.slot as usize] = self.clock);
-            }
-        }
-        self.entries.len() > first_new
+    pub fn clear(&mut self) {
+        self.joint_limits.clear();
+        self.pairs.clear();
+        self.clearances.clear();
+        self.is_active.clear();
+        self.held.clear();
     }
 
-    /// Returns the largest change of velocity that it made, in m/s.
-    pub fn solve(&mut self, slots: &mut Slots) -> f32 {
-        let mut largest = 0.0_f32;
-        for sweep in 0..MAX_SWEEPS {
-            let mut change = 0.0_f32;
-            for entry in &mut self.entries {
-                if sweep >= MAX_LIMIT_SWEEPS && matches!(entry.source, Source::Limit { .. }) {
-                    continue;
-                }
-                let terms = &self.terms[entry.row.terms.clone()];
-                if entry.solved_at > 0
-                    && terms.iter().all(|term| self.changed_at[term.slot as usize] <= entry.solved_at)
-                {
-                    continue;
-                }
-                self.clock += 1;
-                entry.solved_at = self.clock;
-                let own_change = entry.row.solve(terms, slots);
-                let slack = if entry.is_soft { SOFT_TOLERANCE * entry.row.impulse_speed() } else { 0.0 };
-                if own_change > slack + TOLERANCE / 2.0 {
-                    change = change.max(own_change);
-                    terms.iter().for_each(|term| self.changed_at[term.slot as usize] = self.clock);
-                }
+    pub fn add_pair(&mut self, pair: &Pair, index: usize) {
+        if pair.warm_start.side != 0 {
+            self.held.push(self.pairs.len() as u32);
+        }
+        self.pairs.push((*pair, index));
+        self.clearances.push(pair.clearance());
+        self.is_active.push(false);
+    }
+
+    /// Adds a row for each limit and each pair that has begun to act. `changed_at` is for all the island's slots.
+    pub fn activate(&mut self, slots: &Slots, changed_at: &[u32], h: f32) {
+        for (index, limit) in (0..).zip(&mut self.joint_limits).filter(|(_, limit)| !limit.active) {
+            if let Some(row) = limit.row(&mut self.terms, slots, h) {
+                limit.active = true;
+                let source = Source::JointLimit { index };
+                self.entries.push(Entry { row, source, solved_at: 0, tolerance: SOFT_TOLERANCE });
             }
-            largest = largest.max(change);
-            if change < TOLERANCE.max(largest * RELATIVE_TOLERANCE) {
-                break;
+        }
+        for index in 0..self.tested {
+            let has_changed = |slot: u32| changed_at[slots.base_of(slot as usize)] > 0;
+            if !self.is_active[index] && self.clearances[index].slots.into_iter().any(has_changed) {
+                self.test_pair(index, slots, h);
+            }
+        }
+        self.activate_new_pairs(slots, h);
+    }
+
+    /// The same, for only the pairs that have been added since.
+    pub fn activate_new_pairs(&mut self, slots: &Slots, h: f32) {
+        for index in std::mem::replace(&mut self.tested, self.pairs.len())..self.pairs.len() {
+            self.test_pair(index, slots, h);
+        }
+    }
+
+    #[inline(always)]
+    fn test_pair(&mut self, index: usize, slots: &Slots, h: f32) {
+        if !self.clearances[index].holds(slots, h) {
+            self.collide(index, slots, h);
+        }
+    }
+
+    fn collide(&mut self, index: usize, slots: &Slots, h: f32) {
+        let (pair, _) = &self.pairs[index];
+        let Some(manifold) = pair.collide(slots, h) else { return };
+        let Some(row) = Row::of_contact(pair, &manifold, Jacobian::new(&mut self.terms, slots), h) else { return };
+        self.is_active[index] = true;
+        self.entries.push(Entry {
+            row,
+            source: Source::Pair {
+                index: index as u32,
+                normal: manifold.normal,
+                side: manifold.side,
+                overlapping: manifold.gap <= 0.0,
+            },
+            solved_at: 0,
+            tolerance: if pair.material.max_friction.is_finite() { SOFT_TOLERANCE } else { 0.0 },
+        });
+    }
+
+    pub fn has_new_rows(&self) -> bool {
+        self.started < self.entries.len() || self.areas.has_new_rows()
+    }
+
+    /// Gives the new rows the forces that they had in the last substep.
+    pub fn warm_start(&mut self, velocities: &mut Velocities, h: f32) {
+        let are_others_solved = velocities.clock > 0;
+        let first = std::mem::replace(&mut self.started, self.entries.len());
+        for Entry { row, source, .. } in &mut self.entries[first..] {
+            let start = match *source {
+                Source::Pair { index, .. } => &self.pairs[index as usize].0.warm_start,
+                Source::JointLimit { index } => &self.joint_limits[index as usize].warm_start,
+            };
+            let terms = row.terms_in(&self.terms);
+            row.warm_start(Vec2::new(start.sustained_force(), start.tangent_force) * h, terms, velocities);
+            if are_others_solved && row.impulse.x > 0.0 {
+                velocities.clock += 1;
+                terms.iter().for_each(|term| term.mark_changed(velocities));
+            }
+        }
+    }
+
+    /// `sweep` counts from 0. Returns the largest change of velocity that counts, in m/s.
+    pub fn sweep(&mut self, sweep: usize, kernel: Kernel, velocities: &mut Velocities) -> f32 {
+        let has_limits = sweep < MAX_LIMIT_SWEEPS;
+        let mut largest = if has_limits { self.areas.sweep(kernel, velocities) } else { 0.0 };
+        for entry in &mut self.entries {
+            let terms = entry.row.terms_in(&self.terms);
+            let is_settled = || terms.iter().all(|term| term.changed_at(velocities) <= entry.solved_at);
+            if entry.solved_at > 0 && is_settled() || !has_limits && matches!(entry.source, Source::JointLimit { .. }) {
+                continue;
+            }
+            velocities.clock += 1;
+            entry.solved_at = velocities.clock;
+            let change = entry.row.solve(terms, velocities);
+            if change > entry.tolerance * entry.row.impulse_speed() + TOLERANCE / 2.0 {
+                largest = largest.max(change);
+                terms.iter().for_each(|term| term.mark_changed(velocities));
             }
         }
         largest
     }
 
     /// Ends the substep: each constraint keeps its force for the next, or forgets that it was held.
-    pub fn finish(&mut self, pairs: &mut [Pair], limits: &mut [Limit], slots: &Slots, h: f32) {
+    pub fn finish(&mut self, velocities: &Velocities, h: f32) {
+        self.areas.finish(h);
+        for index in self.held.drain(..).filter(|&index| !self.is_active[index as usize]) {
+            self.pairs[index as usize].0.warm_start = WarmStart::default();
+        }
+        for limit in &mut self.joint_limits {
+            if !std::mem::take(&mut limit.active) {
+                limit.warm_start = WarmStart::default();
+            }
+        }
         for Entry { row, source, .. } in self.entries.drain(..) {
-            let force = row.impulse / h;
+            let force = row.impulse * h.recip();
             match source {
                 Source::Pair { index, normal, side, overlapping } => {
-                    let Pair { warm_start, work, .. } = &mut pairs[index];
-                    let slip = velocity_of(&self.terms[row.terms], slots).y;
+                    let Pair { warm_start, work, .. } = &mut self.pairs[index as usize].0;
+                    let slip = velocity_of(row.terms_in(&self.terms), velocities.motion, velocities.first_slot).y;
                     if force.x > 0.0 {
                         // Only what is new in the load is an impact; a steady load does no work.
                         let impact = (force.x - warm_start.normal_forces[0]).max(0.0) * h;
                         (work.pressed, work.normal) = (true, normal);
                         work.normal_impulse += row.impulse.x;
-                        work.impact_energy += impact * impact / (2.0 * row.mass.x);
+                        work.impact_energy += impact * impact * row.inverse_mass / 2.0;
                         work.friction_energy += (row.impulse.y * slip).abs();
                     }
+                    let is_held = force.x > 0.0 || overlapping;
                     *warm_start = WarmStart {
-                        side: if force.x > 0.0 || overlapping { side } else { 0 },
+                        side: if is_held { side } else { 0 },
                         slip,
                         normal_forces: [force.x, warm_start.normal_forces[0]],
                         tangent_force: force.y,
                     };
+                    self.is_active[index as usize] = false;
+                    if is_held {
+                        self.held.push(index);
+                    }
                 }
-                Source::Limit { index } => {
-                    let start = &mut limits[index].warm_start;
+                Source::JointLimit { index } => {
+                    let start = &mut self.joint_limits[index as usize].warm_start;
                     start.tangent_force = force.y;
                     (start.side, start.normal_forces) = (i8::from(force.x > 0.0), [force.x, start.normal_forces[0]]);
                 }
             }
         }
-        self.terms.drain(..).for_each(|term| self.changed_at[term.slot as usize] = 0);
-        (self.clock, self.tested) = (0, 0);
-        let pairs = pairs.iter_mut().map(|pair| (&mut pair.active, &mut pair.warm_start));
-        for (active, warm_start) in
-            pairs.chain(limits.iter_mut().map(|limit| (&mut limit.active, &mut limit.warm_start)))
-        {
-            if !std::mem::take(active) && warm_start.side != 0 {
-                *warm_start = WarmStart::default();
-            }
-        }
+        self.terms.clear();
+        (self.started, self.tested) = (0, 0);
     }
 }

@@ -30,6 +30,19 @@ impl Tissue {
         Some(share / self.toughness(structure, beam))
     }
 
+    /// Those whose `share_of_limit` may be over 1.
+    fn joints_at_risk(&self, structure: &Structure) -> Vec<usize> {
+        let settings = &self.def.settings;
+        match settings.break_mode {
+            BreakMode::Distance if settings.break_distance_ratio.0 > 0.0 => {
+                let least_stretch = (settings.break_distance_ratio.0 - 1.0) * settings.interior_strength.0.min(1.0);
+                structure.stretched_past(1.0 + least_stretch as f32)
+            }
+            BreakMode::Force => structure.whole_beams().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn strain(&mut self, structure: &mut Structure) {
         let def = self.def.clone();
         let settings = &def.settings;
@@ -44,7 +57,10 @@ impl Tissue {
                 self.smoothed[beam] = [0, 1].map(|kind| kept * self.smoothed[beam][kind] + (1.0 - kept) * loads[kind]);
             }
         }
-        let shares = structure.whole_beams().map_while(|beam| Some((self.share_of_limit(structure, beam)?, beam)));
+        let shares = self
+            .joints_at_risk(structure)
+            .into_iter()
+            .map_while(|beam| Some((self.share_of_limit(structure, beam)?, beam)));
         let mut failing: Vec<(f32, usize)> = shares.filter(|&(share, _)| share > 1.0).collect();
         failing.sort_by(|a, b| b.0.total_cmp(&a.0));
         let most = settings.max_breaks_per_step as usize;

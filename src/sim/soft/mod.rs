@@ -13,7 +13,7 @@ pub(crate) use pins::Pins;
 pub(crate) use skin::Posed;
 
 use super::filter::Filter;
-use super::{Activity, Body, ObjectId, Structure, World};
+use super::{Activity, Object, ObjectId, Structure, World};
 use crate::defs::{Patch, ShapeType, StructureDef, TissueDef};
 use crate::geom::{Rect, ring_area};
 use skin::Flesh;
@@ -49,8 +49,8 @@ pub(crate) struct Tissue {
     pub inverse_inertia: Vec<f32>,
     /// N that one region can take along the surface.
     pub shear_strength: f32,
-    /// Whether a triangle of it was squeezed to its limit when the last tick ended.
-    pub is_crushed: bool,
+    /// m/s² that the hardest-pressed of its area limits gave a node when the last tick ended.
+    pub crushing: f32,
     /// A corner of each triangle that was inside out then, and the ticks for which there have been any.
     pub inverted_nodes: Vec<usize>,
     inverted_ticks: u32,
@@ -79,7 +79,7 @@ impl Tissue {
             cracking: Vec::new(),
             inverse_inertia: Vec::new(),
             shear_strength: shear_strength(&structure.def),
-            is_crushed: false,
+            crushing: 0.0,
             inverted_nodes: Vec::new(),
             inverted_ticks: 0,
             contact_impulses: Vec::new(),
@@ -94,6 +94,10 @@ impl Tissue {
         self.def = def.tissue.clone().unwrap_or_else(|| self.def.clone());
         self.shear_strength = shear_strength(def);
         (0..self.flesh.len()).for_each(|node| self.unbind(node));
+    }
+
+    pub fn is_crushed(&self) -> bool {
+        self.crushing > 0.0
     }
 
     pub fn patches(&self, node: usize) -> &[Patch] {
@@ -171,26 +175,27 @@ impl Structure {
 impl World {
     /// Before the step: what acts on a soft body besides its joints.
     pub(super) fn load_tissues(&mut self) {
-        let settings = &self.scene.settings;
-        for object in &mut self.objects {
-            let Body::Structure(structure) = &mut object.body else { continue };
-            let Some(mut tissue) = structure.tissue.take() else { continue };
-            if structure.activity == Activity::Awake {
-                tissue.load(structure, settings.gravity);
-            }
-            structure.tissue = Some(tissue);
-        }
+        let gravity = self.scene.settings.gravity;
+        self.for_each_awake_tissue(|tissue, structure| tissue.load(structure, gravity));
     }
 
     /// After the step: yielding and tearing.
     pub(super) fn strain_tissues(&mut self) {
-        for object in &mut self.objects {
-            let Body::Structure(structure) = &mut object.body else { continue };
-            if let Some(mut tissue) = structure.tissue.take_if(|_| structure.activity == Activity::Awake) {
-                tissue.strain(structure);
-                tissue.untangle(structure);
+        self.for_each_awake_tissue(|tissue, structure| {
+            tissue.strain(structure);
+            tissue.untangle(structure);
+        });
+    }
+
+    fn for_each_awake_tissue(&mut self, job: impl Fn(&mut Tissue, &mut Structure) + Sync) {
+        let threads = self.threads();
+        let structures = self.objects.iter_mut().filter_map(Object::structure_mut);
+        let mut awake: Vec<_> = structures.filter(|it| it.tissue.is_some() && it.activity == Activity::Awake).collect();
+        threads.for_each(&mut awake, |_, structure| {
+            if let Some(mut tissue) = structure.tissue.take() {
+                job(&mut tissue, structure);
                 structure.tissue = Some(tissue);
             }
-        }
+        });
     }
 }

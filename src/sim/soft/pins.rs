@@ -3,7 +3,7 @@
 
 use super::Tissue;
 use crate::sim::Structure;
-use crate::sim::beams::Motion;
+use crate::sim::simd::Motion;
 use glam::Vec2;
 
 /// One whole joint during a tick.

@@ -3,14 +3,14 @@
 use super::Tissue;
 use crate::defs::JointType;
 use crate::sim::Structure;
-use crate::sim::beams::Motion;
+use crate::sim::simd::Motion;
 use glam::Vec2;
 use std::f32::consts::{PI, TAU};
 
 impl Tissue {
-    /// Appends the angles' motion. A spring cannot turn its regions, which would roll like wheels and
+    /// Sets the angles' inertia for a tick. A spring cannot turn its regions, which would roll like wheels and
     /// never grip, so they follow the material around them until they come loose.
-    pub fn begin_turning(&mut self, structure: &Structure, motion: &mut Vec<Motion>) {
+    pub fn begin_turning(&mut self, structure: &Structure) {
         let is_pinned = self.def.settings.joint_type == JointType::Pin;
         let inertia_per_mass = self.def.inertia_per_mass() as f32;
         self.inverse_inertia.clear();
@@ -23,7 +23,6 @@ impl Tissue {
             if !is_pinned && !self.loose[node] {
                 self.turn[node] = self.material_turn(structure, node);
             }
-            motion.push([0.0, 0.0, self.spin[node], 0.0]);
         }
     }
 

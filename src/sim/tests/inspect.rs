@@ -116,7 +116,10 @@ pub fn inverted_triangles(world: &World) -> usize {
             let [a, b, c] = nodes.map(|node| structure.position[node as usize]);
             (b - a).perp_dot(c - a)
         };
-        structure.clone().collision_mesh().area_limits.iter().filter(|triangle| area(triangle.nodes) < 0.0).count()
+        let mesh = structure.clone().collision_mesh();
+        let triangles =
+            mesh.area_batches.iter().flat_map(|batch| (0..batch.least_area.len()).map(|lane| batch.nodes(lane)));
+        triangles.filter(|&nodes| area(nodes) < 0.0).count()
     };
     world.objects.iter().filter_map(Object::structure).filter(|structure| structure.tissue.is_some()).map(of).sum()
 }

@@ -74,6 +74,7 @@ impl Machinery {
             self.thrusts[thruster] = 0.0;
         }
         self.drive_wheels(def);
+        self.wheels.iter_mut().zip(&machinery.wheels).for_each(|(wheel, wheel_def)| wheel.measure_air(wheel_def, def));
         self.torsion_bars.iter_mut().zip(&machinery.torsion_bars).for_each(|(bar, def)| bar.follow(def, &self.inputs));
         for &bar in &self.disconnected.torsion_bars {
             self.torsion_bars[bar].drive_speed = 0.0;

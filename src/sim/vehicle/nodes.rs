@@ -1,5 +1,7 @@
 use crate::sim::beams::Nodes;
+use crate::sim::simd::Motion;
 use glam::{DVec2, DVec3, Vec2, Vec3};
+use std::ops::Range;
 
 /// A structure's nodes in the middle of a tick.
 pub(crate) struct LiveNodes<'a> {
@@ -17,6 +19,15 @@ impl LiveNodes<'_> {
     pub fn offset(&self, origin: usize, node: usize) -> Vec2 {
         let (from, to) = (self.now.motion[origin], self.now.motion[node]);
         (self.start[node] - self.start[origin]).as_vec2() + Vec2::new(to[0] - from[0], to[1] - from[1])
+    }
+
+    /// The same for each of a range of nodes.
+    #[inline]
+    pub fn offsets(&self, origin: usize, nodes: Range<usize>) -> impl Iterator<Item = Vec2> {
+        let (start, shift) = (self.start[origin], Vec2::from_slice(&self.now.motion[origin]));
+        let offset =
+            move |(place, motion): (&DVec2, &Motion)| (place - start).as_vec2() + (Vec2::from_slice(motion) - shift);
+        self.start[nodes.clone()].iter().zip(&self.now.motion[nodes]).map(offset)
     }
 
     pub fn side_velocity(&self, node: usize) -> Vec2 {

@@ -37,6 +37,9 @@ pub(crate) struct Wheel {
     pub(super) brake_torque: f32,
     /// Hz that its structure needs by itself, whatever it is stepped at.
     pub own_beam_rate: f32,
+    /// m² as built: within the rim, and between it and the tread.
+    rim_area: f32,
+    air_area: f32,
     /// N·m in the brake's spring.
     wind_up: f32,
 }
@@ -49,7 +52,7 @@ impl Wheel {
             hold_centre(wheel.axle, mount, nodes);
         }
         if !self.burst && !wheel.tread.is_empty() {
-            self.inflate(wheel, def, nodes);
+            self.inflate(wheel, nodes);
             if wheel.mount.is_some() && !self.hub_broken {
                 damp_tyre(wheel, def, nodes);
             }
@@ -60,30 +63,41 @@ impl Wheel {
     }
 
     /// Boyle's law on the area between rim and tread. The pressure acts outward on each tread beam.
-    fn inflate(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes) {
+    fn inflate(&mut self, wheel: &WheelDef, nodes: &mut LiveNodes) {
         /// The pressure stops rising when the air is this small a share of its volume.
         const FLATTEST: f32 = 0.25;
-        let around = |node: usize| if node + 1 == wheel.tread.end { wheel.tread.start } else { node + 1 };
         // From a node of the tread: the axle may have been torn out, and be too far away for `f32`.
-        let origin = wheel.tread.start;
-        let swept = |node: usize| nodes.offset(origin, node).perp_dot(nodes.offset(origin, around(node)));
-        let area = wheel.tread.clone().map(swept).sum::<f32>() * nodes.handedness / 2.0;
-        let count = wheel.tread.len() as f32;
-        let ring_area = |radius_squared: f32| count * radius_squared * (TAU / count).sin() / 2.0;
-        let rim_area =
-            ring_area(def.nodes[wheel.rim.start].position.distance_squared(def.nodes[wheel.axle].position) as f32);
-        let absolute =
-            wheel.pressure / ((area - rim_area) / (ring_area(wheel.radius.powi(2)) - rim_area)).max(FLATTEST);
+        let (origin, last) = (wheel.tread.start, wheel.tread.end - 1);
+        let (mut area, mut before) = (0.0, Vec2::ZERO);
+        for place in nodes.offsets(origin, origin + 1..last + 1) {
+            (area, before) = (area + before.perp_dot(place), place);
+        }
+        let air = area * nodes.handedness / 2.0 - self.rim_area;
+        let absolute = wheel.pressure / (air / self.air_area).max(FLATTEST);
         if absolute > wheel.burst_pressure {
             return self.deflate();
         }
         self.pressure = absolute - ATMOSPHERE;
         let half_load = -self.pressure * wheel.width * nodes.handedness / 2.0;
-        for node in wheel.tread.clone() {
-            let push = nodes.offset(node, around(node)).perp() * half_load;
-            nodes.add_side_force(node, push);
-            nodes.add_side_force(around(node), push);
+        // Each node takes half the load of the beam before it and of the one after it.
+        let (mut before, mut own) = (before, Vec2::ZERO);
+        let after = nodes.start[origin + 1..=last].iter().zip(&nodes.now.motion[origin + 1..=last]);
+        let (start, shift) = (nodes.start[origin], Vec2::from_slice(&nodes.now.motion[origin]));
+        for (force, (place, motion)) in nodes.now.force[origin..last].iter_mut().zip(after) {
+            let after = (place - start).as_vec2() + (Vec2::from_slice(motion) - shift);
+            *force = (Vec2::from(*force) + (after - before).perp() * half_load).into();
+            (before, own) = (own, after);
         }
+        nodes.add_side_force(last, -before.perp() * half_load);
+    }
+
+    /// Call before each tick, since tuning may have changed its size.
+    pub(super) fn measure_air(&mut self, wheel: &WheelDef, def: &StructureDef) {
+        let count = wheel.tread.len() as f32;
+        let area_per_radius_squared = count * (TAU / count).sin() / 2.0;
+        let rim = def.nodes[wheel.rim.start].position.distance_squared(def.nodes[wheel.axle].position) as f32;
+        self.rim_area = area_per_radius_squared * rim;
+        self.air_area = area_per_radius_squared * wheel.radius.powi(2) - self.rim_area;
     }
 
     pub fn deflate(&mut self) {
@@ -93,13 +107,16 @@ impl Wheel {
     /// Puts a pure couple on the rim, and the opposite one on the axle and the arm.
     fn turn(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
         let count = wheel.rim.len() as f32;
-        let center = wheel.rim.clone().map(|node| nodes.offset(wheel.axle, node)).sum::<Vec2>() / count;
-        let (mut spread, mut swirl) = (1e-9, 0.0);
-        for node in wheel.rim.clone() {
-            let arm = nodes.offset(wheel.axle, node) - center;
-            spread += arm.length_squared();
-            swirl += arm.perp_dot(nodes.side_velocity(node) - nodes.side_velocity(wheel.axle));
+        // One pass about a node of the rim, and then the parallel axis theorem.
+        let (origin, mut sum, mut drift) = (wheel.rim.start, Vec2::ZERO, Vec2::ZERO);
+        let (mut spread, mut swirl) = (0.0, 0.0);
+        for (arm, motion) in nodes.offsets(origin, wheel.rim.clone()).zip(&nodes.now.motion[wheel.rim.clone()]) {
+            let velocity = Vec2::new(motion[2], motion[3]) - nodes.side_velocity(origin);
+            (sum, drift) = (sum + arm, drift + velocity);
+            (spread, swirl) = (spread + arm.length_squared(), swirl + arm.perp_dot(velocity));
         }
+        let center = sum / count;
+        let (spread, swirl) = ((spread - center.dot(sum)).max(1e-9), swirl - center.perp_dot(drift));
         // A crash can push the arm's node onto the axle; a lever that short would fling both.
         let (ends, foot) = wheel.mount.as_ref().map_or(([wheel.axle; 2], 0.0), |mount| (mount.ends, mount.arm_share));
         let lever = nodes.offset(ends[0], wheel.arm) - nodes.offset(ends[0], ends[1]) * foot;
@@ -127,7 +144,7 @@ impl Wheel {
         let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * frequency * spin);
         if torque != 0.0 {
             for node in wheel.rim.clone() {
-                nodes.add_side_force(node, (nodes.offset(wheel.axle, node) - center).perp() * (torque / spread));
+                nodes.add_side_force(node, (nodes.offset(origin, node) - center).perp() * (torque / spread));
             }
             let reaction = lever.perp() * (torque / lever_squared);
             nodes.add_side_force(wheel.arm, -reaction);

@@ -1,0 +1,441 @@
+//! The least areas of triangles, solved with the contacts, eight triangles at a time.
+//!
+//! Each lane is a [`Row`](super::row::Row) on a triangle's three corners, with the same law. Its normal is the
+//! gradient of the triangle's height, and its tangent slides the apex along the longest side.
+
+use super::SPECULATIVE_DISTANCE;
+use super::joint_limits::{FREQUENCY, RETARDATION_TIME};
+use super::member::Member;
+use super::row::{LEAST_LEVER_SQUARED, MAX_WARM_START_SPEED};
+use super::solver::{SOFT_TOLERANCE, TOLERANCE};
+use super::velocities::Velocities;
+use crate::defs::TICK;
+use crate::sim::collision_mesh::{AreaBatch, HeldTriangle};
+use crate::sim::simd::{Kernel, LANES, Lanes, Motion, gather_relative, greater, load, within};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4, f32x8};
+use glam::Vec2;
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+/// Coulomb's coefficient within a crushed triangle. Without it, the load makes the corners flutter along the base.
+const INTERNAL_FRICTION: f32 = 0.2;
+/// Times its least area from which a triangle is watched.
+const WATCHED_AREA: f32 = 2.0;
+
+/// An [`AreaBatch`] during a tick.
+#[repr(C, align(32))]
+struct Triangles {
+    /// Slots, counted from the first of the domain.
+    corners: [[u32; LANES]; 3],
+    /// x and y in m from the first corner to the second and to the third, as the tick began.
+    sides: [[Lanes; 2]; 2],
+    /// m².
+    least_area: Lanes,
+    /// N along the normal in the last two substeps, latest first; and along the tangent.
+    normal_forces: [Lanes; 2],
+    tangent_force: Lanes,
+    inverse_masses: [Lanes; 3],
+    /// The index of its structure in the domain, and its own in that structure's mesh.
+    member: u32,
+    batch: u32,
+    /// Whether they push back to their least area. Crushed metal only goes no further.
+    is_elastic: bool,
+    /// Whether they have rows in this substep.
+    is_active: bool,
+}
+
+/// The rows of a batch during a substep. The fields are those of a single row.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+struct Rows {
+    /// x and y for the second and the third corner. Those of the first make the sum zero.
+    normal: [[Lanes; 2]; 2],
+    tangent: [[Lanes; 2]; 2],
+    mass: [Lanes; 2],
+    inverse_mass: Lanes,
+    coupling: Lanes,
+    min_velocity: Lanes,
+    spring_impulse: Lanes,
+    damping: Lanes,
+    softness: Lanes,
+    impulse: [Lanes; 2],
+}
+
+#[derive(Default)]
+pub(super) struct AreaLimits {
+    triangles: Vec<Triangles>,
+    /// The indices of those that are active. The first so many rows are theirs.
+    active: Vec<usize>,
+    rows: Vec<Rows>,
+    /// The first so many of them have been warm-started.
+    started: usize,
+}
+
+impl AreaLimits {
+    /// Takes the triangles that could act in this tick, if no two nodes close faster than `speed` in m/s.
+    pub fn begin_tick(&mut self, members: &[Member], first_slot: usize, speed: f32) {
+        self.triangles.clear();
+        self.active.clear();
+        self.started = 0;
+        for (index, member) in (0..).zip(members) {
+            let Some(mesh) = &member.mesh else { continue };
+            let (structure, first) = (&*member.structure, self.triangles.len());
+            for (batch, AreaBatch { corners, least_area }) in (0..).zip(&mesh.area_batches) {
+                let (mut sides, mut is_watched) = ([[[0.0; LANES]; 2]; 2], false);
+                for lane in 0..LANES {
+                    let place = |corner: usize| structure.position[corners[corner][lane] as usize];
+                    let (first, second) = ((place(1) - place(0)).as_vec2(), (place(2) - place(0)).as_vec2());
+                    (sides[0][0][lane], sides[0][1][lane]) = first.into();
+                    (sides[1][0][lane], sides[1][1][lane]) = second.into();
+                    let spare = first.perp_dot(second) / 2.0 - WATCHED_AREA * least_area[lane];
+                    is_watched |= spare < (first.abs() + second.abs()).max_element() * speed * (TICK as f32 / 2.0);
+                }
+                if is_watched {
+                    let shift = (member.first_slot - first_slot) as u32;
+                    self.triangles.push(Triangles {
+                        corners: corners.map(|nodes| nodes.map(|node| node + shift)),
+                        sides,
+                        least_area: *least_area,
+                        normal_forces: [[0.0; LANES]; 2],
+                        tangent_force: [0.0; LANES],
+                        inverse_masses: corners.map(|nodes| nodes.map(|node| structure.inverse_mass[node as usize])),
+                        member: index,
+                        batch,
+                        is_elastic: structure.tissue.is_some(),
+                        is_active: false,
+                    });
+                }
+            }
+            restore_forces(&structure.held_triangles, &mesh.area_batches, &mut self.triangles[first..]);
+        }
+    }
+
+    /// Makes rows for each batch in which a triangle is at its limit, or will be within the next `h` seconds.
+    pub fn activate(&mut self, kernel: Kernel, motion: &[Motion], h: f32) {
+        if !self.triangles.is_empty() {
+            dispatch!(kernel.0, simd => self.activate_with(simd, motion, h));
+        }
+    }
+
+    #[inline(always)]
+    fn activate_with<S: Simd>(&mut self, simd: S, motion: &[Motion], h: f32) {
+        for (index, triangles) in self.triangles.iter_mut().enumerate() {
+            if self.rows.len() == self.active.len() {
+                self.rows.push(Rows::default());
+            }
+            if !triangles.is_active && triangles.make_rows(simd, motion, h, &mut self.rows[self.active.len()]) {
+                triangles.is_active = true;
+                self.active.push(index);
+            }
+        }
+    }
+
+    pub fn has_new_rows(&self) -> bool {
+        self.started < self.active.len()
+    }
+
+    /// One Gauss-Seidel sweep, after warm-starting any new rows. Returns the largest change that counts, in m/s.
+    pub fn sweep(&mut self, kernel: Kernel, velocities: &mut Velocities) -> f32 {
+        if self.active.is_empty() {
+            return 0.0;
+        }
+        dispatch!(kernel.0, simd => self.sweep_with(simd, velocities))
+    }
+
+    #[inline(always)]
+    fn sweep_with<S: Simd>(&mut self, simd: S, velocities: &mut Velocities) -> f32 {
+        for (&index, rows) in self.active.iter().zip(&self.rows).skip(self.started) {
+            let impulse = [load(simd, &rows.impulse[0]), load(simd, &rows.impulse[1])];
+            rows.apply(simd, impulse, &self.triangles[index], velocities.motion);
+        }
+        self.started = self.active.len();
+        let mut largest = f32x8::splat(simd, 0.0);
+        velocities.clock += 1;
+        for (&index, rows) in self.active.iter().zip(&mut self.rows) {
+            let triangles = &self.triangles[index];
+            let change = rows.solve(simd, triangles, velocities.motion);
+            largest = greater(largest, change);
+            let mut lanes = change.simd_gt(0.0).to_bitmask();
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                lanes &= lanes - 1;
+                for corner in &triangles.corners {
+                    velocities.changed_at[corner[lane] as usize] = velocities.clock;
+                }
+            }
+        }
+        largest.to_array().into_iter().fold(0.0, f32::max)
+    }
+
+    /// Ends the substep. Each triangle keeps its force for the next.
+    pub fn finish(&mut self, h: f32) {
+        for (index, rows) in self.active.drain(..).zip(&self.rows) {
+            let triangles = &mut self.triangles[index];
+            let [normal, tangent] = rows.impulse.map(|lanes| lanes.map(|impulse| impulse * h.recip()));
+            (triangles.normal_forces, triangles.tangent_force) = ([normal, triangles.normal_forces[0]], tangent);
+            triangles.is_active = false;
+        }
+        self.started = 0;
+    }
+
+    /// Tells each structure which of its triangles are held, and a soft body how hard and which are inside out.
+    pub fn end_tick(&self, members: &mut [Member], motion: &[Motion]) {
+        for member in members.iter_mut() {
+            member.structure.held_triangles.clear();
+            if let Some(tissue) = &mut member.structure.tissue {
+                tissue.crushing = 0.0;
+            }
+        }
+        for triangles in &self.triangles {
+            let Member { structure, mesh: Some(mesh), .. } = &mut members[triangles.member as usize] else { continue };
+            let batch = &mesh.area_batches[triangles.batch as usize];
+            for lane in (0..LANES).filter(|&lane| triangles.normal_forces[0][lane] > 0.0) {
+                structure.held_triangles.push(HeldTriangle {
+                    nodes: batch.nodes(lane),
+                    index: triangles.batch * LANES as u32 + lane as u32,
+                    normal_forces: triangles.normal_forces.map(|forces| forces[lane]),
+                    tangent_force: triangles.tangent_force[lane],
+                });
+                if let Some(tissue) = &mut structure.tissue {
+                    let inverse_mass = triangles.inverse_masses.iter().map(|lanes| lanes[lane]).fold(0.0, f32::max);
+                    tissue.crushing = tissue.crushing.max(triangles.normal_forces[0][lane] * inverse_mass);
+                }
+            }
+            if let Some(tissue) = &mut structure.tissue {
+                let inverted = (0..LANES).filter(|&lane| triangles.is_inverted(lane, motion));
+                tissue.inverted_nodes.extend(inverted.map(|lane| batch.corners[0][lane] as usize));
+            }
+        }
+    }
+}
+
+/// `triangles` are some of `batches`, in order.
+fn restore_forces(held: &[HeldTriangle], batches: &[AreaBatch], triangles: &mut [Triangles]) {
+    let nodes_at = |index: usize| Some(batches.get(index / LANES)?.nodes(index % LANES));
+    // For when the mesh has been built again since.
+    let index_of =
+        LazyCell::new(|| (0..batches.len() * LANES).map(|index| (nodes_at(index), index)).collect::<BTreeMap<_, _>>());
+    let mut order = 0;
+    for held in held {
+        let index = held.index as usize;
+        let index =
+            if nodes_at(index) == Some(held.nodes) { Some(index) } else { index_of.get(&Some(held.nodes)).copied() };
+        let Some((batch, lane)) = index.map(|index| ((index / LANES) as u32, index % LANES)) else { continue };
+        if triangles.get(order).is_none_or(|triangles| triangles.batch != batch) {
+            let Ok(found) = triangles.binary_search_by_key(&batch, |triangles| triangles.batch) else { continue };
+            order = found;
+        }
+        let triangles = &mut triangles[order];
+        [triangles.normal_forces[0][lane], triangles.normal_forces[1][lane]] = held.normal_forces;
+        triangles.tangent_force[lane] = held.tangent_force;
+    }
+}
+
+/// Eight vectors.
+#[derive(Clone, Copy)]
+struct Vec2x8<S: Simd>(f32x8<S>, f32x8<S>);
+
+impl<S: Simd> Vec2x8<S> {
+    #[inline(always)]
+    fn load(simd: S, [x, y]: &[Lanes; 2]) -> Self {
+        Self(load(simd, x), load(simd, y))
+    }
+
+    #[inline(always)]
+    fn to_lanes(self) -> [Lanes; 2] {
+        [self.0.to_array(), self.1.to_array()]
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self(-self.0, -self.1)
+    }
+
+    #[inline(always)]
+    fn times(self, factor: f32x8<S>) -> Self {
+        Self(self.0 * factor, self.1 * factor)
+    }
+
+    #[inline(always)]
+    fn perp(self) -> Self {
+        Self(-self.1, self.0)
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> f32x8<S> {
+        self.0 * other.0 + self.1 * other.1
+    }
+
+    /// Of three, the first where the first mask is set, else the last where the second is, else the middle one.
+    #[inline(always)]
+    fn pick([is_first, is_last]: [fearless_simd::mask32x8<S>; 2], [first, middle, last]: [Self; 3]) -> Self {
+        Self(
+            is_first.select(first.0, is_last.select(last.0, middle.0)),
+            is_first.select(first.1, is_last.select(last.1, middle.1)),
+        )
+    }
+}
+
+/// How the second and the third corner have moved relative to the first, and how they are moving.
+#[inline(always)]
+fn relative_motion<S: Simd>(simd: S, corners: &[[u32; LANES]; 3], motion: &[Motion]) -> [[Vec2x8<S>; 2]; 2] {
+    let second = gather_relative(simd, motion, &corners[0], &corners[1]);
+    let third = gather_relative(simd, motion, &corners[0], &corners[2]);
+    [
+        [Vec2x8(second[0], second[1]), Vec2x8(third[0], third[1])],
+        [Vec2x8(second[2], second[3]), Vec2x8(third[2], third[3])],
+    ]
+}
+
+/// For the second and the third corner, how its motion slides the apex along the longest side. `squares` are of the
+/// sides opposite each corner. A rigid motion slides nothing, so friction on this keeps both momenta.
+#[inline(always)]
+fn shear_gradient<S: Simd>(
+    [first, second]: [Vec2x8<S>; 2],
+    squares: [f32x8<S>; 3],
+    inverse_length: f32x8<S>,
+) -> [Vec2x8<S>; 2] {
+    let apex = [squares[0].simd_ge(greater(squares[1], squares[2])), squares[2].simd_gt(squares[1])];
+    let third = second.plus(first.negated());
+    let along = Vec2x8::pick(apex, [third, second.negated(), first]).times(inverse_length);
+    let arm = Vec2x8::pick(apex, [first.negated(), third.negated(), second]).times(inverse_length);
+    // The apex is at `from + offset * base` as complex numbers, and the transpose of that product is with the conjugate.
+    let to = along.perp().times(along.perp().dot(arm)).plus(along.times(-along.dot(arm)));
+    let from = along.plus(to).negated();
+    [Vec2x8::pick(apex, [from, along, to]), Vec2x8::pick(apex, [to, from, along])]
+}
+
+/// The sum over a triangle's corners of `weights * left · right`.
+#[inline(always)]
+fn weighted_dot<S: Simd>(weights: [f32x8<S>; 3], left: [Vec2x8<S>; 2], right: [Vec2x8<S>; 2]) -> f32x8<S> {
+    weights[0] * left[0].plus(left[1]).dot(right[0].plus(right[1]))
+        + weights[1] * left[0].dot(right[0])
+        + weights[2] * left[1].dot(right[1])
+}
+
+impl Triangles {
+    fn is_inverted(&self, lane: usize, motion: &[Motion]) -> bool {
+        let shift = |corner: usize| Vec2::from_slice(&motion[self.corners[corner][lane] as usize]);
+        let side =
+            |to: usize| Vec2::new(self.sides[to - 1][0][lane], self.sides[to - 1][1][lane]) + shift(to) - shift(0);
+        side(1).perp_dot(side(2)) < 0.0
+    }
+
+    /// Returns whether any lane needs a row. Then all get one, which does nothing short of its limit.
+    #[inline(always)]
+    fn make_rows<S: Simd>(&mut self, simd: S, motion: &[Motion], h: f32, rows: &mut Rows) -> bool {
+        /// m. Keeps a triangle that has shrunk to a point finite.
+        const SHORTEST: f32 = 1e-9;
+        /// m/s. Stands for no bound.
+        const UNBOUNDED: f32 = -1e9;
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let [shifts, velocities] = relative_motion(simd, &self.corners, motion);
+        let first = Vec2x8::load(simd, &self.sides[0]).plus(shifts[0]);
+        let second = Vec2x8::load(simd, &self.sides[1]).plus(shifts[1]);
+        let (area, least) = (first.perp().dot(second) * 0.5, load(simd, &self.least_area));
+        let is_watched = area.simd_le(least * WATCHED_AREA);
+        let latest_force = is_watched.select(load(simd, &self.normal_forces[0]), zero);
+        latest_force.store_array(&mut self.normal_forces[0]);
+        if !is_watched.any_true() {
+            return false;
+        }
+        let third = second.plus(first.negated());
+        let squares = [third.dot(third), second.dot(second), first.dot(first)];
+        // Dividing by half the longest side makes the area a height.
+        let scale = one / (greater(squares[0], greater(squares[1], squares[2])).sqrt() + SHORTEST);
+        let (gap, normal) = ((area - least) * 2.0 * scale, [second.perp().times(-scale), first.perp().times(scale)]);
+        let closing = -(normal[0].dot(velocities[0]) + normal[1].dot(velocities[1])) * h;
+        let is_held = latest_force.simd_gt(0.0);
+        if !(is_held | is_watched & gap.simd_le(greater(closing, zero) + SPECULATIVE_DISTANCE)).any_true() {
+            return false;
+        }
+
+        let tangent = shear_gradient([first, second], squares, scale);
+        let weights = [
+            load(simd, &self.inverse_masses[0]),
+            load(simd, &self.inverse_masses[1]),
+            load(simd, &self.inverse_masses[2]),
+        ];
+        let inverse_mass = [weighted_dot(weights, normal, normal), weighted_dot(weights, tangent, tangent)];
+        let has_lever =
+            inverse_mass[0].simd_gt(greater(weights[0], greater(weights[1], weights[2])) * LEAST_LEVER_SQUARED);
+        let mass = has_lever.select(one / inverse_mass[0], zero);
+        // Under load it keeps one law on both sides of its bound, or it would chatter between the two.
+        let is_spring = (is_held | gap.simd_le(0.0)) & fearless_simd::mask32x8::splat(simd, self.is_elastic);
+        let stiffness = is_spring.select(mass * (FREQUENCY * FREQUENCY), zero);
+        let damping = stiffness * ((RETARDATION_TIME + h) * h);
+        let floor = area.simd_lt(least * 0.5).select(zero, f32x8::splat(simd, UNBOUNDED));
+        let sustained = -greater(-latest_force, load(simd, &self.normal_forces[1]) * -2.0);
+        let impulse = within(sustained * h, zero, mass * MAX_WARM_START_SPEED);
+        let max_friction = impulse * INTERNAL_FRICTION;
+        *rows = Rows {
+            normal: [normal[0].to_lanes(), normal[1].to_lanes()],
+            tangent: [tangent[0].to_lanes(), tangent[1].to_lanes()],
+            mass: [mass.to_array(), inverse_mass[1].simd_gt(0.0).select(one / inverse_mass[1], zero).to_array()],
+            inverse_mass: inverse_mass[0].to_array(),
+            coupling: weighted_dot(weights, normal, tangent).to_array(),
+            min_velocity: is_spring.select(floor, greater(gap, zero) * -h.recip()).to_array(),
+            spring_impulse: (stiffness * gap * -h).to_array(),
+            damping: damping.to_array(),
+            softness: (one / (damping * inverse_mass[0] + 1.0)).to_array(),
+            impulse: [
+                impulse.to_array(),
+                within(load(simd, &self.tangent_force) * h, -max_friction, max_friction).to_array(),
+            ],
+        };
+        true
+    }
+}
+
+impl Rows {
+    /// Returns each lane's change of velocity in m/s, or 0 if it is too small to count.
+    #[inline(always)]
+    fn solve<S: Simd>(&mut self, simd: S, triangles: &Triangles, motion: &mut [Motion]) -> f32x8<S> {
+        let zero = f32x8::splat(simd, 0.0);
+        let [_, [second, third]] = relative_motion(simd, &triangles.corners, motion);
+        let velocity = Vec2x8::load(simd, &self.normal[0]).dot(second) + Vec2x8::load(simd, &self.normal[1]).dot(third);
+        let slip = Vec2x8::load(simd, &self.tangent[0]).dot(second) + Vec2x8::load(simd, &self.tangent[1]).dot(third);
+        let (before, inverse_mass) = (Vec2x8::load(simd, &self.impulse), load(simd, &self.inverse_mass));
+        let free_velocity = velocity - before.0 * inverse_mass;
+        let rigid = (load(simd, &self.min_velocity) - free_velocity) * load(simd, &self.mass[0]);
+        let soft =
+            (load(simd, &self.spring_impulse) - load(simd, &self.damping) * free_velocity) * load(simd, &self.softness);
+        let normal = greater(greater(rigid, soft), zero);
+        let slip = slip + (normal - before.0) * load(simd, &self.coupling);
+        let max_friction = normal * INTERNAL_FRICTION;
+        let tangent = within(before.1 - slip * load(simd, &self.mass[1]), -max_friction, max_friction);
+        self.impulse = [normal.to_array(), tangent.to_array()];
+        let change = [normal - before.0, tangent - before.1];
+        self.apply(simd, change, triangles, motion);
+        let speed = greater(change[0].abs(), change[1].abs()) * inverse_mass;
+        speed.simd_gt(normal * inverse_mass * SOFT_TOLERANCE + TOLERANCE / 2.0).select(speed, zero)
+    }
+
+    /// `impulse` is in N·s, along the normal and along the tangent.
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, impulse: [f32x8<S>; 2], triangles: &Triangles, motion: &mut [Motion]) {
+        let second = Vec2x8::load(simd, &self.normal[0])
+            .times(impulse[0])
+            .plus(Vec2x8::load(simd, &self.tangent[0]).times(impulse[1]));
+        let third = Vec2x8::load(simd, &self.normal[1])
+            .times(impulse[0])
+            .plus(Vec2x8::load(simd, &self.tangent[1]).times(impulse[1]));
+        let impulses = [second.plus(third).negated(), second, third];
+        for ((impulse, inverse_mass), slots) in impulses.iter().zip(&triangles.inverse_masses).zip(&triangles.corners) {
+            let change = impulse.times(load(simd, inverse_mass));
+            let mut changes = [[0.0; 2]; LANES];
+            let (low, high) = change.0.interleave(change.1);
+            low.combine(high).store_slice(changes.as_flattened_mut());
+            for (&slot, &[x, y]) in slots.iter().zip(&changes) {
+                let node = &mut motion[slot as usize];
+                (f32x4::load_array_ref(simd, node) + f32x4::load_array_ref(simd, &[0.0, 0.0, x, y])).store_array(node);
+            }
+        }
+    }
+}
