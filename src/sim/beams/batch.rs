@@ -3,39 +3,42 @@
 use crate::defs::{BeamDef, BeamKind};
 use crate::sim::simd::{LANES, Lanes};
 
-/// Eight beams. A lane that is unused or broken has zero coefficients, so the kernel never branches.
+/// The coefficients of eight beams. A lane that is unused or broken has none, so the kernel never branches.
+///
+/// A large scene's beams do not fit in the cache. So what the kernel only reads, what it changes, and
+/// what it writes once a tick are in separate lists, and a substep streams through as few bytes as it can.
 #[derive(Clone)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Batch {
-    pub ends: [[u32; LANES]; 2],
-    /// x, y and z from the first node to the second at the start of the tick, in m.
-    pub span: [Lanes; 3],
     pub rest: Lanes,
     pub spring: Lanes,
     pub damp: Lanes,
-    pub yield_force: Lanes,
-    pub strength: Lanes,
-    /// N, positive in tension, in the latest substep.
-    pub force: Lanes,
-    /// The largest magnitude of `force` so far.
-    pub peak: Lanes,
-    /// m, in the latest substep.
-    pub length: Lanes,
+    /// N: the lesser of the yield force and the strength.
+    pub safe_force: Lanes,
 }
 
 impl Batch {
-    pub const EMPTY: Self = Self {
-        ends: [[0; LANES]; 2],
-        span: [[0.0; LANES]; 3],
-        rest: [0.0; LANES],
-        spring: [0.0; LANES],
-        damp: [0.0; LANES],
-        yield_force: [f32::INFINITY; LANES],
-        strength: [f32::INFINITY; LANES],
-        force: [0.0; LANES],
-        peak: [0.0; LANES],
-        length: [0.0; LANES],
-    };
+    pub const EMPTY: Self =
+        Self { rest: [0.0; LANES], spring: [0.0; LANES], damp: [0.0; LANES], safe_force: [f32::INFINITY; LANES] };
+}
+
+#[derive(Clone, Default)]
+#[repr(C, align(32))]
+pub(super) struct BatchState {
+    /// x and y from the lower node to the higher at the start of the tick, in m.
+    pub span: [Lanes; 2],
+    /// The largest magnitude of the force so far, in N.
+    pub peak: Lanes,
+}
+
+/// In the last substep of the latest tick.
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+pub(super) struct BatchReading {
+    /// N, positive in tension.
+    pub force: Lanes,
+    /// m.
+    pub length: Lanes,
 }
 
 /// What a batch needs beyond [`Batch`] when its beams are not plain.

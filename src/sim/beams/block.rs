@@ -1,6 +1,6 @@
 //! How a structure's beams are laid out for the kernel: in blocks, which threads share out, of batches of eight.
 
-use super::batch::{Batch, Curves};
+use super::batch::{Batch, BatchReading, BatchState, Curves};
 use crate::defs::StructureDef;
 use crate::sim::simd::{LANES, Lanes};
 use std::ops::Range;
@@ -13,26 +13,47 @@ const MAX_BLOCKS: usize = 64;
 const MIN_RUN_FILL: usize = 4;
 
 /// Batches of one kind, in a row.
-#[derive(Clone, Copy, Default)]
 pub(super) struct Segment {
-    pub batch_count: usize,
-    /// Whether each batch joins eight consecutive nodes to eight others, as the beams of a lattice or a ring do.
-    /// Those load and store with no gather.
-    pub are_runs: bool,
+    pub ends: Ends,
     pub are_curved: bool,
 }
 
-/// Beams among a range of the nodes. Their ends are counted from the start of that range.
+/// For each batch, the lower node of each beam and the higher, counted from the block's first.
+pub(super) enum Ends {
+    /// Eight consecutive nodes from each of these, as the beams of a lattice or a ring have. They need no gather.
+    Runs(Vec<[u32; 2]>),
+    Gathered(Vec<[[u32; LANES]; 2]>),
+}
+
+impl Ends {
+    pub fn batch_count(&self) -> usize {
+        match self {
+            Self::Runs(starts) => starts.len(),
+            Self::Gathered(ends) => ends.len(),
+        }
+    }
+}
+
+/// What never changes in a block.
+pub(super) struct Wiring {
+    pub segments: Vec<Segment>,
+    /// For each lane of each batch, its beam; and that beam's spawn length in m, which is infinite for an empty lane.
+    pub beams: Vec<[u32; LANES]>,
+    pub spawn_lengths: Vec<Lanes>,
+}
+
+/// Beams among a range of the nodes. Each list has an item for each batch, unless it says otherwise.
 #[derive(Clone)]
 pub(super) struct Block {
     pub nodes: Range<usize>,
-    pub segments: [Segment; 4],
+    pub wiring: Arc<Wiring>,
     pub batches: Vec<Batch>,
+    pub states: Vec<BatchState>,
+    pub readings: Vec<BatchReading>,
+    /// The spans' z in m; empty for a 2D structure.
+    pub depth_spans: Vec<Lanes>,
     /// For the last so many batches.
     pub curves: Vec<Curves>,
-    /// For each lane of each batch, its beam; and that beam's spawn length in m, which is infinite for an empty lane.
-    pub beams: Arc<[[u32; LANES]]>,
-    pub spawn_lengths: Arc<[Lanes]>,
 }
 
 /// Where a beam is.
@@ -50,11 +71,8 @@ struct Edge {
     nodes: [u32; 2],
 }
 
-/// The beams of a batch, and the nodes of all its lanes.
-struct Draft {
-    beams: [Option<u32>; LANES],
-    ends: [[u32; LANES]; 2],
-}
+/// The beam in each lane of a batch.
+type Draft = [Option<u32>; LANES];
 
 /// The blocks have empty lanes. `spawn_length` gives a beam's in m.
 pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -> (Vec<Block>, Vec<Place>) {
@@ -66,7 +84,7 @@ pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -
         let nodes = node_range(edges);
         let (segments, drafts) = sort_into_batches(def, edges, &nodes);
         for (batch, draft) in (0..).zip(&drafts) {
-            for (lane, beam) in (0..).zip(draft.beams) {
+            for (lane, beam) in (0..).zip(*draft) {
                 if let Some(beam) = beam {
                     places[beam as usize] = Place { batch, block: index, lane };
                 }
@@ -75,13 +93,19 @@ pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -
         let mut unused = Curves::default();
         (0..LANES).for_each(|lane| unused.set_plain(lane, 0.0));
         let length = |beam: Option<u32>| beam.map_or(f32::INFINITY, |beam| spawn_length(beam as usize));
+        let curved = segments.iter().filter(|segment| segment.are_curved);
         Block {
             nodes,
-            segments,
-            batches: drafts.iter().map(|draft| Batch { ends: draft.ends, ..Batch::EMPTY }).collect(),
-            curves: vec![unused; segments[2].batch_count + segments[3].batch_count],
-            beams: drafts.iter().map(|draft| draft.beams.map(Option::unwrap_or_default)).collect(),
-            spawn_lengths: drafts.iter().map(|draft| draft.beams.map(length)).collect(),
+            batches: vec![Batch::EMPTY; drafts.len()],
+            states: vec![BatchState::default(); drafts.len()],
+            readings: vec![BatchReading::default(); drafts.len()],
+            depth_spans: vec![Lanes::default(); if def.has_depth { drafts.len() } else { 0 }],
+            curves: vec![unused; curved.map(|segment| segment.ends.batch_count()).sum()],
+            wiring: Arc::new(Wiring {
+                segments,
+                beams: drafts.iter().map(|draft| draft.map(Option::unwrap_or_default)).collect(),
+                spawn_lengths: drafts.iter().map(|draft| draft.map(length)).collect(),
+            }),
         }
     };
     let blocks = (0..).zip(edges.chunks(block_size(&edges, def.nodes.len()))).map(block).collect();
@@ -106,22 +130,20 @@ fn block_size(edges: &[Edge], node_count: usize) -> usize {
     size(count)
 }
 
-fn sort_into_batches(def: &StructureDef, edges: &[Edge], nodes: &Range<usize>) -> ([Segment; 4], Vec<Draft>) {
-    let (mut segments, mut drafts) = ([Segment::default(); 4], Vec::new());
-    for (pair, are_curved) in segments.chunks_mut(2).zip([false, true]) {
+fn sort_into_batches(def: &StructureDef, edges: &[Edge], nodes: &Range<usize>) -> (Vec<Segment>, Vec<Draft>) {
+    let (mut segments, mut drafts) = (Vec::new(), Vec::new());
+    for are_curved in [false, true] {
         let of_kind = edges.iter().filter(|edge| Curves::needed_by(&def.beams[edge.beam as usize]) == are_curved);
         let local = |edge: &Edge| Edge { nodes: edge.nodes.map(|node| node - nodes.start as u32), ..*edge };
-        let (runs, rest) = find_runs(of_kind.map(local).collect(), nodes.len() as u32);
-        let gathered = deal_out(&rest);
-        pair[0] = Segment { batch_count: runs.len(), are_runs: true, are_curved };
-        pair[1] = Segment { batch_count: gathered.len(), are_runs: false, are_curved };
-        drafts.extend(runs.into_iter().chain(gathered));
+        let (runs, rest) = find_runs(of_kind.map(local).collect(), nodes.len() as u32, &mut drafts);
+        let both = [runs, deal_out(&rest, &mut drafts)].into_iter().filter(|ends| ends.batch_count() > 0);
+        segments.extend(both.map(|ends| Segment { ends, are_curved }));
     }
     (segments, drafts)
 }
 
-/// Returns the runs, and the edges that are in none.
-fn find_runs(mut edges: Vec<Edge>, node_count: u32) -> (Vec<Draft>, Vec<Edge>) {
+/// Adds a batch for each run. Also returns the edges that are in none.
+fn find_runs(mut edges: Vec<Edge>, node_count: u32, drafts: &mut Vec<Draft>) -> (Ends, Vec<Edge>) {
     let stride = |edge: &Edge| edge.nodes[1] - edge.nodes[0];
     edges.sort_by_key(stride);
     let (mut runs, mut rest, mut waiting) = (Vec::new(), Vec::new(), &edges[..]);
@@ -138,33 +160,55 @@ fn find_runs(mut edges: Vec<Edge>, node_count: u32) -> (Vec<Draft>, Vec<Edge>) {
         if let Some(first) = first
             && count >= MIN_RUN_FILL
         {
-            let ends = [first, first + stride(edge)].map(|start| std::array::from_fn(|lane| start + lane as u32));
-            runs.push(Draft { beams, ends });
+            runs.push([first, first + stride(edge)]);
+            drafts.push(beams);
             waiting = &waiting[count..];
         } else {
             rest.push(*edge);
             waiting = &waiting[1..];
         }
     }
-    (runs, rest)
+    (Ends::Runs(runs), rest)
 }
 
 /// Neighbours in the list share nodes. Dealt out across batches, their sums do not wait on each other.
-fn deal_out(edges: &[Edge]) -> Vec<Draft> {
+fn deal_out(edges: &[Edge], drafts: &mut Vec<Draft>) -> Ends {
     let count = edges.len().div_ceil(LANES);
-    let draft = |batch: usize| {
+    let add = |batch: usize| {
         let lanes: [Option<&Edge>; LANES] = std::array::from_fn(|lane| edges.get(lane * count + batch));
-        Draft {
-            beams: lanes.map(|edge| Some(edge?.beam)),
-            ends: [0, 1].map(|end| lanes.map(|edge| edge.map_or(0, |edge| edge.nodes[end]))),
-        }
+        drafts.push(lanes.map(|edge| Some(edge?.beam)));
+        [0, 1].map(|end| lanes.map(|edge| edge.map_or(0, |edge| edge.nodes[end])))
     };
-    (0..count).map(draft).collect()
+    Ends::Gathered((0..count).map(add).collect())
+}
+
+/// One beam's part of a block. Of each list of lanes, `lane` is its own.
+pub(super) struct LaneMut<'a> {
+    pub batch: &'a mut Batch,
+    pub state: &'a mut BatchState,
+    pub reading: &'a mut BatchReading,
+    pub curves: Option<&'a mut Curves>,
+    pub lane: usize,
 }
 
 impl Block {
-    pub fn batch_mut(&mut self, index: usize) -> (&mut Batch, Option<&mut Curves>) {
-        let curves = (index + self.curves.len()).checked_sub(self.batches.len());
-        (&mut self.batches[index], curves.map(|index| &mut self.curves[index]))
+    pub fn lane_mut(&mut self, batch: usize, lane: usize) -> LaneMut<'_> {
+        let curves = (batch + self.curves.len()).checked_sub(self.batches.len());
+        LaneMut {
+            batch: &mut self.batches[batch],
+            state: &mut self.states[batch],
+            reading: &mut self.readings[batch],
+            curves: curves.map(|index| &mut self.curves[index]),
+            lane: lane % LANES,
+        }
+    }
+
+    /// Bytes of a clone.
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.batches[..])
+            + size_of_val(&self.states[..])
+            + size_of_val(&self.readings[..])
+            + size_of_val(&self.depth_spans[..])
+            + size_of_val(&self.curves[..])
     }
 }

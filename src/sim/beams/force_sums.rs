@@ -39,7 +39,7 @@ impl ForceSums {
 
 impl BlockSums {
     /// A lone block adds to `nodes` at once. The sums of several wait for `collect`.
-    pub fn add_forces(&mut self, substep: Substep, blocks: &mut [Block], nodes: &mut Nodes) {
+    pub fn add_forces(&mut self, substep: Substep, blocks: &mut [Block], nodes: &mut Nodes, takes_readings: bool) {
         if self.0.len() < blocks.len() {
             self.0.resize_with(blocks.len(), BlockSum::default);
         }
@@ -47,7 +47,7 @@ impl BlockSums {
         let run = |block: &mut Block, force: &mut [[f32; 2]], depth_force: &mut [f32], stages: &mut Stages| {
             let depth_motion = depth_motion.get(block.nodes.clone()).unwrap_or_default();
             let nodes = Nodes { motion: &motion[block.nodes.clone()], force, depth_motion, depth_force };
-            kernel::add_forces(substep.kernel, block, nodes, stages);
+            kernel::add_forces(substep.kernel, block, nodes, stages, takes_readings);
         };
         if let [block] = blocks {
             let range = block.nodes.clone();

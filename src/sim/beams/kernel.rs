@@ -1,7 +1,7 @@
 //! The inner loop: a block's beam forces for one substep, eight beams at a time, in two or three coordinates.
 
 use super::batch::{Batch, Curves};
-use super::block::Block;
+use super::block::{Block, Ends};
 use crate::sim::simd::{Kernel, LANES, Lanes, Motion, gather_relative, load, load_relative, run_at, within};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
@@ -10,18 +10,20 @@ use glam::{DVec2, Vec3};
 /// Displacement and velocity along z.
 pub(crate) type DepthMotion = [f32; 2];
 
-/// A lane past its yield force, its strength or a length limit. The kernel leaves its force off its nodes.
+/// A lane that may be past its yield force, its strength or a length limit. The kernel leaves its force off its nodes.
 pub(super) struct Overload {
     pub batch: usize,
     pub lane: usize,
-    /// The spring's part of the force, in N.
+    /// N, positive in tension.
+    pub force: f32,
+    /// The spring's part of it.
     pub elastic: f32,
     /// Slope of `elastic`, in N/m.
     pub stiffness: f32,
     /// Length less rest length, in m.
     pub stretch: f32,
     pub past_length_limit: bool,
-    /// From its first end to its second.
+    /// From its lower node to its higher.
     pub direction: Vec3,
 }
 
@@ -49,24 +51,30 @@ pub(super) fn measure_spans(kernel: Kernel, block: &mut Block, position: &[DVec2
 
 #[inline(always)]
 fn all_spans(block: &mut Block, position: &[DVec2], depth: &[f64]) {
-    let mut batches = block.batches.iter_mut();
-    for segment in block.segments {
-        for Batch { ends, span, .. } in batches.by_ref().take(segment.batch_count) {
-            if segment.are_runs {
-                let (from, to) = (run_at(position, ends[0][0]), run_at(position, ends[1][0]));
-                for lane in 0..LANES {
-                    span[0][lane] = (to[lane].x - from[lane].x) as f32;
-                    span[1][lane] = (to[lane].y - from[lane].y) as f32;
+    let (mut states, mut depth_spans) = (block.states.iter_mut(), block.depth_spans.iter_mut());
+    for segment in &block.wiring.segments {
+        match &segment.ends {
+            Ends::Runs(starts) => {
+                for (&[from, to], state) in starts.iter().zip(&mut states) {
+                    let (from, to) = (run_at(position, from), run_at(position, to));
+                    for lane in 0..LANES {
+                        state.span[0][lane] = (to[lane].x - from[lane].x) as f32;
+                        state.span[1][lane] = (to[lane].y - from[lane].y) as f32;
+                    }
                 }
-            } else {
-                for lane in 0..LANES {
-                    let offset = position[ends[1][lane] as usize] - position[ends[0][lane] as usize];
-                    (span[0][lane], span[1][lane]) = offset.as_vec2().into();
+                for (&[from, to], span) in starts.iter().zip(&mut depth_spans) {
+                    *span = std::array::from_fn(|lane| (run_at(depth, to)[lane] - run_at(depth, from)[lane]) as f32);
                 }
             }
-            if !depth.is_empty() {
-                for lane in 0..LANES {
-                    span[2][lane] = (depth[ends[1][lane] as usize] - depth[ends[0][lane] as usize]) as f32;
+            Ends::Gathered(ends) => {
+                for ([from, to], state) in ends.iter().zip(&mut states) {
+                    for lane in 0..LANES {
+                        let offset = position[to[lane] as usize] - position[from[lane] as usize];
+                        (state.span[0][lane], state.span[1][lane]) = offset.as_vec2().into();
+                    }
+                }
+                for ([from, to], span) in ends.iter().zip(&mut depth_spans) {
+                    *span = std::array::from_fn(|lane| (depth[to[lane] as usize] - depth[from[lane] as usize]) as f32);
                 }
             }
         }
@@ -74,37 +82,49 @@ fn all_spans(block: &mut Block, position: &[DVec2], depth: &[f64]) {
 }
 
 /// Adds the force of each beam to the block's `nodes`, or lists it in `stages` as overloaded.
-pub(super) fn add_forces(kernel: Kernel, block: &mut Block, nodes: Nodes, stages: &mut Stages) {
+pub(super) fn add_forces(kernel: Kernel, block: &mut Block, nodes: Nodes, stages: &mut Stages, takes_readings: bool) {
     if nodes.depth_motion.is_empty() {
-        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, block, nodes, stages));
+        dispatch!(kernel.0, simd => all_batches::<_, false>(simd, block, nodes, stages, takes_readings));
     } else {
-        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, block, nodes, stages));
+        dispatch!(kernel.0, simd => all_batches::<_, true>(simd, block, nodes, stages, takes_readings));
     }
 }
 
 #[inline(always)]
-fn all_batches<S: Simd, const DEEP: bool>(simd: S, block: &mut Block, nodes: Nodes, stages: &mut Stages) {
+fn all_batches<S: Simd, const DEEP: bool>(
+    simd: S,
+    block: &mut Block,
+    nodes: Nodes,
+    stages: &mut Stages,
+    takes_readings: bool,
+) {
     // With equal lengths, one bounds check serves both the load and the store of a node.
     let count = nodes.motion.len();
     let mut nodes = Nodes { force: &mut nodes.force[..count], ..nodes };
     let Stages { gathered, pulls, overloads } = stages;
     let (mut index, mut curves) = (0, block.curves.iter_mut());
-    for segment in block.segments {
-        for group in block.batches[index..index + segment.batch_count].chunks_mut(STAGE_BATCHES) {
-            for (batch, gathered) in group.iter().zip(&mut *gathered) {
-                gather::<S, DEEP>(simd, batch, segment.are_runs, &nodes, gathered);
-            }
-            for ((batch, gathered), pulls) in group.iter_mut().zip(&*gathered).zip(&mut *pulls) {
-                let pose = measure::<S, DEEP>(simd, batch, gathered);
-                let force = if segment.are_curved
+    for segment in &block.wiring.segments {
+        for first in (0..segment.ends.batch_count()).step_by(STAGE_BATCHES) {
+            let count = (segment.ends.batch_count() - first).min(STAGE_BATCHES);
+            gather::<S, DEEP>(simd, &segment.ends, first, &nodes, &mut gathered[..count]);
+            let own = block.batches[index..][..count].iter().zip(&mut block.states[index..]);
+            for (((batch, state), gathered), pulls) in own.zip(&*gathered).zip(&mut *pulls) {
+                let depth_span = if DEEP { &block.depth_spans[index] } else { &[0.0; LANES] };
+                let pose = measure::<S, DEEP>(simd, &state.span, depth_span, gathered);
+                let response = if segment.are_curved
                     && let Some(curves) = curves.next()
                 {
-                    let response = curved_law(simd, batch, curves, &pose);
-                    record(simd, index, batch, &pose, response, overloads)
+                    curved_law(simd, batch, curves, &pose)
                 } else {
-                    let response = plain_law(simd, batch, &pose);
-                    record(simd, index, batch, &pose, response, overloads)
+                    plain_law(simd, batch, &pose)
                 };
+                if takes_readings {
+                    response.total.store_array(&mut block.readings[index].force);
+                    pose.length.store_array(&mut block.readings[index].length);
+                }
+                let force = safe_forces(simd, index, batch, &pose, response, overloads);
+                // Neither is ever a negative zero, so every processor agrees on the greater.
+                force.abs().max(load(simd, &state.peak)).store_array(&mut state.peak);
                 let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
                 low.combine(high).store_slice(pulls.side.as_flattened_mut());
                 if DEEP {
@@ -112,18 +132,7 @@ fn all_batches<S: Simd, const DEEP: bool>(simd: S, block: &mut Block, nodes: Nod
                 }
                 index += 1;
             }
-            if segment.are_runs {
-                // The two ends of a run may overlap, and a load would have to wait for a store that it half covers.
-                for (end, sign) in [(0, 1.0), (1, -1.0)] {
-                    for (batch, pulls) in group.iter().zip(&*pulls) {
-                        add_to_run::<S, DEEP>(simd, batch.ends[end][0] as usize, pulls, sign, &mut nodes);
-                    }
-                }
-            } else {
-                for (batch, pulls) in group.iter().zip(&*pulls) {
-                    scatter::<DEEP>(batch, pulls, &mut nodes);
-                }
-            }
+            scatter::<S, DEEP>(simd, &segment.ends, first, &pulls[..count], &mut nodes);
         }
     }
 }
@@ -170,36 +179,62 @@ struct Response<S: Simd> {
     past_length_limit: mask32x8<S>,
 }
 
+/// For the batches of a segment from the index `first` on.
 #[inline(always)]
-fn gather<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, is_run: bool, nodes: &Nodes, gathered: &mut Gathered) {
-    let [from, to] = &batch.ends;
-    let side = if is_run {
-        load_relative(simd, nodes.motion, from[0], to[0])
-    } else {
-        gather_relative(simd, nodes.motion, from, to)
-    };
-    for (part, lanes) in side.iter().zip(&mut gathered.side) {
-        part.store_array(lanes);
-    }
-    if DEEP {
-        for lane in 0..LANES {
-            let (a, b) = (nodes.depth_motion[from[lane] as usize], nodes.depth_motion[to[lane] as usize]);
-            (gathered.depth[0][lane], gathered.depth[1][lane]) = (b[0] - a[0], b[1] - a[1]);
+fn gather<S: Simd, const DEEP: bool>(simd: S, ends: &Ends, first: usize, nodes: &Nodes, gathered: &mut [Gathered]) {
+    match ends {
+        Ends::Runs(starts) => {
+            for (&[from, to], gathered) in starts[first..].iter().zip(gathered) {
+                gathered.set_side(load_relative(simd, nodes.motion, from, to));
+                for lane in 0..LANES * usize::from(DEEP) {
+                    gathered.set_depth(
+                        lane,
+                        run_at(nodes.depth_motion, from)[lane],
+                        run_at(nodes.depth_motion, to)[lane],
+                    );
+                }
+            }
+        }
+        Ends::Gathered(ends) => {
+            for ([from, to], gathered) in ends[first..].iter().zip(gathered) {
+                gathered.set_side(gather_relative(simd, nodes.motion, from, to));
+                for lane in 0..LANES * usize::from(DEEP) {
+                    gathered.set_depth(
+                        lane,
+                        nodes.depth_motion[from[lane] as usize],
+                        nodes.depth_motion[to[lane] as usize],
+                    );
+                }
+            }
         }
     }
 }
 
+impl Gathered {
+    #[inline(always)]
+    fn set_side<S: Simd>(&mut self, parts: [f32x8<S>; 4]) {
+        for (part, lanes) in parts.iter().zip(&mut self.side) {
+            part.store_array(lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn set_depth(&mut self, lane: usize, from: DepthMotion, to: DepthMotion) {
+        (self.depth[0][lane], self.depth[1][lane]) = (to[0] - from[0], to[1] - from[1]);
+    }
+}
+
 #[inline(always)]
-fn measure<S: Simd, const DEEP: bool>(simd: S, batch: &Batch, gathered: &Gathered) -> Pose<S> {
+fn measure<S: Simd, const DEEP: bool>(simd: S, span: &[Lanes; 2], depth_span: &Lanes, gathered: &Gathered) -> Pose<S> {
     /// m. A beam with no length has no direction, and so no force.
     const SHORTEST: f32 = 1e-12;
-    let x = load(simd, &batch.span[0]) + load(simd, &gathered.side[0]);
-    let y = load(simd, &batch.span[1]) + load(simd, &gathered.side[1]);
+    let x = load(simd, &span[0]) + load(simd, &gathered.side[0]);
+    let y = load(simd, &span[1]) + load(simd, &gathered.side[1]);
     let mut z = f32x8::splat(simd, 0.0);
     let mut square = x * x + y * y;
     let mut closing = x * load(simd, &gathered.side[2]) + y * load(simd, &gathered.side[3]);
     if DEEP {
-        z = load(simd, &batch.span[2]) + load(simd, &gathered.depth[0]);
+        z = load(simd, depth_span) + load(simd, &gathered.depth[0]);
         square += z * z;
         closing += z * load(simd, &gathered.depth[1]);
     }
@@ -252,56 +287,78 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     }
 }
 
-/// Stores the lanes' lengths and forces, and returns the forces of those that are not overloaded.
+/// The forces of the lanes that are not overloaded. The others are listed.
 #[inline(always)]
-fn record<S: Simd>(
+fn safe_forces<S: Simd>(
     simd: S,
     index: usize,
-    batch: &mut Batch,
+    batch: &Batch,
     pose: &Pose<S>,
     response: Response<S>,
     overloads: &mut Vec<Overload>,
 ) -> f32x8<S> {
-    let mut force = response.total;
-    force.store_array(&mut batch.force);
-    pose.length.store_array(&mut batch.length);
-    let overloaded = response.elastic.abs().simd_gt(load(simd, &batch.yield_force))
-        | response.total.abs().simd_gt(load(simd, &batch.strength))
+    let safe_force = load(simd, &batch.safe_force);
+    let overloaded = response.elastic.abs().simd_gt(safe_force)
+        | response.total.abs().simd_gt(safe_force)
         | response.past_length_limit;
-    if overloaded.any_true() {
-        std::hint::cold_path();
-        let [x, y, z] = pose.direction;
-        list_overloads(
-            index,
-            [overloaded.to_bitmask(), response.past_length_limit.to_bitmask()],
-            [response.elastic.to_array(), response.stiffness.to_array(), response.stretch.to_array()],
-            [x.to_array(), y.to_array(), z.to_array()],
-            overloads,
-        );
-        force = overloaded.select(f32x8::splat(simd, 0.0), force);
+    if !overloaded.any_true() {
+        return response.total;
     }
-    // Neither is ever a negative zero, so every processor agrees on the greater.
-    force.abs().max(load(simd, &batch.peak)).store_array(&mut batch.peak);
-    force
+    std::hint::cold_path();
+    let [x, y, z] = pose.direction;
+    list_overloads(
+        index,
+        [overloaded.to_bitmask(), response.past_length_limit.to_bitmask()],
+        [
+            response.total.to_array(),
+            response.elastic.to_array(),
+            response.stiffness.to_array(),
+            response.stretch.to_array(),
+        ],
+        [x.to_array(), y.to_array(), z.to_array()],
+        overloads,
+    );
+    overloaded.select(f32x8::splat(simd, 0.0), response.total)
 }
 
 #[cold]
 fn list_overloads(
     batch: usize,
     [overloaded, too_far]: [u64; 2],
-    [elastic, stiffness, stretch]: [Lanes; 3],
+    [force, elastic, stiffness, stretch]: [Lanes; 4],
     direction: [Lanes; 3],
     overloads: &mut Vec<Overload>,
 ) {
     overloads.extend((0..LANES).filter(|lane| overloaded >> lane & 1 == 1).map(|lane| Overload {
         batch,
         lane,
+        force: force[lane],
         elastic: elastic[lane],
         stiffness: stiffness[lane],
         stretch: stretch[lane],
         past_length_limit: too_far >> lane & 1 == 1,
         direction: direction.map(|axis| axis[lane]).into(),
     }));
+}
+
+/// For the batches of a segment from the index `first` on.
+#[inline(always)]
+fn scatter<S: Simd, const DEEP: bool>(simd: S, ends: &Ends, first: usize, pulls: &[Pulls], nodes: &mut Nodes) {
+    match ends {
+        // The two ends of a run may overlap, and a load would have to wait for a store that it half covers.
+        Ends::Runs(starts) => {
+            for (end, sign) in [(0, 1.0), (1, -1.0)] {
+                for (starts, pulls) in starts[first..].iter().zip(pulls) {
+                    add_to_run::<S, DEEP>(simd, starts[end] as usize, pulls, sign, nodes);
+                }
+            }
+        }
+        Ends::Gathered(ends) => {
+            for (ends, pulls) in ends[first..].iter().zip(pulls) {
+                add_to_each::<DEEP>(ends, pulls, nodes);
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -318,9 +375,9 @@ fn add_to_run<S: Simd, const DEEP: bool>(simd: S, first: usize, pulls: &Pulls, s
 }
 
 #[inline(always)]
-fn scatter<const DEEP: bool>(batch: &Batch, pulls: &Pulls, nodes: &mut Nodes) {
+fn add_to_each<const DEEP: bool>(ends: &[[u32; LANES]; 2], pulls: &Pulls, nodes: &mut Nodes) {
     for (lane, &[x, y]) in pulls.side.iter().enumerate() {
-        let (a, b) = (batch.ends[0][lane] as usize, batch.ends[1][lane] as usize);
+        let (a, b) = (ends[0][lane] as usize, ends[1][lane] as usize);
         nodes.force[a] = [nodes.force[a][0] + x, nodes.force[a][1] + y];
         nodes.force[b] = [nodes.force[b][0] - x, nodes.force[b][1] - y];
         if DEEP {

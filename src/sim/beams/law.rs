@@ -1,7 +1,6 @@
 //! A structure's beams: where each lives in the batches, and how it yields and breaks.
 
-use super::batch::{Batch, Curves};
-use super::block::{Block, Place, lay_out};
+use super::block::{Block, LaneMut, Place, lay_out};
 use super::force_sums::BlockSums;
 use super::kernel::{self, Nodes, Overload};
 use super::l_beams::LBeam;
@@ -25,6 +24,8 @@ pub(super) struct History {
     pub travel: f32,
     /// J taken by yielding and breaking.
     pub absorbed: f32,
+    /// N, with its hardening so far.
+    pub yield_force: f32,
     pub broken: bool,
 }
 
@@ -106,8 +107,8 @@ impl Beams {
     pub fn retuned(&self, def: &StructureDef) -> Self {
         let mut beams = Self::new(def, self.history.clone());
         for beam in 0..def.beams.len() {
-            let ((old, old_lane), (new, _, lane)) = (self.lane(beam), beams.lane_mut(beam));
-            (new.force[lane], new.peak[lane]) = (old.force[old_lane], old.peak[old_lane]);
+            let (old, LaneMut { reading, state, lane, .. }) = (self.reading(beam), beams.lane_mut(beam));
+            (reading.force[lane], state.peak[lane]) = (old.force, old.peak_force);
         }
         beams
     }
@@ -120,37 +121,44 @@ impl Beams {
         *self = Self::new(def, std::mem::take(&mut self.history));
     }
 
-    fn lane(&self, beam: usize) -> (&Batch, usize) {
+    /// A beam's block, its batch in that, and its lane.
+    fn lane(&self, beam: usize) -> (&Block, usize, usize) {
         let Place { block, batch, lane } = self.layout.places[beam];
-        (&self.blocks[usize::from(block)].batches[batch as usize], usize::from(lane) % LANES)
+        (&self.blocks[usize::from(block)], batch as usize, usize::from(lane) % LANES)
     }
 
-    fn lane_mut(&mut self, beam: usize) -> (&mut Batch, Option<&mut Curves>, usize) {
+    fn lane_mut(&mut self, beam: usize) -> LaneMut<'_> {
         let Place { block, batch, lane } = self.layout.places[beam];
-        let (batch, curves) = self.blocks[usize::from(block)].batch_mut(batch as usize);
-        (batch, curves, usize::from(lane) % LANES)
+        self.blocks[usize::from(block)].lane_mut(batch as usize, lane.into())
     }
 
     fn write_lane(&mut self, index: usize, beam: &BeamDef) {
+        self.history[index].yield_force = beam.yield_force(self.history[index].strain());
         let history = self.history[index];
-        let (batch, curves, lane) = self.lane_mut(index);
+        let LaneMut { batch, curves, lane, .. } = self.lane_mut(index);
         batch.rest[lane] = history.rest_length();
         if !history.broken {
             (batch.spring[lane], batch.damp[lane]) = (beam.spring, beam.damp);
-            (batch.yield_force[lane], batch.strength[lane]) = (beam.yield_force(history.strain()), beam.strength);
+            batch.safe_force[lane] = history.yield_force.min(beam.strength);
             if let Some(curves) = curves {
                 curves.set(lane, beam, history.spawn_length);
             }
         }
     }
 
+    /// N, positive in tension.
+    fn force(&self, beam: usize) -> f32 {
+        let (block, batch, lane) = self.lane(beam);
+        block.readings[batch].force[lane]
+    }
+
     pub fn reading(&self, beam: usize) -> BeamReading {
-        let ((batch, lane), history) = (self.lane(beam), &self.history[beam]);
+        let ((block, batch, lane), history) = (self.lane(beam), &self.history[beam]);
         BeamReading {
-            force: batch.force[lane],
-            peak_force: batch.peak[lane],
-            rest_length: batch.rest[lane],
-            yield_force: batch.yield_force[lane],
+            force: self.force(beam),
+            peak_force: block.states[batch].peak[lane],
+            rest_length: history.rest_length(),
+            yield_force: if history.broken { f32::INFINITY } else { history.yield_force },
             set_share: history.set / history.spawn_length.max(1e-6),
             absorbed: history.absorbed,
             deformed: history.travel > 0.0 && !history.broken,
@@ -160,18 +168,17 @@ impl Beams {
 
     /// Each whole beam, with its force in N.
     pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
-        (0..self.history.len()).filter(|&beam| !self.history[beam].broken).map(|beam| {
-            let (batch, lane) = self.lane(beam);
-            (beam, batch.force[lane])
-        })
+        (0..self.history.len()).filter(|&beam| !self.history[beam].broken).map(|beam| (beam, self.force(beam)))
     }
 
     /// The whole beams that were over so many times their spawn length in the latest substep, in order.
     pub fn stretched_past(&self, ratio: f32) -> Vec<usize> {
         let mut found = Vec::new();
         for block in &self.blocks {
-            for ((batch, beams), spawn_lengths) in block.batches.iter().zip(&*block.beams).zip(&*block.spawn_lengths) {
-                let is_past = |lane: usize| batch.length[lane] > ratio * spawn_lengths[lane];
+            for ((reading, beams), spawn_lengths) in
+                block.readings.iter().zip(&block.wiring.beams).zip(&block.wiring.spawn_lengths)
+            {
+                let is_past = |lane: usize| reading.length[lane] > ratio * spawn_lengths[lane];
                 if (0..LANES).fold(false, |any, lane| any | is_past(lane)) {
                     found.extend((0..LANES).filter(|&lane| is_past(lane)).map(|lane| beams[lane] as usize));
                 }
@@ -184,13 +191,13 @@ impl Beams {
 
     /// Bytes of its batches.
     pub fn footprint(&self) -> usize {
-        self.blocks.iter().map(|block| size_of_val(&block.batches[..]) + size_of_val(&block.curves[..])).sum()
+        self.blocks.iter().map(Block::footprint).sum()
     }
 
     pub fn set_driven(&mut self, beam: usize, driven: f32) {
         self.history[beam].driven = driven;
         let rest = self.history[beam].rest_length();
-        let (batch, _, lane) = self.lane_mut(beam);
+        let LaneMut { batch, lane, .. } = self.lane_mut(beam);
         batch.rest[lane] = rest;
     }
 
@@ -206,26 +213,23 @@ impl Beams {
 
     /// Records a force from outside the kernel, and yields under it. Returns whether it is past breaking.
     pub fn bear(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
-        let Place { block, batch: index, lane } = self.layout.places[beam];
-        let (batch, lane) = (&mut self.blocks[usize::from(block)].batches[index as usize], usize::from(lane));
-        (batch.force[lane], batch.peak[lane]) = (force, batch.peak[lane].max(force.abs()));
-        let overload = Overload {
-            batch: index as usize,
-            lane,
-            elastic: force,
-            stiffness: def.spring,
-            stretch: force / def.spring,
-            past_length_limit: false,
-            direction: Vec3::ZERO,
-        };
-        flow(def, &mut self.history[beam], batch, &overload);
-        batch.force[lane].abs() > def.strength
+        let Place { block, batch, lane } = self.layout.places[beam];
+        let mut own = self.blocks[usize::from(block)].lane_mut(batch as usize, lane.into());
+        own.state.peak[own.lane] = own.state.peak[own.lane].max(force.abs());
+        let load = Load { elastic: force, stiffness: def.spring, stretch: force / def.spring };
+        let force = force - flow(def, &mut self.history[beam], &mut own, load).copysign(force) * def.spring;
+        own.reading.force[own.lane] = force;
+        force.abs() > def.strength
     }
 
     pub fn snap(&mut self, beam: usize) {
         if !std::mem::replace(&mut self.history[beam].broken, true) {
-            let (batch, curves, lane) = self.lane_mut(beam);
-            switch_off(batch, curves, lane);
+            let LaneMut { batch, reading, curves, lane, .. } = self.lane_mut(beam);
+            (batch.spring[lane], batch.damp[lane], reading.force[lane]) = (0.0, 0.0, 0.0);
+            batch.safe_force[lane] = f32::INFINITY;
+            if let Some(curves) = curves {
+                curves.set_plain(lane, 0.0);
+            }
             self.newly_broken.push(beam);
         }
     }
@@ -241,7 +245,7 @@ impl Beams {
         self.l_beams.iter_mut().for_each(|l_beam| l_beam.begin_tick(position, depth));
         for order in 0..self.layout.filtered_beams.len() {
             let beam = self.layout.filtered_beams[order];
-            if let (_, Some(curves), lane) = self.lane_mut(beam) {
+            if let LaneMut { curves: Some(curves), lane, .. } = self.lane_mut(beam) {
                 curves.filter_share[lane] = stability::filter_share(def.beams[beam].damp_cutoff, h);
             }
         }
@@ -250,39 +254,39 @@ impl Beams {
     pub fn add_forces(&mut self, substep: Substep, def: &StructureDef, mut nodes: Nodes, sums: &mut BlockSums) {
         self.update_gas(def, &nodes);
         self.update_corners(&nodes);
-        sums.add_forces(substep, &mut self.blocks, &mut nodes);
+        let takes_readings = substep.progress == 1.0 || !self.l_beams.is_empty();
+        sums.add_forces(substep, &mut self.blocks, &mut nodes, takes_readings);
         for (block, overloads) in sums.overloads().enumerate().take(self.blocks.len()) {
             for overload in overloads.drain(..) {
                 self.yield_or_break(def, block, &overload, &mut nodes);
             }
         }
         for l_beam in &self.l_beams {
-            let (batch, lane) = self.lane(l_beam.beam);
-            l_beam.add_forces(batch.force[lane], &mut nodes);
+            l_beam.add_forces(self.force(l_beam.beam), &mut nodes);
         }
     }
 
     /// Adds the force that is left afterwards to its nodes.
     fn yield_or_break(&mut self, def: &StructureDef, block: usize, overload: &Overload, nodes: &mut Nodes) {
-        let (block, lane) = (&mut self.blocks[block], overload.lane);
-        let (beam, first_node) = (block.beams[overload.batch][lane] as usize, block.nodes.start);
-        let ((batch, curves), history) = (block.batch_mut(overload.batch), &mut self.history[beam]);
-        let was_pristine = history.travel == 0.0;
-        self.new_travel += flow(&def.beams[beam], history, batch, overload);
-        if was_pristine && history.travel > 0.0 {
+        let &Overload { batch, lane, elastic, stiffness, stretch, .. } = overload;
+        let beam = self.blocks[block].wiring.beams[batch][lane] as usize;
+        let (def, history) = (&def.beams[beam], &mut self.history[beam]);
+        let (mut own, was_pristine) = (self.blocks[block].lane_mut(batch, lane), history.travel == 0.0);
+        let travel = flow(def, history, &mut own, Load { elastic, stiffness, stretch });
+        self.new_travel += travel;
+        if was_pristine && travel > 0.0 {
             self.first_yields.push(beam);
         }
-        let force = batch.force[lane];
-        batch.peak[lane] = batch.peak[lane].max(force.abs());
-        if overload.past_length_limit || force.abs() > batch.strength[lane] {
-            let elastic = overload.elastic.abs().min(batch.yield_force[lane]);
-            history.absorbed += elastic * elastic / (2.0 * overload.stiffness).max(f32::MIN_POSITIVE);
-            switch_off(batch, curves, lane);
-            history.broken = true;
-            self.newly_broken.push(beam);
+        let force = overload.force - (stiffness * travel).copysign(elastic);
+        (own.reading.force[lane], own.state.peak[lane]) = (force, own.state.peak[lane].max(force.abs()));
+        if overload.past_length_limit || force.abs() > def.strength {
+            let elastic = elastic.abs().min(history.yield_force);
+            history.absorbed += elastic * elastic / (2.0 * stiffness).max(f32::MIN_POSITIVE);
+            self.snap(beam);
         } else {
-            nodes.add_force(first_node + batch.ends[0][lane] as usize, overload.direction * force);
-            nodes.add_force(first_node + batch.ends[1][lane] as usize, -overload.direction * force);
+            let [a, b] = def.ends();
+            nodes.add_force(a.min(b), overload.direction * force);
+            nodes.add_force(a.max(b), -overload.direction * force);
         }
     }
 
@@ -291,7 +295,7 @@ impl Beams {
             let (beam, (length, span, growth)) = (self.l_beams[order].beam, self.l_beams[order].measure(nodes));
             self.history[beam].bent = span - self.history[beam].spawn_length;
             let rest = self.history[beam].rest_length();
-            if let (batch, Some(curves), lane) = self.lane_mut(beam) {
+            if let LaneMut { batch, curves: Some(curves), lane, .. } = self.lane_mut(beam) {
                 batch.rest[lane] = rest;
                 // The damper is not to feel the arms either.
                 curves.extra_force[lane] =
@@ -311,27 +315,29 @@ impl Beams {
             let [a, b] = [a.min(b), a.max(b)];
             let depth = |node: usize| nodes.depth_motion.get(node).map_or(0.0, |motion| motion[0]);
             let shift = |node: usize| Vec3::new(nodes.motion[node][0], nodes.motion[node][1], depth(node));
-            if let (batch, Some(curves), lane) = self.lane_mut(beam) {
-                let length = (Vec3::from(batch.span.map(|axis| axis[lane])) + shift(b) - shift(a)).length();
+            let (block, batch, lane) = self.lane(beam);
+            let [x, y] = block.states[batch].span.map(|axis| axis[lane]);
+            let span = Vec3::new(x, y, block.depth_spans.get(batch).map_or(0.0, |span| span[lane]));
+            if let LaneMut { batch, curves: Some(curves), .. } = self.lane_mut(beam) {
+                let length = (span + shift(b) - shift(a)).length();
                 curves.extra_force[lane] = (ATMOSPHERE - gas.pressure_at(length, batch.rest[lane])) * gas.area;
             }
         }
     }
 }
 
-fn switch_off(batch: &mut Batch, curves: Option<&mut Curves>, lane: usize) {
-    (batch.spring[lane], batch.damp[lane], batch.force[lane]) = (0.0, 0.0, 0.0);
-    (batch.yield_force[lane], batch.strength[lane]) = (f32::INFINITY, f32::INFINITY);
-    if let Some(curves) = curves {
-        curves.set_plain(lane, 0.0);
-    }
+/// What a beam's spring is doing: its force in N, the slope of that in N/m, and its length less its rest length in m.
+struct Load {
+    elastic: f32,
+    stiffness: f32,
+    stretch: f32,
 }
 
 /// Moves the rest length until the spring's force is back at the yield force, which rises as it
 /// goes. Returns the m that it moved.
-fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Overload) -> f32 {
-    let &Overload { lane, elastic, stiffness, stretch, .. } = overload;
-    let excess = elastic.abs() - batch.yield_force[lane];
+fn flow(beam: &BeamDef, history: &mut History, own: &mut LaneMut, load: Load) -> f32 {
+    let Load { elastic, stiffness, stretch } = load;
+    let excess = elastic.abs() - history.yield_force;
     if excess <= 0.0 || stiffness <= 0.0 {
         return 0.0;
     }
@@ -346,9 +352,10 @@ fn flow(beam: &BeamDef, history: &mut History, batch: &mut Batch, overload: &Ove
     }
     history.set += travel.copysign(elastic);
     history.travel += travel;
-    batch.rest[lane] = history.rest_length();
-    let before = std::mem::replace(&mut batch.yield_force[lane], beam.yield_force(history.strain()));
-    history.absorbed += before.midpoint(batch.yield_force[lane]) * travel;
-    batch.force[lane] -= (stiffness * travel).copysign(elastic);
+    let hardened = beam.yield_force(history.strain());
+    history.absorbed += history.yield_force.midpoint(hardened) * travel;
+    history.yield_force = hardened;
+    own.batch.rest[own.lane] = history.rest_length();
+    own.batch.safe_force[own.lane] = hardened.min(beam.strength);
     travel
 }

@@ -9,19 +9,21 @@ use super::member::Member;
 use super::row::{LEAST_LEVER_SQUARED, MAX_WARM_START_SPEED};
 use super::solver::{SOFT_TOLERANCE, TOLERANCE};
 use super::velocities::Velocities;
-use crate::defs::TICK;
 use crate::sim::collision_mesh::{AreaBatch, HeldTriangle};
 use crate::sim::simd::{Kernel, LANES, Lanes, Motion, gather_relative, greater, load, within};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4, f32x8};
-use glam::Vec2;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Coulomb's coefficient within a crushed triangle. Without it, the load makes the corners flutter along the base.
 const INTERNAL_FRICTION: f32 = 0.2;
-/// Times its least area from which a triangle is watched.
-const WATCHED_AREA: f32 = 2.0;
+/// m. Keeps a triangle that has shrunk to a point finite.
+const SHORTEST: f32 = 1e-9;
+/// Times its least area above which a triangle lets go of its load.
+const RELEASE_AREA: f32 = 2.0;
 
 /// An [`AreaBatch`] during a tick.
 #[repr(C, align(32))]
@@ -64,55 +66,92 @@ struct Rows {
 
 #[derive(Default)]
 pub(super) struct AreaLimits {
+    /// The batches that may be near their limit. The others wait in `distant`.
     triangles: Vec<Triangles>,
-    /// The indices of those that are active. The first so many rows are theirs.
+    distant: Vec<Distant>,
+    /// For each member, a range of `distant` and the least slack in it.
+    members: Vec<(Range<usize>, f32)>,
+    /// The indices of the `triangles` that are active. The first so many rows are theirs.
     active: Vec<usize>,
     rows: Vec<Rows>,
     /// The first so many of them have been warm-started.
     started: usize,
+    /// Scratch space: the nodes' places, in the form of a [`Motion`].
+    places: Vec<Motion>,
+}
+
+struct Distant {
+    batch: u32,
+    /// m by which two nodes may move against each other, along x and along y, with no triangle reaching its limit.
+    slack: f32,
 }
 
 impl AreaLimits {
-    /// Takes the triangles that could act in this tick, if no two nodes close faster than `speed` in m/s.
-    pub fn begin_tick(&mut self, members: &[Member], first_slot: usize, speed: f32) {
+    /// `first_slot` is the domain's.
+    pub fn begin_tick(&mut self, kernel: Kernel, members: &[Member], first_slot: usize) {
         self.triangles.clear();
-        self.active.clear();
-        self.started = 0;
-        for (index, member) in (0..).zip(members) {
-            let Some(mesh) = &member.mesh else { continue };
-            let (structure, first) = (&*member.structure, self.triangles.len());
-            for (batch, AreaBatch { corners, least_area }) in (0..).zip(&mesh.area_batches) {
-                let (mut sides, mut is_watched) = ([[[0.0; LANES]; 2]; 2], false);
-                for lane in 0..LANES {
-                    let place = |corner: usize| structure.position[corners[corner][lane] as usize];
-                    let (first, second) = ((place(1) - place(0)).as_vec2(), (place(2) - place(0)).as_vec2());
-                    (sides[0][0][lane], sides[0][1][lane]) = first.into();
-                    (sides[1][0][lane], sides[1][1][lane]) = second.into();
-                    let spare = first.perp_dot(second) / 2.0 - WATCHED_AREA * least_area[lane];
-                    is_watched |= spare < (first.abs() + second.abs()).max_element() * speed * (TICK as f32 / 2.0);
-                }
-                if is_watched {
-                    let shift = (member.first_slot - first_slot) as u32;
-                    self.triangles.push(Triangles {
-                        corners: corners.map(|nodes| nodes.map(|node| node + shift)),
-                        sides,
-                        least_area: *least_area,
-                        normal_forces: [[0.0; LANES]; 2],
-                        tangent_force: [0.0; LANES],
-                        inverse_masses: corners.map(|nodes| nodes.map(|node| structure.inverse_mass[node as usize])),
-                        member: index,
-                        batch,
-                        is_elastic: structure.tissue.is_some(),
-                        is_active: false,
-                    });
-                }
+        self.distant.clear();
+        self.members.clear();
+        for (index, member) in members.iter().enumerate() {
+            let (batches, first) = (member.area_batches(), self.distant.len());
+            if !batches.is_empty() {
+                let position = &member.structure.position;
+                self.places.clear();
+                self.places.extend(
+                    position.iter().map(|place| (place - position[0]).as_vec2().extend(0.0).extend(0.0).to_array()),
+                );
+                dispatch!(kernel.0, simd => list_slacks(simd, batches, &self.places, &mut self.distant));
+                self.restore_forces(member, index, first_slot, first);
             }
-            restore_forces(&structure.held_triangles, &mesh.area_batches, &mut self.triangles[first..]);
+            let least = self.distant[first..].iter().map(|batch| batch.slack).fold(f32::INFINITY, f32::min);
+            self.members.push((first..self.distant.len(), least));
+        }
+    }
+
+    /// Watches the batches of a member's held triangles. Its batches are in `distant` from the index `first` on.
+    fn restore_forces(&mut self, member: &Member, index: usize, first_slot: usize, first: usize) {
+        let (batches, first_watched) = (member.area_batches(), self.triangles.len());
+        let nodes_at = |index: usize| Some(batches.get(index / LANES)?.nodes(index % LANES));
+        // For when the mesh has been built again since.
+        let index_of =
+            LazyCell::new(|| BTreeMap::from_iter((0..batches.len() * LANES).map(|index| (nodes_at(index), index))));
+        for held in &member.structure.held_triangles {
+            let found = if nodes_at(held.index as usize) == Some(held.nodes) {
+                Some(held.index as usize)
+            } else {
+                index_of.get(&Some(held.nodes)).copied()
+            };
+            let Some((batch, lane)) = found.map(|found| (found / LANES, found % LANES)) else { continue };
+            if std::mem::replace(&mut self.distant[first + batch].slack, f32::INFINITY).is_finite() {
+                self.triangles.push(Triangles::new(member, index, first_slot, batch));
+            }
+            if let Some(triangles) = self.triangles[first_watched..].iter_mut().rfind(|it| it.batch as usize == batch) {
+                [triangles.normal_forces[0][lane], triangles.normal_forces[1][lane]] = held.normal_forces;
+                triangles.tangent_force[lane] = held.tangent_force;
+            }
         }
     }
 
     /// Makes rows for each batch in which a triangle is at its limit, or will be within the next `h` seconds.
-    pub fn activate(&mut self, kernel: Kernel, motion: &[Motion], h: f32) {
+    /// `motion` is the domain's, which begins at `first_slot`.
+    pub fn activate(&mut self, kernel: Kernel, members: &[Member], first_slot: usize, motion: &[Motion], h: f32) {
+        for (index, (member, (range, least))) in members.iter().zip(&mut self.members).enumerate() {
+            if least.is_infinite() {
+                continue;
+            }
+            let spread = spread(&motion[member.first_slot - first_slot..][..member.structure.position.len()], h);
+            if spread < *least {
+                continue;
+            }
+            *least = f32::INFINITY;
+            for Distant { batch, slack } in &mut self.distant[range.clone()] {
+                if *slack <= spread && slack.is_finite() {
+                    *slack = f32::INFINITY;
+                    self.triangles.push(Triangles::new(member, index, first_slot, *batch as usize));
+                }
+                *least = least.min(*slack);
+            }
+        }
         if !self.triangles.is_empty() {
             dispatch!(kernel.0, simd => self.activate_with(simd, motion, h));
         }
@@ -120,10 +159,10 @@ impl AreaLimits {
 
     #[inline(always)]
     fn activate_with<S: Simd>(&mut self, simd: S, motion: &[Motion], h: f32) {
+        if self.rows.len() < self.triangles.len() {
+            self.rows.resize(self.triangles.len(), Rows::default());
+        }
         for (index, triangles) in self.triangles.iter_mut().enumerate() {
-            if self.rows.len() == self.active.len() {
-                self.rows.push(Rows::default());
-            }
             if !triangles.is_active && triangles.make_rows(simd, motion, h, &mut self.rows[self.active.len()]) {
                 triangles.is_active = true;
                 self.active.push(index);
@@ -210,25 +249,29 @@ impl AreaLimits {
     }
 }
 
-/// `triangles` are some of `batches`, in order.
-fn restore_forces(held: &[HeldTriangle], batches: &[AreaBatch], triangles: &mut [Triangles]) {
-    let nodes_at = |index: usize| Some(batches.get(index / LANES)?.nodes(index % LANES));
-    // For when the mesh has been built again since.
-    let index_of =
-        LazyCell::new(|| (0..batches.len() * LANES).map(|index| (nodes_at(index), index)).collect::<BTreeMap<_, _>>());
-    let mut order = 0;
-    for held in held {
-        let index = held.index as usize;
-        let index =
-            if nodes_at(index) == Some(held.nodes) { Some(index) } else { index_of.get(&Some(held.nodes)).copied() };
-        let Some((batch, lane)) = index.map(|index| ((index / LANES) as u32, index % LANES)) else { continue };
-        if triangles.get(order).is_none_or(|triangles| triangles.batch != batch) {
-            let Ok(found) = triangles.binary_search_by_key(&batch, |triangles| triangles.batch) else { continue };
-            order = found;
-        }
-        let triangles = &mut triangles[order];
-        [triangles.normal_forces[0][lane], triangles.normal_forces[1][lane]] = held.normal_forces;
-        triangles.tangent_force[lane] = held.tangent_force;
+/// m by which any two nodes have moved against each other along x or y, now or after the next `h` seconds.
+fn spread(motion: &[Motion], h: f32) -> f32 {
+    let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+    for &node in motion {
+        let now_and_then = Vec4::from(node).xyxy() + Vec4::from(node) * Vec4::new(0.0, 0.0, h, h);
+        (least, most) = (least.min(now_and_then), most.max(now_and_then));
+    }
+    (most - least).max_element()
+}
+
+#[inline(always)]
+fn list_slacks<S: Simd>(simd: S, batches: &[AreaBatch], places: &[Motion], distant: &mut Vec<Distant>) {
+    /// A triangle's height changes by at most about this many times the spread of its corners.
+    const LEVERAGE: f32 = 2.0;
+    /// m. Any slack is less, so that infinity can mark a batch that is watched.
+    const AMPLE: f32 = 1e9;
+    for (index, batch) in (0..).zip(batches) {
+        let [[first, second], _] = relative_motion(simd, &batch.corners, places);
+        let third = second.plus(first.negated());
+        let longest = greater(third.dot(third), greater(first.dot(first), second.dot(second))).sqrt();
+        let gap = (first.perp().dot(second) - load(simd, &batch.least_area) * 2.0) / (longest + SHORTEST);
+        let least = gap.to_array().into_iter().fold(AMPLE, |least, gap| if gap < least { gap } else { least });
+        distant.push(Distant { batch: index, slack: (least.max(0.0) - SPECULATIVE_DISTANCE) / LEVERAGE });
     }
 }
 
@@ -320,6 +363,39 @@ fn weighted_dot<S: Simd>(weights: [f32x8<S>; 3], left: [Vec2x8<S>; 2], right: [V
 }
 
 impl Triangles {
+    /// For a batch of the member that has an index in a domain, which begins at `first_slot`.
+    fn new(member: &Member, index: usize, first_slot: usize, batch: usize) -> Self {
+        let (structure, AreaBatch { corners, least_area }) = (&*member.structure, &member.area_batches()[batch]);
+        let mut triangles = Self {
+            corners: *corners,
+            sides: Default::default(),
+            least_area: *least_area,
+            normal_forces: Default::default(),
+            tangent_force: Default::default(),
+            inverse_masses: Default::default(),
+            member: index as u32,
+            batch: batch as u32,
+            is_elastic: structure.tissue.is_some(),
+            is_active: false,
+        };
+        for lane in 0..LANES {
+            let nodes = [0, 1, 2].map(|corner| corners[corner][lane] as usize);
+            for (side, node) in triangles.sides.iter_mut().zip(&nodes[1..]) {
+                (side[0][lane], side[1][lane]) =
+                    (structure.position[*node] - structure.position[nodes[0]]).as_vec2().into();
+            }
+            for (inverse_masses, node) in triangles.inverse_masses.iter_mut().zip(nodes) {
+                inverse_masses[lane] = structure.inverse_mass[node];
+            }
+        }
+        triangles
+            .corners
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|node| *node += (member.first_slot - first_slot) as u32);
+        triangles
+    }
+
     fn is_inverted(&self, lane: usize, motion: &[Motion]) -> bool {
         let shift = |corner: usize| Vec2::from_slice(&motion[self.corners[corner][lane] as usize]);
         let side =
@@ -330,8 +406,6 @@ impl Triangles {
     /// Returns whether any lane needs a row. Then all get one, which does nothing short of its limit.
     #[inline(always)]
     fn make_rows<S: Simd>(&mut self, simd: S, motion: &[Motion], h: f32, rows: &mut Rows) -> bool {
-        /// m. Keeps a triangle that has shrunk to a point finite.
-        const SHORTEST: f32 = 1e-9;
         /// m/s. Stands for no bound.
         const UNBOUNDED: f32 = -1e9;
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
@@ -339,12 +413,8 @@ impl Triangles {
         let first = Vec2x8::load(simd, &self.sides[0]).plus(shifts[0]);
         let second = Vec2x8::load(simd, &self.sides[1]).plus(shifts[1]);
         let (area, least) = (first.perp().dot(second) * 0.5, load(simd, &self.least_area));
-        let is_watched = area.simd_le(least * WATCHED_AREA);
-        let latest_force = is_watched.select(load(simd, &self.normal_forces[0]), zero);
-        latest_force.store_array(&mut self.normal_forces[0]);
-        if !is_watched.any_true() {
-            return false;
-        }
+        let is_squeezed = area.simd_le(least * RELEASE_AREA);
+        let latest_force = is_squeezed.select(load(simd, &self.normal_forces[0]), zero);
         let third = second.plus(first.negated());
         let squares = [third.dot(third), second.dot(second), first.dot(first)];
         // Dividing by half the longest side makes the area a height.
@@ -352,7 +422,8 @@ impl Triangles {
         let (gap, normal) = ((area - least) * 2.0 * scale, [second.perp().times(-scale), first.perp().times(scale)]);
         let closing = -(normal[0].dot(velocities[0]) + normal[1].dot(velocities[1])) * h;
         let is_held = latest_force.simd_gt(0.0);
-        if !(is_held | is_watched & gap.simd_le(greater(closing, zero) + SPECULATIVE_DISTANCE)).any_true() {
+        if !(is_held | is_squeezed & gap.simd_le(greater(closing, zero) + SPECULATIVE_DISTANCE)).any_true() {
+            self.normal_forces[0] = [0.0; LANES];
             return false;
         }
 

@@ -240,7 +240,10 @@ impl Job {
             }
             self.nearby[side].refill(points, forecast.edges_of(indices[side]), area);
         }
-        if scope.is_first_search && relation != Relation::SameShell {
+        // A lone node within its own piece is a joint of its suspension, or the like.
+        let is_built_in =
+            relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
+        if scope.is_first_search && relation != Relation::SameShell && !is_built_in {
             let may_be_enclosed = [0, 1].map(|side| swept[1 - side].bounds.encloses(swept[side].vertex_bounds));
             if let Some(intersection) =
                 Intersection::find(colliders, &mut self.nearby, relation, may_be_enclosed, slots)

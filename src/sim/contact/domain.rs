@@ -8,8 +8,8 @@ use super::collider::{ColliderInfo, MeshSource};
 use super::member::Member;
 use super::slots::Slots;
 use super::solver::Solver;
+use super::surroundings::Surroundings;
 use super::velocities::Velocities;
-use super::warm_start::WarmStartCache;
 use crate::geom::Rect;
 use crate::sim::beams::{ForceSums, Substep};
 use crate::sim::threads::Threads;
@@ -95,14 +95,13 @@ pub(super) struct Part<'a, 'v, 'm> {
 }
 
 impl Domain {
-    /// Call once the slots and the colliders of the whole island are there. `speed` is its closing speed in m/s.
+    /// Call once the slots and the colliders of the whole island are there.
     pub fn begin_tick(
         &mut self,
         members: &[Member],
         slots: &Slots,
         colliders: &[ColliderInfo],
-        cache: &WarmStartCache,
-        speed: f32,
+        surroundings: &Surroundings,
     ) {
         // The bodies and the terrain go with whatever ends the list.
         let first_slot = |member: usize| members.get(member).map_or(slots.len(), |member| member.first_slot);
@@ -114,9 +113,9 @@ impl Domain {
         self.colliders = first_collider(self.members.start)..first_collider(self.members.end);
         let own = if self.is_leaf { &members[self.members.clone()] } else { &[] };
         self.solver.clear();
-        self.solver.areas.begin_tick(own, self.slots.start, speed);
+        self.solver.areas.begin_tick(surroundings.kernel, own, self.slots.start);
         for (index, member) in own.iter().enumerate() {
-            member.add_joint_limits(index, slots, cache, &mut self.solver.joint_limits);
+            member.add_joint_limits(index, slots, surroundings.cache, &mut self.solver.joint_limits);
         }
     }
 }

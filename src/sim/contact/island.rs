@@ -10,30 +10,17 @@ use super::proxy::Proxy;
 use super::rate;
 use super::settling::damp_loads;
 use super::solver::{MAX_LIMIT_SWEEPS, TOLERANCE};
+use super::surroundings::Surroundings;
 use super::velocities::Velocities;
 use super::warm_start::WarmStartCache;
 use super::workspace::Workspace;
-use crate::defs::{Settings, TICK};
+use crate::defs::TICK;
 use crate::geom::Rect;
 use crate::sim::ObjectId;
 use crate::sim::beams::{Structure, Substep};
 use crate::sim::collision_mesh::CollisionMesh;
-use crate::sim::rigid::{BodyState, RigidWorld};
-use crate::sim::simd::Kernel;
-use crate::sim::terrain::Ground;
-use crate::sim::threads::Threads;
+use crate::sim::rigid::BodyState;
 use rapier2d::prelude::RigidBodyHandle;
-
-/// What islands read but never change, so that they can run on any thread.
-#[derive(Clone, Copy)]
-pub(crate) struct Surroundings<'a> {
-    pub settings: &'a Settings,
-    pub grounds: &'a [Ground],
-    pub rigid: &'a RigidWorld,
-    pub cache: &'a WarmStartCache,
-    pub kernel: Kernel,
-    pub threads: Threads,
-}
 
 pub(crate) struct Island<'a> {
     members: Vec<Member<'a>>,
@@ -89,10 +76,9 @@ impl<'a> Island<'a> {
         })
     }
 
-    /// m/s; 0 if no structure needs to know.
+    /// m/s; 0 if it has no soft body, since nothing else needs to know.
     fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
-        let needs_speed = |member: &Member| member.structure.tissue.is_some() || member.structure.collides_with_itself;
-        if !self.members.iter().any(needs_speed) {
+        if self.members.iter().all(|member| member.structure.tissue.is_none()) {
             return 0.0;
         }
         let area = self.bounds().grown(self.reach);
@@ -135,7 +121,7 @@ impl<'a> Island<'a> {
         work.changed_at.resize(work.slots.len(), 0);
         let Workspace { slots, colliders, .. } = work;
         substep.threads.for_each(&mut work.domains[..work.domain_count], |_, domain| {
-            domain.begin_tick(&self.members, slots, colliders, surroundings.cache, speed);
+            domain.begin_tick(&self.members, slots, colliders, surroundings);
         });
         if !work.colliders.is_empty() {
             let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
@@ -223,7 +209,8 @@ impl<'a> Island<'a> {
             if domain.is_leaf {
                 let has_strayed = |&collider: &usize| broad_phase.forecast.has_strayed(collider, slots, elapsed, h);
                 domain.strayed.extend(domain.colliders.clone().filter(has_strayed));
-                domain.solver.areas.activate(surroundings.kernel, &slots.motion[domain.slots.clone()], h);
+                let (members, motion) = (&self.members[domain.members.clone()], &slots.motion[domain.slots.clone()]);
+                domain.solver.areas.activate(surroundings.kernel, members, domain.slots.start, motion, h);
             }
             domain.solver.activate(slots, changed_at, h);
         });

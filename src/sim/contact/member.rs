@@ -1,7 +1,7 @@
 //! A structure as part of an island.
 
 use super::warm_start::Owner;
-use crate::sim::collision_mesh::CollisionMesh;
+use crate::sim::collision_mesh::{AreaBatch, CollisionMesh};
 use crate::sim::{ObjectId, Structure};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,6 +17,10 @@ pub(super) struct Member<'a> {
 impl Member<'_> {
     pub fn owner(&self) -> Owner {
         Owner::Structure(self.id.0)
+    }
+
+    pub fn area_batches(&self) -> &[AreaBatch] {
+        self.mesh.as_ref().map_or(&[], |mesh| &mesh.area_batches)
     }
 
     pub fn beam_count(&self) -> usize {

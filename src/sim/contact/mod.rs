@@ -25,6 +25,7 @@ mod separation;
 mod settling;
 mod slots;
 mod solver;
+mod surroundings;
 mod terrain_mesh;
 mod velocities;
 mod warm_start;
@@ -32,7 +33,8 @@ mod workspace;
 
 pub(crate) use grouping::{Group, group_islands};
 pub(crate) use hits::Hit;
-pub(crate) use island::{Island, Outcome, Surroundings};
+pub(crate) use island::{Island, Outcome};
+pub(crate) use surroundings::Surroundings;
 pub(crate) use warm_start::WarmStartCache;
 
 /// m kept between a structure and anything but terrain. It makes "which side" a safe question.

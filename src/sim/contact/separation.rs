@@ -88,14 +88,11 @@ impl Separation {
             }
         }
         let mut pairs = Vec::new();
-        for (indices, relation, intersection) in overlaps.iter().filter(|(indices, ..)| !self.ignores(*indices)) {
+        for (indices, _, intersection) in overlaps.iter().filter(|(indices, ..)| !self.ignores(*indices)) {
             let colliders = indices.map(&collider);
-            // A lone node within its own piece is a joint of its suspension, or the like.
-            let is_built_in =
-                *relation == Relation::SamePiece && colliders.iter().any(|collider| collider.edges().is_empty());
             if let Some(push) = self.push(&colliders) {
                 push_apart(&colliders, intersection, push, slots, &mut pairs);
-            } else if !is_built_in {
+            } else {
                 pairs.extend(intersection.intruders.iter().filter_map(|intruder| intruder.exit));
             }
         }

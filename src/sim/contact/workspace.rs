@@ -3,12 +3,12 @@
 use super::broad_phase::BroadPhase;
 use super::collider::{ColliderInfo, MeshSource};
 use super::domain::{Domain, smallest_with};
-use super::island::Surroundings;
 use super::member::Member;
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::rigid_contacts::RigidContacts;
 use super::slots::{Frame, Slots};
+use super::surroundings::Surroundings;
 use super::terrain_mesh::add_terrain;
 use super::warm_start::Owner;
 use crate::defs::TICK;
