@@ -2,7 +2,9 @@
 //! `cargo bench -- NAME` runs one part.
 
 mod pictures;
+mod play;
 mod scale;
+mod scenes;
 mod trusses;
 
 use crumple::Simulation;
@@ -38,7 +40,8 @@ fn open(folder: &TempDir, scene: Value) -> Simulation {
 }
 
 fn main() {
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
+        ("play", play::run),
         ("trusses", trusses::run),
         ("growth", scale::growth),
         ("cars", scale::cars),

@@ -1,9 +1,9 @@
-//! Baking, soft bodies in a pile, and shattering.
+//! Baking and shattering.
 
 use crate::{open, race};
 use crumple::Simulation;
 use image::{Rgba, RgbaImage};
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
 
 /// Holds `blob.png`: 512 pixels a side, with a wavy outline and a hole.
@@ -25,22 +25,6 @@ pub fn soft_bodies() {
     };
     let [pin, beam] = race([&mut || bake("pin"), &mut || bake("beam")]);
     println!("A 512 x 512 picture, from its file to a world\n  pin {:.1} ms, beam {:.1} ms", pin * 1e3, beam * 1e3);
-
-    let [mut pins, mut beams] = ["pin", "beam"].map(|joint_type| {
-        let settings = json!({"texture": "blob.png", "pixels_per_meter": 300, "vertex_interval": 42, "joint_type": joint_type});
-        let body = |index: i32| json!({"softbody": settings, "position": [f64::from(index % 3 - 1) * 1.7, 0.9 + f64::from(index / 3) * 1.7]});
-        let well = json!([{"points": [[-3.1, 9], [-3, 0], [3, 0], [3.1, 9]]}]);
-        let mut pile = open(&folder, json!({"sleep": false, "terrain": well, "objects": (0..9).map(body).collect::<Value>()}));
-        pile.advance(2.0);
-        pile
-    });
-    let [pin, beam] = race([&mut || pins.advance(0.04), &mut || beams.advance(0.04)]);
-    println!(
-        "A pile of 9 soft bodies\n  pin {:.2} ms a tick, beam {:.2} ms: {:.1} x",
-        pin * 100.0,
-        beam * 100.0,
-        pin / beam
-    );
 }
 
 pub fn shattering() {

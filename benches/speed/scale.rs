@@ -1,6 +1,6 @@
 //! How cost grows with load, with contact and with sleep; drawing; and checking a large vehicle.
 
-use crate::{open, race, trusses};
+use crate::{open, play, race, scenes, trusses};
 use crumple::Simulation;
 use crumple::benchmark_hooks::drawer;
 use serde_json::{Value, json};
@@ -14,12 +14,13 @@ pub fn growth() {
         }]);
     println!("500 trusses against 50: {:.1} x", many / few);
     println!("2 trusses with threads against without: {:.2} x", small_threaded / small);
+    play::growth();
 }
 
 fn hatchbacks(place: impl Fn(f64) -> Value, mut scene: Value) -> Simulation {
     let car = |index: i32| {
         let mut car = place(index.into());
-        car["jbeam"] = concat!(env!("CARGO_MANIFEST_DIR"), "/jbeam/hatchback.jbeam").into();
+        car["jbeam"] = scenes::shipped("jbeam/hatchback.jbeam").into();
         car
     };
     scene["objects"] = (0..30).map(car).collect();
@@ -33,11 +34,7 @@ pub fn cars() {
         |index| json!({"position": [-2.5 - index * 4.5, 0], "velocity": [20, 0]}),
         json!({"terrain": [road, wall]}),
     );
-    let pit = json!({"points": [[-7.1, 40], [-7, 0], [7, 0], [7.1, 40]]});
-    let heap = hatchbacks(
-        |index| json!({"position": [(index % 3.0 - 1.0) * 4.3 + (index * 7.0).sin() * 0.15, (index / 3.0).floor() * 1.7]}),
-        json!({"terrain": [pit]}),
-    );
+    let heap = scenes::car_heap();
     let whole_run = |start: &Simulation| start.clone().advance(3.0);
     let [falling, queue, heap] =
         crate::race_for(5, [&mut || whole_run(&falling), &mut || whole_run(&queue), &mut || whole_run(&heap)]);

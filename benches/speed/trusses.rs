@@ -1,31 +1,32 @@
 //! Beams against Rapier's spring joints.
 
-use crate::race;
+use crate::{open, race};
 use crumple::Simulation;
 use rapier2d::prelude::*;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 const TRUSSES: i32 = 50;
-const COLUMNS: i32 = 17;
-const ROWS: i32 = 4;
+/// Columns and rows of nodes.
+const SIZE: [i32; 2] = [17, 4];
 const SPRING: f32 = 8e6;
 const DAMP: f32 = 125.0;
 /// s simulated in one sample.
 const SAMPLE: f64 = 0.02;
 
-fn grid() -> impl Iterator<Item = (i32, i32)> {
-    (0..COLUMNS).flat_map(|column| (0..ROWS).map(move |row| (column, row)))
+fn grid([columns, rows]: [i32; 2]) -> impl Iterator<Item = (i32, i32)> {
+    (0..columns).flat_map(move |column| (0..rows).map(move |row| (column, row)))
 }
 
 fn place((column, row): (i32, i32)) -> Vector {
     Vector::new(column as f32, row as f32) * 0.5
 }
 
-fn links() -> impl Iterator<Item = [(i32, i32); 2]> {
-    let from_each = grid().flat_map(|(column, row)| {
+fn links([columns, rows]: [i32; 2]) -> impl Iterator<Item = [(i32, i32); 2]> {
+    let from_each = grid([columns, rows]).flat_map(|(column, row)| {
         [(1, 0), (0, 1), (1, 1), (1, -1)].map(|(right, up)| [(column, row), (column + right, row + up)])
     });
-    from_each.filter(|&[_, (column, row)]| (1..COLUMNS).contains(&column) && (0..ROWS).contains(&row))
+    from_each.filter(move |&[_, (column, row)]| (1..columns).contains(&column) && (0..rows).contains(&row))
 }
 
 fn origin(truss: i32) -> Vector {
@@ -36,22 +37,25 @@ pub fn table(header: Value, rows: impl Iterator<Item = Value>) -> Value {
     std::iter::once(header).chain(rows).collect()
 }
 
+/// Holds `truss.jbeam`, which has some `values` besides its springs.
+pub fn folder_with_truss(size: [i32; 2], is_cantilever: bool, mut values: Value) -> TempDir {
+    let name = |(column, row): (i32, i32)| format!("{column}_{row}");
+    let node = |node| json!([name(node), place(node).x, place(node).y, {"fixed": is_cantilever && node.0 == 0}]);
+    (values["beamSpring"], values["beamDamp"]) = (SPRING.into(), DAMP.into());
+    values["nodes"] = table(json!(["id", "posX", "posY"]), grid(size).map(node));
+    values["beams"] = table(json!(["id1:", "id2:"]), links(size).map(|ends| json!(ends.map(name))));
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("truss.jbeam"), values.to_string()).unwrap();
+    folder
+}
+
 /// Cantilevers, so that every beam carries a changing load.
 pub fn beam_trusses(count: i32) -> Simulation {
-    let name = |(column, row): (i32, i32)| format!("{column}_{row}");
-    let nodes = grid().map(|node| json!([name(node), place(node).x, place(node).y, {"fixed": node.0 == 0}]));
-    let beams = links().map(|ends| json!(ends.map(name)));
-    let part = json!({
-        "beamSpring": SPRING, "beamDamp": DAMP,
-        "nodes": table(json!(["id", "posX", "posY"]), nodes),
-        "beams": table(json!(["id1:", "id2:"]), beams),
-    });
     let objects: Value =
         (0..count).map(|truss| json!({"jbeam": "truss.jbeam", "position": origin(truss).to_array()})).collect();
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("truss.jbeam"), part.to_string()).unwrap();
-    std::fs::write(folder.path().join("scene.json"), json!({"sleep": false, "objects": objects}).to_string()).unwrap();
-    Simulation::open(folder.path().join("scene.json")).unwrap()
+    let mut simulation = open(&folder_with_truss(SIZE, true, json!({})), json!({"sleep": false, "objects": objects}));
+    simulation.use_threads(true);
+    simulation
 }
 
 /// Rapier's cheapest way to 2 kHz: eight solver substeps in each 250 Hz step, and no colliders.
@@ -70,11 +74,15 @@ fn joint_trusses() -> PhysicsWorld {
                     .can_sleep(false),
             )
         };
-        let bodies: Vec<_> = grid().map(body).collect();
-        for [a, b] in links() {
+        let bodies: Vec<_> = grid(SIZE).map(body).collect();
+        for [a, b] in links(SIZE) {
             let joint =
                 SpringJointBuilder::new(place(a).distance(place(b)), SPRING, DAMP).spring_model(MotorModel::ForceBased);
-            world.insert_impulse_joint(bodies[(a.0 * ROWS + a.1) as usize], bodies[(b.0 * ROWS + b.1) as usize], joint);
+            world.insert_impulse_joint(
+                bodies[(a.0 * SIZE[1] + a.1) as usize],
+                bodies[(b.0 * SIZE[1] + b.1) as usize],
+                joint,
+            );
         }
     }
     world
@@ -95,7 +103,7 @@ pub fn run() {
         &mut || vector.advance(SAMPLE),
         &mut || threaded.advance(SAMPLE),
     ]);
-    let beams = links().count() * TRUSSES as usize;
+    let beams = links(SIZE).count() * TRUSSES as usize;
     println!("{TRUSSES} trusses, {beams} beams, at 2 kHz");
     let names =
         ["Rapier spring joints", "beams, scalar, one thread", "beams, SIMD, one thread", "beams, SIMD, all threads"];

@@ -3,6 +3,7 @@
 pub(crate) mod clip;
 mod faces;
 mod fit;
+mod grid;
 mod polygon;
 mod rect;
 mod segment;
@@ -12,6 +13,7 @@ mod voronoi;
 
 pub(crate) use faces::Faces;
 pub(crate) use fit::best_fit;
+pub(crate) use grid::PointGrid;
 pub(crate) use polygon::{
     Polygon, Ring, centroid, edges_of, is_convex, ring_area, ring_contains, shared_corners, telling_corners,
 };

@@ -19,9 +19,10 @@ impl Sides {
 
     /// Takes away the side on which a triangle lies, unless it is under `thin` m high.
     pub fn cover(&mut self, [from, to]: [DVec2; 2], apex: DVec2, thin: f64) {
-        let height = (to - from).perp_dot(apex - from) / from.distance(to);
-        self.left &= height < thin;
-        self.right &= height > -thin;
+        let twice_area = (to - from).perp_dot(apex - from);
+        let counts = twice_area * twice_area >= thin * thin * from.distance_squared(to);
+        self.left &= !(counts && twice_area > 0.0);
+        self.right &= !(counts && twice_area < 0.0);
     }
 
     pub fn any(self) -> bool {
@@ -137,18 +138,23 @@ pub(crate) struct AreaBatch {
 
 impl AreaBatch {
     /// Greedy graph colouring, among only the latest batches so that each stays in one part of its structure.
-    pub fn pack(limits: impl Iterator<Item = AreaLimit>) -> Vec<Self> {
+    pub fn pack(limits: impl Iterator<Item = AreaLimit>, node_count: usize) -> Vec<Self> {
         const OPEN_BATCHES: usize = 24;
         // Each with how many lanes it has filled.
         let mut batches: Vec<(Self, usize)> = Vec::new();
+        // For each node: a first open batch, and a bit for each batch from that one on that has the node.
+        let mut used = vec![(0, 0_u32); node_count];
         for AreaLimit { nodes, least_area } in limits {
-            let has_room = |(batch, count): &(Self, usize)| {
-                *count < LANES
-                    && !batch.corners.iter().flat_map(|used| &used[..*count]).any(|used| nodes.contains(used))
-            };
             let first_open = batches.len().saturating_sub(OPEN_BATCHES);
-            let index =
-                batches[first_open..].iter().position(has_room).map_or(batches.len(), |order| first_open + order);
+            let mut taken = 0;
+            for node in nodes {
+                let (first, bits) = used[node as usize];
+                used[node as usize] = (first_open, bits.unbounded_shr((first_open - first) as u32));
+                taken |= used[node as usize].1;
+            }
+            let has_room = |&index: &usize| taken >> (index - first_open) & 1 == 0 && batches[index].1 < LANES;
+            let index = (first_open..batches.len()).find(has_room).unwrap_or(batches.len());
+            nodes.into_iter().for_each(|node| used[node as usize].1 |= 1 << (index - first_open));
             if index == batches.len() {
                 batches.push((Self { corners: [[0; LANES]; 3], least_area: [-1.0; LANES] }, 0));
             }

@@ -105,12 +105,16 @@ fn shapes_take_their_size_and_keep_clear_of_the_outline() {
     let rolled = |shape: &str| {
         let single = tile(
             "pin",
-            json!({"vertex_interval": 100, "pattern_type": "rectangle", "shape_type": shape}),
+            json!({"vertex_interval": 100, "pattern_type": "rectangle", "shape_type": shape, "wobble_damping": 0}),
             json!({"position": [0, 0.55]}),
         );
-        after(&mut open(with(grounded([single]), json!({"terrain": slope(10.0)}))), 1.5).center().x
+        after(&mut open(with(grounded([single]), json!({"terrain": slope(10.0)}))), 1.5)
     };
-    assert!(rolled("Circle") > 0.7 && rolled("Rectangle") < 0.2);
+    // A region of 1 m has an inertia of 0.25 m² times its mass.
+    let (disc, slope) = (rolled("Circle"), 10_f64.to_radians());
+    let radius = disc.center().dot(DVec2::new(slope.sin(), slope.cos()));
+    assert_near(disc.velocity().length(), 1.5 * G * slope.sin() / (1.0 + 0.25 / radius.powi(2)), 0.02);
+    assert!(rolled("Rectangle").center().x < 0.2);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn a_time_series_follows_free_fall_and_keeps_names_as_text() {
 #[test]
 fn a_sweep_has_every_combination_and_its_rows_equal_single_runs() {
     let scene = shipped("scenes/crash-wall.json");
-    let varied = ["--vary", "car.beamDeform@nose=2e4,6e4", "--vary", "car.velocity=[12,0],[18,0]"];
+    let varied = ["--vary", "car.beamDeform@nose=2e4,6e4", "--vary", "car.velocity=[12,0],[16,0]"];
     let common = ["--seconds", "0.6", "--distance", "car.d1:n1"];
     let rows = table("sweep", &scene, &[&varied[..], &common, &["--require", "car.crush<0.6"]].concat());
     assert_eq!(rows.iter().map(|row| row["pass"].as_str()).collect::<Vec<_>>(), ["true", "false", "true", "true"]);

@@ -1,11 +1,26 @@
 //! Which beams meet at which node, and which break together.
 
 use crate::defs::{Solid, StructureDef};
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Link {
     pub node: u32,
     pub beam: u32,
+}
+
+/// Three beams that can collide and close a loop.
+pub(super) struct Triangle {
+    /// In rising order.
+    pub nodes: [u32; 3],
+    /// Each is opposite the node of its index.
+    pub beams: [u32; 3],
+}
+
+pub(super) struct Triangles {
+    pub list: Vec<Triangle>,
+    /// False if the graph is so dense that only some are listed.
+    pub is_complete: bool,
 }
 
 pub(super) struct Graph {
@@ -16,6 +31,7 @@ pub(super) struct Graph {
     pub group_members: Vec<Vec<usize>>,
     /// Whether each beam can collide while it is whole. Here it is quicker to reach than in the definition.
     pub is_solid: Vec<bool>,
+    triangles: OnceLock<Triangles>,
 }
 
 impl Graph {
@@ -40,12 +56,49 @@ impl Graph {
             starts,
             links: directed.into_iter().map(|(_, link)| link).collect(),
             group_members,
+            triangles: OnceLock::new(),
         }
     }
 
     /// Sorted by the node at the far end. Broken beams are included.
     pub fn links_of(&self, node: usize) -> &[Link] {
         &self.links[self.starts[node] as usize..self.starts[node + 1] as usize]
+    }
+
+    /// Broken beams are included.
+    pub fn triangles(&self) -> &Triangles {
+        /// Of a whole structure, unless that is under two for each beam. A clique would have hundreds for each.
+        const MAX_TRIANGLES: usize = 500_000;
+        self.triangles.get_or_init(|| {
+            let most_per_beam = (MAX_TRIANGLES / self.is_solid.len().max(1)).max(2);
+            let solid_above = |node: u32, least: u32| {
+                let links = self.links_of(node as usize);
+                links[links.partition_point(|link| link.node <= least)..]
+                    .iter()
+                    .filter(|link| self.is_solid[link.beam as usize])
+            };
+            let mut triangles = Triangles { list: Vec::new(), is_complete: true };
+            for a in 0..self.starts.len() as u32 - 1 {
+                for &Link { node: b, beam } in solid_above(a, a) {
+                    let [few, many] = if self.links_of(a as usize).len() <= self.links_of(b as usize).len() {
+                        [a, b]
+                    } else {
+                        [b, a]
+                    };
+                    let close = |first: &Link| {
+                        let &Link { node: c, beam: first } = first;
+                        solid_above(many, c - 1).take_while(move |link| link.node == c).map(move |link| {
+                            let [from_a, from_b] = if few == a { [first, link.beam] } else { [link.beam, first] };
+                            Triangle { nodes: [a, b, c], beams: [from_b, from_a, beam] }
+                        })
+                    };
+                    let mut found = solid_above(few, b).flat_map(close);
+                    triangles.list.extend(found.by_ref().take(most_per_beam));
+                    triangles.is_complete &= found.next().is_none();
+                }
+            }
+            triangles
+        })
     }
 
     /// The nodes that make a triangle with `ends`, through beams that `counts` accepts.

@@ -3,7 +3,7 @@
 use super::Structure;
 use super::surface::THIN;
 use crate::defs::{ShapeType, WheelDef};
-use crate::geom::{DisjointSets, Rect, SweepList, triangle_contains};
+use crate::geom::{DisjointSets, PointGrid, Rect, triangle_contains};
 use crate::sim::collision_mesh::{AreaBatch, AreaLimit, Attachment, CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
@@ -104,7 +104,7 @@ impl Structure {
             (counts && 2.0 * area.abs() > SLIVER * longest)
                 .then_some(AreaLimit { nodes, least_area: (share * area.abs()) as f32 })
         };
-        AreaBatch::pack(triangles.iter().filter_map(limit))
+        AreaBatch::pack(triangles.iter().filter_map(limit), self.position.len())
     }
 
     /// A node stands for the whole width of the beams that run from it straight into the picture.
@@ -266,23 +266,34 @@ impl<'a> Draft<'a> {
     fn drop_buried_sides(&mut self) {
         /// m in front of a side at which it is tested.
         const PROBE: f64 = 0.002;
-        let corners = |triangle: [usize; 3]| triangle.map(|vertex| self.places[vertex]);
-        let sweep = SweepList::of(self.triangles.iter().map(|&triangle| Rect::around(corners(triangle))));
-        let mut edges = std::mem::take(&mut self.edges);
-        for (edge, _) in edges.iter_mut().filter(|(_, can_be_buried)| *can_be_buried) {
+        const SHARES: [f64; 3] = [0.5, 0.1, 0.9];
+        // Each probe with its shell, its edge, and whether it is on the left of that.
+        let mut probes: Vec<(DVec2, usize, usize, bool)> = Vec::new();
+        for (index, (edge, _)) in self.edges.iter().enumerate().filter(|(_, (_, can_be_buried))| *can_be_buried) {
             let ([from, to], shell) =
                 (edge.ends.map(|end| self.places[end as usize]), self.shell_at(edge.ends[0] as usize));
-            let is_inside = |point: DVec2| {
-                let mut near = sweep.overlapping(Rect::around([point])).map(|index| self.triangles[index]);
-                near.any(|triangle| self.shell_at(triangle[0]) == shell && triangle_contains(corners(triangle), point))
-            };
-            let is_buried = |offset| [0.5, 0.1, 0.9].into_iter().all(|share| is_inside(from.lerp(to, share) + offset));
             let left = (to - from).normalize_or_zero().perp() * PROBE;
-            edge.sides =
-                Sides { left: edge.sides.left && !is_buried(left), right: edge.sides.right && !is_buried(-left) };
+            for (is_exposed, offset, is_left) in [(edge.sides.left, left, true), (edge.sides.right, -left, false)] {
+                if is_exposed {
+                    probes.extend(SHARES.map(|share| (from.lerp(to, share) + offset, shell, index, is_left)));
+                }
+            }
         }
-        edges.retain(|(edge, _)| edge.sides.any());
-        self.edges = edges;
+        let grid = PointGrid::new(probes.iter().map(|probe| probe.0));
+        let mut is_inside = vec![false; probes.len()];
+        for &triangle in &self.triangles {
+            let (corners, shell) = (triangle.map(|vertex| self.places[vertex]), self.shell_at(triangle[0]));
+            grid.for_each_within(Rect::around(corners), |probe| {
+                is_inside[probe] =
+                    is_inside[probe] || probes[probe].1 == shell && triangle_contains(corners, probes[probe].0);
+            });
+        }
+        for (side, is_inside) in probes.chunks(SHARES.len()).zip(is_inside.chunks(SHARES.len())) {
+            let (_, _, edge, is_left) = side[0];
+            let sides = &mut self.edges[edge].0.sides;
+            *(if is_left { &mut sides.left } else { &mut sides.right }) = is_inside.contains(&false);
+        }
+        self.edges.retain(|(edge, _)| edge.sides.any());
     }
 
     fn into_mesh(mut self) -> CollisionMesh {

@@ -9,6 +9,7 @@ mod easing;
 mod force_sums;
 mod graph;
 mod hull;
+mod integration;
 mod kernel;
 mod l_beams;
 mod law;

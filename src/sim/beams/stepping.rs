@@ -2,14 +2,14 @@
 //! contacts between each change of velocity and the move that follows it.
 
 use super::force_sums::ForceSums;
+use super::integration::{NodeStates, first_runaway, integrate};
 use super::kernel::{DepthMotion, Nodes};
 use super::{Activity, Structure};
 use crate::defs::{JointType, TICK, stability};
-use crate::geom::Rect;
 use crate::sim::simd::{Kernel, Motion};
-use crate::sim::threads::{NODES_PER_CHUNK, Threads};
+use crate::sim::threads::Threads;
 use crate::sim::vehicle::LiveNodes;
-use glam::{DVec2, Vec2, Vec4};
+use glam::Vec2;
 
 /// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
 pub(crate) const RUNAWAY: f32 = 2_000.0;
@@ -106,7 +106,7 @@ impl Structure {
     /// Changes the nodes' velocities by one substep of force. It also moves them along z, where
     /// no contact acts.
     pub fn accelerate(&mut self, substep: Substep, motion: &mut [Motion], sums: &mut ForceSums) {
-        let Substep { threads, gravity, h, progress, .. } = substep;
+        let Substep { threads, h, progress, .. } = substep;
         for ramp in &self.ramps {
             self.beams.set_driven(ramp.beam, ramp.from + (ramp.to - ramp.from) * progress);
         }
@@ -129,17 +129,8 @@ impl Structure {
         let blocks = if self.has_pins() { &[] } else { &self.beams.blocks[..] };
         threads.for_each_chunk(motion, force, |first, motion, force| {
             block_sums.collect(blocks, first, force);
-            let inverse_mass = &self.inverse_mass[first..];
-            for ((node, force), &inverse_mass) in motion.iter_mut().zip(force).zip(inverse_mass) {
-                let [x, y] = std::mem::take(force);
-                let change = (Vec4::new(0.0, 0.0, x, y) * inverse_mass + Vec4::new(0.0, 0.0, gravity.x, gravity.y)) * h;
-                if inverse_mass > 0.0 {
-                    *node = (Vec4::from(*node) + change).into();
-                }
-            }
-            for (node, pull) in motion.iter_mut().zip(self.pull.get(first..).unwrap_or_default()) {
-                *node = (Vec4::from(*node) + Vec4::new(0.0, 0.0, pull.x, pull.y) * h).into();
-            }
+            let pull = self.pull.get(first..).unwrap_or_default();
+            integrate(substep, motion, force, &self.inverse_mass[first..], pull);
         });
         block_sums.collect_depth(blocks, depth_force);
         for ((node, force), inverse_mass) in self.depth_motion.iter_mut().zip(depth_force).zip(&self.inverse_mass) {
@@ -200,70 +191,5 @@ impl Structure {
     fn runaway_node(&self, motion: &[Motion], threads: Threads) -> Option<usize> {
         let is_beyond = |node: &DepthMotion| !(-RUNAWAY..RUNAWAY).contains(&node[1]);
         first_runaway(motion, &self.velocity, threads).or_else(|| self.depth_motion.iter().position(is_beyond))
-    }
-}
-
-/// By halves. Like the next pass, it is split the same way with threads and without.
-fn first_runaway(motion: &[Motion], before: &[Vec2], threads: Threads) -> Option<usize> {
-    if motion.len() > NODES_PER_CHUNK {
-        let half = motion.len() / 2;
-        let [low, high] = threads.join(
-            || first_runaway(&motion[..half], &before[..half], threads),
-            || first_runaway(&motion[half..], &before[half..], threads),
-        );
-        return low.or(high.map(|node| half + node));
-    }
-    // Written so that NaN counts as running away.
-    let is_sane =
-        |(node, before): (&Motion, &Vec2)| (Vec2::new(node[2], node[3]) - *before).length_squared() < RUNAWAY * RUNAWAY;
-    motion.iter().zip(before).position(|pair| !is_sane(pair))
-}
-
-struct NodeStates<'a> {
-    position: &'a mut [DVec2],
-    velocity: &'a mut [Vec2],
-    last_move: &'a mut [Vec2],
-}
-
-/// Of some nodes as a tick ends, in SI units.
-struct Totals {
-    top_speed_squared: f32,
-    mass: f64,
-    momentum: DVec2,
-    bounds: Rect,
-}
-
-impl NodeStates<'_> {
-    fn take_motion(self, motion: &[Motion], mass: &[f32], threads: Threads) -> Totals {
-        if motion.len() > NODES_PER_CHUNK {
-            let half = motion.len() / 2;
-            let (position, velocity, last_move) =
-                (self.position.split_at_mut(half), self.velocity.split_at_mut(half), self.last_move.split_at_mut(half));
-            let low = NodeStates { position: position.0, velocity: velocity.0, last_move: last_move.0 };
-            let high = NodeStates { position: position.1, velocity: velocity.1, last_move: last_move.1 };
-            let [low, high] = threads.join(
-                || low.take_motion(&motion[..half], &mass[..half], threads),
-                || high.take_motion(&motion[half..], &mass[half..], threads),
-            );
-            return Totals {
-                top_speed_squared: low.top_speed_squared.max(high.top_speed_squared),
-                mass: low.mass + high.mass,
-                momentum: low.momentum + high.momentum,
-                bounds: low.bounds.union(high.bounds),
-            };
-        }
-        let mut totals = Totals { top_speed_squared: 0.0, mass: 0.0, momentum: DVec2::ZERO, bounds: Rect::EMPTY };
-        let states = self.position.iter_mut().zip(self.velocity).zip(self.last_move);
-        for (((position, velocity), last_move), (node, &mass)) in states.zip(motion.iter().zip(mass)) {
-            (*last_move, *velocity) = (Vec2::new(node[0], node[1]), Vec2::new(node[2], node[3]));
-            *position += last_move.as_dvec2();
-            if velocity.length_squared() > totals.top_speed_squared {
-                totals.top_speed_squared = velocity.length_squared();
-            }
-            totals.mass += f64::from(mass);
-            totals.momentum += (*velocity * mass).as_dvec2();
-            totals.bounds.include(*position);
-        }
-        totals
     }
 }

@@ -4,8 +4,10 @@
 //! are the outline, holes and tears included, for any graph and in any pose.
 
 use super::Structure;
+use super::graph::Triangle;
 use crate::defs::Solid;
 use crate::sim::collision_mesh::Sides;
+use glam::DVec2;
 
 /// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
 pub(super) const THIN: f64 = 1e-3;
@@ -13,13 +15,17 @@ pub(super) const THIN: f64 = 1e-3;
 impl Structure {
     pub(super) fn exposed_beams(&self) -> impl Iterator<Item = (usize, Sides)> {
         let of_faces = self.sides_of_faces();
+        let uncovered = if of_faces.is_empty() { self.uncovered_sides() } else { Vec::new() };
         (0..self.def.beams.len().max(of_faces.len())).filter_map(move |edge| {
             let follows_faces = !of_faces.is_empty() && self.is_on_outline(edge);
             let is_exposed = |sides: &Sides| {
                 let [from, to] = self.segment(edge);
                 sides.any() && from.distance(to) >= THIN
             };
-            Some((edge, if follows_faces { of_faces[edge].filter(is_exposed) } else { self.exposed_sides(edge) }?))
+            Some((
+                edge,
+                if follows_faces { of_faces[edge].filter(is_exposed) } else { self.exposed_sides(edge, &uncovered) }?,
+            ))
         })
     }
 
@@ -48,39 +54,57 @@ impl Structure {
         if !self.def.hull.faces.is_empty() {
             return self.faces().map(|face| face.nodes).collect();
         }
-        let mut triangles = Vec::new();
-        for beam in (0..self.def.beams.len()).filter(|&beam| self.can_collide(beam)) {
-            let [a, b] = self.def.beams[beam].ends();
-            let apexes = self.graph.apexes([a, b], |other| self.can_collide(other));
-            triangles.extend(apexes.filter(|&apex| apex > a.max(b)).map(|apex| [a, b, apex]));
-        }
-        triangles
+        self.whole_triangles().map(|triangle| triangle.nodes.map(|node| node as usize)).collect()
     }
 
-    /// A soft body never stays folded, so its outline is judged as it was baked.
-    fn exposed_sides(&self, index: usize) -> Option<Sides> {
-        if !self.can_collide(index) {
-            return None;
-        }
-        let thin = self.tissue.as_ref().map_or(THIN, |tissue| tissue.def.interval / 100.0);
-        let place = |node: usize| if self.tissue.is_some() { self.rest_place(node) } else { self.position[node] };
-        let beam = &self.def.beams[index];
-        let [from, to] = beam.ends().map(place);
-        if from.distance(to) < thin {
-            return None;
-        }
-        let mut sides = Sides::BOTH;
-        match beam.surface {
-            Solid::Always => return Some(sides),
-            Solid::Outward => return Some(Sides { left: self.handedness < 0.0, right: self.handedness > 0.0 }),
-            Solid::OnOutline | Solid::Never => {}
-        }
-        for apex in self.graph.apexes(beam.ends(), |other| self.can_collide(other)) {
-            sides.cover([from, to], place(apex), thin);
-            if !sides.any() {
-                return None;
+    fn whole_triangles(&self) -> impl Iterator<Item = &Triangle> {
+        let is_whole = |triangle: &&Triangle| !triangle.beams.iter().any(|&beam| self.is_broken(beam as usize));
+        self.graph.triangles().list.iter().filter(is_whole)
+    }
+
+    /// Where a node counts as being. A soft body never stays folded, so its outline is judged as it was baked.
+    fn outline_place(&self, node: usize) -> DVec2 {
+        if self.tissue.is_some() { self.rest_place(node) } else { self.position[node] }
+    }
+
+    /// m: its [`THIN`].
+    fn thinness(&self) -> f64 {
+        self.tissue.as_ref().map_or(THIN, |tissue| tissue.def.interval / 100.0)
+    }
+
+    /// For each beam, the sides that no listed triangle covers, looking from its lower node to its higher.
+    fn uncovered_sides(&self) -> Vec<Sides> {
+        let (mut sides, thin) = (vec![Sides::BOTH; self.def.beams.len()], self.thinness());
+        for triangle in self.whole_triangles() {
+            let [a, b, c] = triangle.nodes.map(|node| self.outline_place(node as usize));
+            for (beam, (edge, apex)) in triangle.beams.into_iter().zip([([b, c], a), ([a, c], b), ([a, b], c)]) {
+                sides[beam as usize].cover(edge, apex, thin);
             }
         }
-        Some(sides)
+        sides
+    }
+
+    fn exposed_sides(&self, index: usize, uncovered: &[Sides]) -> Option<Sides> {
+        let beam = &self.def.beams[index];
+        let mut sides = match beam.surface {
+            Solid::Always => Sides::BOTH,
+            Solid::Outward => Sides { left: self.handedness < 0.0, right: self.handedness > 0.0 },
+            Solid::OnOutline if beam.nodes[0] < beam.nodes[1] => uncovered[index],
+            Solid::OnOutline => Sides { left: uncovered[index].right, right: uncovered[index].left },
+            Solid::Never => return None,
+        };
+        if !sides.any() || !self.can_collide(index) {
+            return None;
+        }
+        let (ends, thin) = (beam.ends().map(|node| self.outline_place(node)), self.thinness());
+        if beam.surface == Solid::OnOutline && !self.graph.triangles().is_complete {
+            let mut apexes = self.graph.apexes(beam.ends(), |other| self.can_collide(other));
+            while sides.any()
+                && let Some(apex) = apexes.next()
+            {
+                sides.cover(ends, self.outline_place(apex), thin);
+            }
+        }
+        (sides.any() && ends[0].distance(ends[1]) >= thin).then_some(sides)
     }
 }

@@ -272,6 +272,8 @@ impl<'a> Collider<'a> {
         // The shapes of a soft body's regions may overlap as baked, and so as it parts.
         let is_built_in = matches!(relation, Relation::SameShell | Relation::SamePiece)
             || relation == Relation::SameStructure && self.is_soft();
+        // Terrain has to lift whatever load has pressed a node into it.
+        let max_push = if other.ground.is_some() { MAX_PUSH } else { MAX_PUSH.min(shear_strength) };
         // Nodes touch terrain at no distance, as in BeamNG.
         let skin = if self.ground.is_some() || other.ground.is_some() { 0.0 } else { SKIN };
         Pair {
@@ -289,7 +291,7 @@ impl<'a> Collider<'a> {
                 friction: point.friction.against(edge.friction),
                 max_friction: shear_strength,
                 restitution: self.info.restitution.max(other.info.restitution),
-                max_push: if is_built_in { 0.0 } else { MAX_PUSH.min(shear_strength) },
+                max_push: if is_built_in { 0.0 } else { max_push },
             },
             warm_start: WarmStart::default(),
             work: ContactWork::default(),
