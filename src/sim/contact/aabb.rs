@@ -81,7 +81,14 @@ pub(super) fn for_each_overlap(first: &mut [Boxed], second: &mut [Boxed], mut fo
 /// Four of the second list at a time, with no branch until a whole chunk has been tried.
 fn try_every_pair(first: &[Boxed], second: &[Boxed], mut found: impl FnMut(usize, usize)) {
     const CHUNK: usize = u64::BITS as usize;
-    if first.is_empty() {
+    /// For so few, laying the second list out would take longer than it saves.
+    const FEW: usize = 2;
+    if first.len().min(second.len()) <= FEW {
+        for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
+            if a.0.overlaps(b.0) {
+                found(a.1 as usize, b.1 as usize);
+            }
+        }
         return;
     }
     for chunk in second.chunks(CHUNK) {

@@ -43,8 +43,9 @@ struct Triangles {
     batch: u32,
     /// Whether they push back to their least area. Crushed metal only goes no further.
     is_elastic: bool,
-    /// Whether they have rows in this substep.
+    /// Whether they have rows in this substep, and the clock when those were last solved.
     is_active: bool,
+    solved_at: u32,
 }
 
 /// The rows of a batch during a substep. The fields are those of a single row.
@@ -190,9 +191,14 @@ impl AreaLimits {
         }
         self.started = self.active.len();
         let mut largest = f32x8::splat(simd, 0.0);
-        velocities.clock += 1;
         for (&index, rows) in self.active.iter().zip(&mut self.rows) {
-            let triangles = &self.triangles[index];
+            let triangles = &mut self.triangles[index];
+            let changed_at = triangles.corners.as_flattened().iter().map(|&slot| velocities.changed_at[slot as usize]);
+            if triangles.solved_at > 0 && changed_at.max() <= Some(triangles.solved_at) {
+                continue;
+            }
+            velocities.clock += 1;
+            triangles.solved_at = velocities.clock;
             let change = rows.solve(simd, triangles, velocities.motion);
             largest = greater(largest, change);
             let mut lanes = change.simd_gt(0.0).to_bitmask();
@@ -213,7 +219,7 @@ impl AreaLimits {
             let triangles = &mut self.triangles[index];
             let [normal, tangent] = rows.impulse.map(|lanes| lanes.map(|impulse| impulse * h.recip()));
             (triangles.normal_forces, triangles.tangent_force) = ([normal, triangles.normal_forces[0]], tangent);
-            triangles.is_active = false;
+            (triangles.is_active, triangles.solved_at) = (false, 0);
         }
         self.started = 0;
     }
@@ -377,6 +383,7 @@ impl Triangles {
             batch: batch as u32,
             is_elastic: structure.tissue.is_some(),
             is_active: false,
+            solved_at: 0,
         };
         for lane in 0..LANES {
             let nodes = [0, 1, 2].map(|corner| corners[corner][lane] as usize);

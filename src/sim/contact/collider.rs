@@ -232,6 +232,17 @@ impl<'a> Collider<'a> {
 
     /// Whether a place was within its solid as the tick began.
     pub fn contains(&self, place: DVec2, slots: &Slots) -> bool {
+        self.contains_by(self.triangle_corners(slots), place, slots)
+    }
+
+    /// As the tick began.
+    pub fn triangle_corners(&self, slots: &Slots) -> impl Iterator<Item = [DVec2; 3]> {
+        let start = &slots.start[self.info.first_slot..];
+        self.triangles().iter().map(move |&[a, b, c]| [start[a as usize], start[b as usize], start[c as usize]])
+    }
+
+    /// Like `contains`, given those of its triangles that could hold the place.
+    pub fn contains_by(&self, mut triangles: impl Iterator<Item = [DVec2; 3]>, place: DVec2, slots: &Slots) -> bool {
         if let Some(ground) = self.ground {
             return ground.way_out(place, BACKFACE_TOLERANCE.into()).is_some();
         }
@@ -239,8 +250,7 @@ impl<'a> Collider<'a> {
         if let Some(disc) = self.disc() {
             return at(disc.ends[0]).distance(place) < f64::from(disc.radius - BACKFACE_TOLERANCE);
         }
-        self.triangles().iter().any(|&[a, b, c]| {
-            let [a, b, c] = [at(a), at(b), at(c)];
+        triangles.any(|[a, b, c]| {
             let is_level = (a.y < place.y) != (b.y < place.y) || (a.y < place.y) != (c.y < place.y);
             is_level && triangle_contains([a, b, c], place)
         })

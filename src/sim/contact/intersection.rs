@@ -7,7 +7,8 @@ use super::collider::{Collider, Relation};
 use super::pair::{Face, Pair};
 use super::row::MAX_PUSH;
 use super::slots::Slots;
-use crate::geom::closest_on_segment;
+use crate::geom::{Rect, closest_on_segment};
+use std::cell::LazyCell;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use glam::{DVec2, Vec2};
 
@@ -177,9 +178,12 @@ fn add_intruders(
     intruders: &mut Vec<Intruder>,
 ) {
     let (own, other) = (&colliders[side], &colliders[1 - side]);
-    for point in nearby.points.iter().map(|&(_, index)| &own.mesh.points[index as usize]) {
+    let points = nearby.points.iter().map(|&(_, index)| &own.mesh.points[index as usize]);
+    let area = Rect::around(points.clone().map(|point| slots.start[own.slot(point.vertex)]));
+    let solid = LazyCell::new(|| other.triangle_corners(slots).filter(|&corners| Rect::around(corners).overlaps(&area)).collect::<Vec<_>>());
+    for point in points {
         let slot = own.slot(point.vertex);
-        if !own.point_meets(point, other, relation) || !other.contains(slots.start[slot], slots) {
+        if !own.point_meets(point, other, relation) || !other.contains_by(solid.iter().copied(), slots.start[slot], slots) {
             continue;
         }
         let may_meet = |edge: &MeshEdge| {

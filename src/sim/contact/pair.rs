@@ -107,10 +107,11 @@ impl Clearance {
 impl Pair {
     pub fn clearance(&self) -> Clearance {
         let distance = match self.face {
-            Face::Edge { span, overhang, .. } => {
+            Face::Edge { span, sides, overhang } => {
                 let share = (self.offset.dot(span) / span.length_squared()).clamp(0.0, 1.0);
                 let margin = overhang[0].max(overhang[1]).max(0.0);
-                let is_behind = self.start_normal().dot(self.offset) < 0.0;
+                let left = span.perp_dot(self.offset);
+                let is_behind = left * f32::from(self.side(sides, left)) < 0.0;
                 self.offset.distance(span * share) - margin - if is_behind { BACKFACE_TOLERANCE } else { 0.0 }
             }
             Face::Disc => self.offset.length(),
