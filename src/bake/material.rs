@@ -91,7 +91,7 @@ pub(super) fn joints(
 pub(super) fn limit_stiffness(def: &mut StructureDef) {
     const MOST_SUBSTEPS: f32 = 200.0;
     loop {
-        let excess = stability::substeps_needed(def, |_| false) as f32 / MOST_SUBSTEPS;
+        let excess = stability::Rate::of(def, |_| false).substeps as f32 / MOST_SUBSTEPS;
         if excess <= 1.0 {
             return;
         }

@@ -1,7 +1,8 @@
 //! What is likely to go wrong with a structure, and what would cure it.
 
-use super::stability::{self, Trouble};
+use super::stability::{self, DamperLimit, Rate, Trouble};
 use super::{BEAMNG_SUBSTEPS, Diagnostic, StructureDef, TICK_RATE, TunableKey, bracing, limits, quoted_list, readable};
+use std::collections::HashSet;
 
 pub(crate) struct Advice {
     pub diagnostic: Diagnostic,
@@ -19,9 +20,69 @@ fn hertz(substeps: u32) -> String {
     readable(f64::from(substeps) * f64::from(TICK_RATE))
 }
 
+fn rate_and_cost(substeps: u32) -> String {
+    let cost = (10.0 * f64::from(substeps) / f64::from(BEAMNG_SUBSTEPS)).round() / 10.0;
+    format!("{} Hz, which costs {} times as much", hertz(substeps), readable(cost))
+}
+
+/// Names the node that takes the rate over BeamNG's, unless the `given` advice does.
+fn raised_rate(def: &StructureDef, rate: &Rate, given: &[Advice]) -> Option<Advice> {
+    /// Factor on the cost from which it is a warning.
+    const COSTLY: u32 = 4;
+    if rate.substeps <= BEAMNG_SUBSTEPS {
+        return None;
+    }
+    let node = rate.critical_node(def)?;
+    if given.iter().any(|advice| advice.nodes.contains(&node)) {
+        return None;
+    }
+    let message = format!(
+        "node `{}` raises the rate from {} to {}; that keeps it stable in any pose, with every stop engaged. \
+         To lower it, make the node heavier, or what holds it softer",
+        def.nodes[node].id,
+        hertz(BEAMNG_SUBSTEPS),
+        rate_and_cost(rate.substeps)
+    );
+    let make = if rate.substeps >= COSTLY * BEAMNG_SUBSTEPS { Diagnostic::warning } else { Diagnostic::note };
+    let diagnostic = make("beam-rate", &def.nodes[node].origin.0, message);
+    Some(Advice { diagnostic, nodes: vec![node], cures: Vec::new() })
+}
+
+/// Names the nodes that are too light for their slack dampers, that of the most weakened damper first.
+fn slack_dampers(def: &StructureDef, rate: &Rate, fixed_substeps: Option<u32>) -> Option<Advice> {
+    let written = |limit: &DamperLimit| stability::greatest_damp(def, limit.beam);
+    let mut limits = rate.damper_limits.clone();
+    limits.sort_by(|a, b| (a.max_damp / written(a)).total_cmp(&(b.max_damp / written(b))));
+    let worst = limits.first()?;
+    let outcome = match fixed_substeps {
+        Some(substeps) if substeps >= rate.unlimited_substeps => return None,
+        Some(substeps) => format!("at this scene's {} Hz they may shake", hertz(substeps)),
+        None => format!(
+            "instead they are limited, that of {} from {} to {} N·s/m",
+            def.name_of(worst.beam),
+            readable(written(worst).into()),
+            readable(worst.max_damp.into())
+        ),
+    };
+    let mut seen = HashSet::new();
+    let nodes: Vec<usize> = limits.iter().map(|limit| limit.node).filter(|&node| seen.insert(node)).collect();
+    let needed = if rate.unlimited_substeps > limits::SUBSTEPS {
+        format!("over {} Hz", hertz(limits::SUBSTEPS))
+    } else {
+        format!("{} as {} Hz", rate_and_cost(rate.unlimited_substeps), hertz(BEAMNG_SUBSTEPS))
+    };
+    let message = format!(
+        "once they engage, the slack dampers at {} need {needed}; {outcome}. Raise `nodeWeight`, or lower the damping",
+        names(def, &nodes)
+    );
+    let diagnostic = Diagnostic::warning("slack-damper", &def.nodes[worst.node].origin.0, message);
+    Some(Advice { diagnostic, nodes, cures: Vec::new() })
+}
+
 /// `fixed_substeps` are the scene's, if it has any.
 pub(crate) fn advise(def: &StructureDef, fixed_substeps: Option<u32>) -> Vec<Advice> {
-    let needed = stability::substeps_needed(def, |node| def.nodes[node].fixed);
+    let rate = Rate::of(def, |node| def.nodes[node].fixed);
+    let needed = rate.substeps;
     let about = |nodes: Vec<usize>, make: &dyn Fn(&super::Span, String) -> Diagnostic, message: String| Advice {
         diagnostic: make(&def.nodes[nodes[0]].origin.0, message),
         nodes,
@@ -44,7 +105,7 @@ pub(crate) fn advise(def: &StructureDef, fixed_substeps: Option<u32>) -> Vec<Adv
     let substeps = fixed_substeps.unwrap_or(BEAMNG_SUBSTEPS);
     let outcome = match fixed_substeps {
         Some(_) => format!("at this scene's {} Hz", hertz(substeps)),
-        None => format!("at BeamNG's {} Hz, so here it runs at {} Hz", hertz(substeps), hertz(needed)),
+        None => format!("at BeamNG's {} Hz, so here it runs at {}", hertz(substeps), rate_and_cost(needed)),
     };
     let unstable = |Trouble { nodes, cures }: Trouble| {
         let cure = |&(key, value): &(TunableKey, f32)| {
@@ -65,6 +126,10 @@ pub(crate) fn advise(def: &StructureDef, fixed_substeps: Option<u32>) -> Vec<Adv
     };
     let troubles = if needed > substeps { stability::troubles(def, substeps) } else { Vec::new() };
     let mut advice: Vec<Advice> = troubles.into_iter().map(unstable).collect();
+    if fixed_substeps.is_none() {
+        advice.extend(raised_rate(def, &rate, &advice));
+    }
+    advice.extend(slack_dampers(def, &rate, fixed_substeps));
     for (code, nodes, remark) in [
         ("loose-node", bracing::loose_nodes(def), "no beam holds"),
         (

@@ -81,6 +81,18 @@ impl BeamDef {
         }
     }
 
+    /// The greatest damping in N·s/m that it can show near its spawn length, with no stop engaged that is slack there.
+    pub fn disengaged_damp(&self, spawn_length: f32) -> f32 {
+        match &self.kind {
+            BeamKind::Bounded(stops) => {
+                [stops.damp_rebound, stops.damp_fast, stops.damp_rebound_fast].into_iter().fold(self.damp, f32::max)
+            }
+            // At its rest length, both its sides act.
+            _ if self.precompression.rest_length(spawn_length) == spawn_length => self.steepest(spawn_length).1,
+            _ => self.slopes_at(spawn_length).1,
+        }
+    }
+
     /// The values that default to this one follow it.
     pub fn set_spring(&mut self, spring: f32) {
         let old = std::mem::replace(&mut self.spring, spring);

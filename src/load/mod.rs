@@ -25,9 +25,10 @@ pub(crate) use portable::relocate;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};
 pub(crate) use watch::Watcher;
 
-use crate::defs::{Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source, StructureDef, advise};
+use crate::defs::{Advice, Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source, advise};
 use crate::formats::{Value, parse_document, scene};
 use library::Library;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -74,7 +75,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
         |(name, path): &(String, PathBuf)| read_copy(name, path, &request.overrides, &mut library, &mut diagnostics);
     let copies: Vec<ObjectDef> = request.copies.iter().filter_map(copy).collect();
     if let Some(scene) = &scene {
-        check_stability(scene, &copies, &mut diagnostics);
+        check_stability(scene, &copies, request.is_linting, &mut diagnostics);
     }
     let scene = scene.filter(|_| !diagnostics.has_errors()).map(Arc::new);
     let skipped = library.skipped.iter().map(|problem| problem.file().to_owned()).collect();
@@ -93,7 +94,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
 pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerprints), Diagnostics> {
     let (mut library, mut diagnostics) = (Library::default(), Diagnostics::default());
     let object = read_copy(name, path, &[], &mut library, &mut diagnostics);
-    check_stability(&Scene::default(), object.as_slice(), &mut diagnostics);
+    check_stability(&Scene::default(), object.as_slice(), false, &mut diagnostics);
     object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.reader.files)).ok_or(diagnostics)
 }
 
@@ -148,14 +149,16 @@ fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagno
     Some(scene)
 }
 
-fn check_stability(scene: &Scene, copies: &[ObjectDef], diagnostics: &mut Diagnostics) {
-    let mut checked: Vec<&Arc<StructureDef>> = Vec::new();
+fn check_stability(scene: &Scene, copies: &[ObjectDef], is_linting: bool, diagnostics: &mut Diagnostics) {
+    let mut checked = HashSet::new();
     for def in scene.all_objects().chain(copies).filter_map(ObjectDef::structure) {
-        if !checked.iter().any(|other| Arc::ptr_eq(def, other)) {
-            checked.push(def);
-            advise(def, scene.settings.fixed_substeps)
-                .into_iter()
-                .for_each(|advice| diagnostics.push(advice.diagnostic));
+        if checked.insert(Arc::as_ptr(def)) {
+            for Advice { diagnostic, .. } in advise(def, scene.settings.fixed_substeps) {
+                // Sound vehicles often need a few more substeps. That is for `check` to say, not for every run.
+                if is_linting || (diagnostic.code, diagnostic.severity) != ("beam-rate", Severity::Note) {
+                    diagnostics.push(diagnostic);
+                }
+            }
         }
     }
 }

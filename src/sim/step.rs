@@ -48,6 +48,7 @@ impl World {
         self.run_script();
         self.pull_with_hand();
         self.apply_forces();
+        self.limit_dampers();
         ended(Phase::Commands);
         self.load_tissues();
         ended(Phase::SoftBodies);

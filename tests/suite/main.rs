@@ -23,6 +23,7 @@ mod scene_files;
 mod shattering;
 mod shipped;
 mod skins;
+mod slack_dampers;
 mod soft_bodies;
 mod soft_settings;
 mod stored;

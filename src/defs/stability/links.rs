@@ -1,6 +1,6 @@
 //! A structure as springs between pairs of nodes.
 
-use super::{Link, System};
+use super::{DamperLimit, Link, System};
 use crate::defs::{BeamDef, JointType, StructureDef, TorsionDef};
 use glam::DVec3;
 
@@ -55,10 +55,13 @@ fn link_of(def: &StructureDef, beam: &BeamDef, (spring, damp): (f32, f32)) -> Li
 
 impl System {
     /// Everything at its steepest and all along one line: no pose or damage is worse.
-    pub(super) fn worst_case(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> Self {
+    pub(super) fn worst_case(def: &StructureDef, limits: &[DamperLimit], is_fixed: impl Fn(usize) -> bool) -> Self {
         let (machinery, mut links) = (&def.machinery, Vec::with_capacity(def.beams.len()));
-        for beam in &def.beams {
-            let slopes = beam.steepest(def.span_of(beam).length() as f32);
+        let mut max_damps = vec![f32::INFINITY; def.beams.len()];
+        limits.iter().for_each(|limit| max_damps[limit.beam] = limit.max_damp);
+        for (beam, max_damp) in def.beams.iter().zip(max_damps) {
+            let (spring, damp) = beam.steepest(def.span_of(beam).length() as f32);
+            let slopes = (spring, damp.min(max_damp));
             match Element::of_l_beam(def, beam, slopes) {
                 Some(element) => links.extend(element.links(|_, _| 2.0)),
                 None => links.push(link_of(def, beam, slopes)),

@@ -2,17 +2,17 @@
 //!
 //! A substep `h` is stable while the largest eigenvalue of `M⁻¹ (h² K / 4 + h C / 2)` is under 1.
 
+mod dampers;
 mod links;
+mod rate;
 mod trouble;
 
+pub(crate) use dampers::{DamperLimit, greatest_damp};
+pub(crate) use rate::Rate;
 pub(crate) use trouble::{Trouble, troubles, unstable_nodes};
 
-use super::{BEAMNG_SUBSTEPS, StructureDef, TICK};
+use super::StructureDef;
 use glam::DVec3;
-
-/// Share of the limit that a chosen substep uses. The rest covers the eigenvalue estimate, which
-/// approaches the true value from below.
-const HEADROOM: f64 = 0.85;
 
 /// Something elastic between two nodes.
 #[derive(Clone)]
@@ -95,24 +95,4 @@ impl System {
         }
         (eigenvalue, mode)
     }
-}
-
-/// Substeps per tick that keep a structure stable in any pose; at least BeamNG's eight, or two for
-/// a soft body.
-pub(crate) fn substeps_needed(def: &StructureDef, is_fixed: impl Fn(usize) -> bool) -> u32 {
-    let system = System::worst_case(def, is_fixed);
-    let mut substeps = if def.tissue.is_some() { 2 } else { BEAMNG_SUBSTEPS };
-    while substeps <= super::limits::SUBSTEPS {
-        let h = TICK / f64::from(substeps);
-        if system.upper_bound(h) <= HEADROOM {
-            break;
-        }
-        let excess = system.fastest_mode(h, 40).0 / HEADROOM;
-        if excess <= 1.0 {
-            break;
-        }
-        // The eigenvalue falls at most as h², so this never overshoots.
-        substeps = (f64::from(substeps) * excess.sqrt()).ceil() as u32;
-    }
-    substeps
 }

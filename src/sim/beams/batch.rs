@@ -59,6 +59,8 @@ pub(super) struct Curves {
     /// Above `velocity_split`: while shortening, and while lengthening.
     pub damp_fast: [Lanes; 2],
     pub velocity_split: Lanes,
+    /// N·s/m that the damper may not pass, whatever its curve says.
+    pub max_damp: Lanes,
     /// m. Longer or shorter than these, the beam breaks.
     pub length_limits: [Lanes; 2],
     /// The damper's low-pass filter: its share per substep, and its output in m/s.
@@ -88,6 +90,7 @@ impl Curves {
         self.damp_fast[0][lane] = damp;
         self.damp_fast[1][lane] = damp;
         self.velocity_split[lane] = f32::INFINITY;
+        self.max_damp[lane] = f32::MAX;
         self.length_limits[0][lane] = 0.0;
         self.length_limits[1][lane] = f32::INFINITY;
         self.filter_share[lane] = 1.0;

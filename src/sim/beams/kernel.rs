@@ -276,6 +276,8 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     let fast_damp = lengthening.select(load(simd, &curves.damp_fast[1]), load(simd, &curves.damp_fast[0]));
     let limit_damp = lengthening.select(load(simd, &curves.limit_damp[1]), load(simd, &curves.limit_damp[0]));
     let viscous = (slow_damp * slow + fast_damp * (rate - slow)) * (-blend + 1.0) + limit_damp * rate * blend;
+    let max_viscous = load(simd, &curves.max_damp) * rate.abs();
+    let viscous = within(viscous, -max_viscous, max_viscous);
 
     Response {
         stretch,

@@ -201,6 +201,12 @@ impl Beams {
         batch.rest[lane] = rest;
     }
 
+    pub fn set_max_damp(&mut self, beam: usize, max_damp: f32) {
+        if let (_, Some(curves), lane) = self.lane_mut(beam) {
+            curves.max_damp[lane] = max_damp;
+        }
+    }
+
     pub fn set_rest_length(&mut self, def: &BeamDef, beam: usize, length: f32) {
         let force = self.reading(beam).force;
         let history = &mut self.history[beam];

@@ -4,6 +4,7 @@ mod batch;
 mod block;
 mod bulk;
 mod cuts;
+mod damper_limits;
 mod driving;
 mod easing;
 mod force_sums;

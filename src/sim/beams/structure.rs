@@ -8,7 +8,7 @@ use super::law::{BeamReading, Beams, History};
 use super::meshing::MeshCache;
 use super::stepping::Ramp;
 use super::stubs::Stubs;
-use crate::defs::{Placement, StructureDef, limits, stability};
+use crate::defs::{Placement, StructureDef, stability};
 use crate::geom::{Rect, triangle_contains};
 use crate::sim::collision_mesh::HeldTriangle;
 use crate::sim::figures::{Accelerometer, Failure};
@@ -52,6 +52,7 @@ pub(crate) struct Structure {
     /// Of its fastest node, in m/s.
     pub top_speed: f32,
     pub substeps_needed: u32,
+    pub(super) damper_limits: Vec<stability::DamperLimit>,
     pub collides_with_itself: bool,
     /// 1, or -1 if it is mirrored.
     pub handedness: f32,
@@ -114,6 +115,7 @@ impl Structure {
             piece_bounds: Vec::new(),
             top_speed: 0.0,
             substeps_needed: 0,
+            damper_limits: Vec::new(),
             collides_with_itself: false,
             handedness: if placement.mirrored { -1.0 } else { 1.0 },
             machinery: Machinery::new(&def),
@@ -188,7 +190,7 @@ impl Structure {
             }
         }
         self.mesh.expire_by(0);
-        self.substeps_needed = stability::substeps_needed(&self.def, |node| self.is_fixed(node)).min(limits::SUBSTEPS);
+        self.choose_rate();
     }
 
     pub(super) fn stop_node(&mut self, node: usize) {
