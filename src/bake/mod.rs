@@ -1,5 +1,6 @@
 //! Pictures to definitions.
 
+mod coverage;
 mod grains;
 mod material;
 mod outline;

@@ -1,5 +1,6 @@
 //! From a picture's alpha to its silhouette.
 
+use super::coverage::Coverage;
 use crate::defs::{Picture, Silhouette, limits, readable};
 use crate::geom::{Polygon, Ring, clip, distance_to_segment, ring_area, shared_corners, telling_corners};
 use glam::{DVec2, IVec2};
@@ -51,9 +52,8 @@ pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouet
 fn pixel_borders(picture: &Picture, least_alpha: u8) -> Result<Vec<Ring>, String> {
     let size = IVec2::new(picture.width as i32, picture.height as i32);
     let index_of = |pixel: IVec2| ((size.y - 1 - pixel.y) * size.x + pixel.x) as usize;
-    let is_solid = |pixel: IVec2| {
-        pixel.cmpge(IVec2::ZERO).all() && pixel.cmplt(size).all() && picture.pixels[index_of(pixel)][3] >= least_alpha
-    };
+    let coverage = Coverage::of(picture, least_alpha);
+    let is_solid = |pixel: IVec2| coverage.is_solid(pixel);
     // The pixel on the left of the step that leaves a corner in a direction.
     let left_of = |corner: IVec2, heading: IVec2| corner + (heading + heading.perp() - 1) / 2;
     let mut floor_walked = vec![false; picture.pixels.len()];

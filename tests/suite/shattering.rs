@@ -428,6 +428,28 @@ fn pixels_that_touch_at_a_corner_are_one_piece_until_a_crack_parts_them() {
 }
 
 #[test]
+fn dithered_alpha_is_solid_but_a_few_pinholes_and_larger_holes_are_kept() {
+    let area = |is_solid: &dyn Fn(u32, u32) -> bool| {
+        let simulation = drawing([200, 200], is_solid, json!({"texture_filter": "nearest"}), json!({}));
+        (see(&simulation, "a").number("area") * 1e4).round()
+    };
+    let is_frame = |x: u32, y: u32| x.min(y) == 0 || x.max(y) == 199;
+    let is_window = |x: u32, y: u32| (51..149).contains(&x) && (51..149).contains(&y);
+    let is_sash = |x: u32, y: u32| (50..150).contains(&x) && (50..150).contains(&y);
+    // Half, a quarter and a sixteenth of the pixels.
+    let patterns: [fn(u32, u32) -> bool; 3] =
+        [|x, y| (x + y) % 2 == 0, |x, y| x % 2 + y % 2 == 0, |x, y| x % 4 + y % 4 == 0];
+    for pattern in patterns {
+        let dithered = |x, y| (is_frame(x, y) || is_sash(x, y) || pattern(x, y)) && !is_window(x, y);
+        assert_eq!(area(&dithered), 200.0 * 200.0 - 98.0 * 98.0);
+    }
+    assert_eq!(area(&|x, y| x % 10 != 5 || y % 10 != 5), 200.0 * 200.0 - 400.0);
+
+    let grille = drawing([400, 400], |x, y| x % 10 < 5 || y % 10 < 5, json!({"texture_filter": "nearest"}), json!({}));
+    assert_near(see(&grille, "a").number("area"), 16.0 * 0.75, 1e-6);
+}
+
+#[test]
 fn a_crate_survives_a_drop_and_a_nudge_but_splinters_under_a_fast_car() {
     let wooden = |placement: Value| with(json!({"name": "a", "sprite": shipped("props/crate.json")}), placement);
     let whole = see(&start(adrift([wooden(json!({}))])), "a");
