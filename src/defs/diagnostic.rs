@@ -73,8 +73,8 @@ impl Diagnostic {
 /// The message, `file:line:column` and an excerpt.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        /// Bytes shown after the start of the span: a generated file can be one huge line.
-        const EXCERPT_TAIL: usize = 200;
+        /// Bytes shown on each side of the start of the span: a generated file can be one huge line.
+        const EXCERPT_REACH: usize = 200;
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -82,19 +82,21 @@ impl fmt::Display for Diagnostic {
         };
         let group = Group::with_title(level.primary_title(&self.message).id(self.code));
         let path = self.file().display().to_string();
-        let group = match self.span() {
-            None => group.element(annotate_snippets::Origin::path(&path)),
-            Some(span) => {
-                let line = span.line_bytes();
-                let text = span.source.text[line.clone()].trim_end_matches(['\r', '\n']);
-                let start = (span.bytes().start - line.start).min(text.len());
-                let text = &text[..text.floor_char_boundary(start + EXCERPT_TAIL)];
-                let end = (span.bytes().end - line.start).min(text.len());
-                let marker = AnnotationKind::Primary.span(start..end);
-                group.element(Snippet::source(text).line_start(span.line()).path(&path).annotation(marker))
-            }
+        let Some(span) = self.span() else {
+            return out.write_str(&Renderer::plain().render(&[group.element(annotate_snippets::Origin::path(&path))]));
         };
-        out.write_str(&Renderer::plain().render(&[group]))
+        let line = span.line_bytes();
+        let text = span.source.text[line.clone()].trim_end_matches(['\r', '\n']);
+        let start = (span.bytes().start - line.start).min(text.len());
+        let skipped = text.floor_char_boundary(start.saturating_sub(EXCERPT_REACH));
+        let text = &text[..text.floor_char_boundary(start + EXCERPT_REACH)];
+        let end = (span.bytes().end - line.start).min(text.len());
+        let marker = AnnotationKind::Primary.span(start - skipped..end - skipped);
+        let snippet = Snippet::source(&text[skipped..]).line_start(span.line()).path(&path).annotation(marker);
+        let rendered = Renderer::plain().render(&[group.element(snippet)]);
+        // The renderer counts the column from the start of the excerpt.
+        let place = |from: usize| format!("--> {path}:{}:{}\n", span.line(), text[from..start].chars().count() + 1);
+        out.write_str(&rendered.replacen(&place(skipped), &place(0), 1))
     }
 }
 

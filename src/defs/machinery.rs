@@ -25,13 +25,11 @@ impl MachineryDef {
 
     /// The channels that its hydros follow, in order of first use.
     pub fn hydro_channels(&self) -> Vec<&str> {
-        let mut channels = Vec::new();
         let twisting = self.torsion_bars.iter().filter_map(|bar| Some(&bar.drive.as_ref()?.channel));
-        for channel in self.hydros.iter().map(|hydro| &hydro.channel).chain(twisting) {
-            if !channels.contains(&channel.as_str()) {
-                channels.push(channel);
-            }
-        }
+        let mut channels: Vec<&str> =
+            self.hydros.iter().map(|hydro| &hydro.channel).chain(twisting).map(String::as_str).collect();
+        let mut seen = std::collections::HashSet::new();
+        channels.retain(|&channel| seen.insert(channel));
         channels
     }
 }

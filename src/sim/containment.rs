@@ -45,17 +45,24 @@ impl RigidWorld {
     pub fn undo_tunnelling(&mut self, grounds: &[Ground]) {
         /// m in front of the face.
         const CLEARANCE: f64 = 0.002;
+        let has_fixed = self.physics.bodies.iter().any(|(handle, body)| !body.is_dynamic() && self.is_solid(handle));
         for handle in self.moving_bodies() {
             let from = (self.state_before(handle).pose * self.body(handle).local_center_of_mass()).as_dvec2();
             let to = self.bulk(handle).center;
-            if let Some((at, normal)) = self.first_obstacle(handle, [from, to], grounds) {
+            if let Some((at, normal)) = self.first_obstacle(handle, [from, to], grounds, has_fixed) {
                 self.push_out(handle, (normal * (normal.dot(at - to) + CLEARANCE)).as_vec2(), normal.as_vec2());
             }
         }
     }
 
-    /// Where a path first enters terrain or a fixed body, and the normal there.
-    fn first_obstacle(&self, handle: RigidBodyHandle, path: [DVec2; 2], grounds: &[Ground]) -> Option<(DVec2, DVec2)> {
+    /// Where a path first enters terrain or a fixed body, and the normal there. Without `has_fixed`, no body is searched for.
+    fn first_obstacle(
+        &self,
+        handle: RigidBodyHandle,
+        path: [DVec2; 2],
+        grounds: &[Ground],
+        has_fixed: bool,
+    ) -> Option<(DVec2, DVec2)> {
         let (area, travel) = (Rect::around(path), path[1] - path[0]);
         let edges = grounds.iter().flat_map(|ground| ground.edges_under(area).map(|edge| ground.edge(edge)));
         let of_terrain = edges.filter_map(|edge| {
@@ -63,7 +70,8 @@ impl RigidWorld {
             let at = segments_cross(edge, path)?;
             (normal.dot(travel) < 0.0 && self.may_touch(handle, Filter::GROUND)).then(|| (at, normal.normalize()))
         });
-        let fixed = self.bodies_near(area).filter(|&other| !self.body(other).is_dynamic());
+        let near = has_fixed.then(|| self.bodies_near(area)).into_iter().flatten();
+        let fixed = near.filter(|&other| !self.body(other).is_dynamic());
         let of_bodies = fixed.flat_map(|other| self.colliders_of(other)).filter_map(|collider| {
             let ray = Ray::new(path[0].as_vec2(), travel.as_vec2());
             let hit = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 1.0, true)?;

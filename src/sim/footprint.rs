@@ -18,7 +18,13 @@ impl StructureDef {
 
 impl RigidWorld {
     pub(super) fn contact_bytes(&self) -> usize {
-        self.physics.narrow_phase.contact_pairs().map(|pair| 500 + 500 * pair.manifolds().len()).sum()
+        // Two convex shapes have one manifold at most, so only the other pairs need a visit.
+        let pairs = self.physics.narrow_phase.contact_graph().raw_graph().raw_edges().len();
+        let with_terrain =
+            self.ground_colliders.iter().flat_map(|&ground| self.physics.narrow_phase.contact_pairs_with(ground));
+        let extra: usize =
+            with_terrain.chain(self.concave_pairs()).map(|pair| pair.manifolds().len().saturating_sub(1)).sum();
+        1_000 * pairs + 500 * extra
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Body, World};
 use crate::defs::{ObjectDef, Scene, Shape};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 impl World {
@@ -13,27 +14,30 @@ impl World {
                 self.disturb(index);
             }
         }
+        let listed: BTreeMap<&str, &ObjectDef> = scene.objects.iter().map(|def| (def.name.as_str(), def)).collect();
+        let mut spawns: BTreeMap<&str, Vec<&ObjectDef>> = BTreeMap::new();
+        for def in scene.all_objects().skip(scene.objects.len()) {
+            spawns.entry(&def.name).or_default().push(def);
+        }
         for index in (0..self.objects.len()).rev() {
             let object = &self.objects[index];
             let same_name = |def: &&ObjectDef| def.name == object.def.name;
             if object.listed {
-                match scene.objects.iter().find(same_name) {
+                match listed.get(object.def.name.as_str()) {
                     Some(def) => self.redefine(index, def),
                     None => self.delete(index),
                 }
                 continue;
             }
             // A script may spawn many objects under one name; where each was put tells them apart.
-            let scripted = scene
-                .all_objects()
-                .skip(scene.objects.len())
-                .filter(same_name)
-                .find(|def| def.placement == object.def.placement);
+            let namesakes = spawns.get(object.def.name.as_str()).into_iter().flatten();
+            let scripted = namesakes.copied().find(|def| def.placement == object.def.placement);
             if let Some(def) = copies.iter().find(same_name).or(scripted) {
                 self.redefine(index, &ObjectDef { placement: object.def.placement, ..def.clone() });
             }
         }
-        for def in scene.objects.iter().filter(|def| !old.objects.iter().any(|known| known.name == def.name)) {
+        let known: BTreeSet<&str> = old.objects.iter().map(|def| def.name.as_str()).collect();
+        for def in scene.objects.iter().filter(|def| !known.contains(def.name.as_str())) {
             self.spawn(def, true);
         }
         self.list_exclusions();

@@ -3,6 +3,7 @@
 use super::ObjectId;
 use super::beams::Bulk;
 use super::filter::{Exclusions, Filter};
+use super::margins::sleep_threshold;
 use super::terrain::Ground;
 use super::trapped::TrappedPairs;
 use crate::defs::{PhysicsMaterial, Placement, RigidDef, RigidForm, Settings, TICK, limits};
@@ -31,10 +32,14 @@ pub(crate) struct RigidWorld {
     pub ground_colliders: Vec<ColliderHandle>,
     /// Each body's state when the latest tick began, by the index of its handle.
     before: Vec<Option<BodyState>>,
+    /// Each body's radius in m, by the same index.
+    radii: Vec<f32>,
     /// m. No point of any body can have moved further in the latest tick.
     pub longest_move: f64,
     /// Inserted since the latest step.
     newcomers: Vec<RigidBodyHandle>,
+    /// Whether any has been removed since then.
+    has_lost_bodies: bool,
     /// Rapier keeps contacts that have ended, for reuse, and a clone copies them. This is the most
     /// that it can be keeping: the bytes of its contacts at their busiest.
     pub busiest_contacts: usize,
@@ -61,8 +66,10 @@ impl Clone for RigidWorld {
             trapped: self.trapped.clone(),
             ground_colliders: self.ground_colliders.clone(),
             before: self.before.clone(),
+            radii: self.radii.clone(),
             longest_move: self.longest_move,
             newcomers: self.newcomers.clone(),
+            has_lost_bodies: self.has_lost_bodies,
             busiest_contacts: self.busiest_contacts,
         }
     }
@@ -92,8 +99,10 @@ impl RigidWorld {
             trapped: TrappedPairs::default(),
             ground_colliders: Vec::new(),
             before: Vec::new(),
+            radii: Vec::new(),
             longest_move: 0.0,
             newcomers: Vec::new(),
+            has_lost_bodies: false,
             busiest_contacts: 0,
         }
     }
@@ -110,17 +119,28 @@ impl RigidWorld {
             self.ground_colliders.push(self.physics.insert_collider(Filter::GROUND.applied_to(collider), None));
         }
         for (_, body) in self.physics.bodies.iter_mut() {
-            *body.activation_mut() = activation(settings.sleep, body.is_sleeping());
+            *body.activation_mut() =
+                activation(&self.physics.integration_parameters, settings.sleep, body.is_sleeping());
         }
         self.physics.wake_up_all(true);
     }
 
-    /// With no colliders yet.
-    pub fn insert_body(&mut self, body: RigidBodyBuilder, settings: &Settings) -> RigidBodyHandle {
+    pub fn insert_body(
+        &mut self,
+        body: RigidBodyBuilder,
+        collider: ColliderBuilder,
+        settings: &Settings,
+    ) -> RigidBodyHandle {
         /// m of look-ahead: a tick's travel at 250 m/s.
         const PREDICTION: f32 = 1.0;
         let handle = self.physics.insert_body(body.soft_ccd_prediction(PREDICTION).allow_fast_rotation(true));
-        *self.physics.bodies[handle].activation_mut() = activation(settings.sleep, false);
+        *self.physics.bodies[handle].activation_mut() =
+            activation(&self.physics.integration_parameters, settings.sleep, false);
+        let aabb = collider.shape.compute_local_aabb();
+        self.physics.insert_collider(collider, Some(handle));
+        let center = self.body(handle).local_center_of_mass();
+        self.radii.resize(self.radii.len().max(index_of(handle) + 1), 0.0);
+        self.radii[index_of(handle)] = (aabb.mins - center).abs().max((aabb.maxs - center).abs()).length();
         self.newcomers.push(handle);
         handle
     }
@@ -140,15 +160,15 @@ impl RigidWorld {
             RigidForm::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidForm::Circle { radius } => ColliderBuilder::ball(radius as f32),
         };
-        let handle = self.insert_body(body, settings);
         let collider = with_friction(Filter::plain(object).applied_to(collider), def.friction).mass(def.mass as f32);
-        self.physics.insert_collider(collider, Some(handle));
+        let handle = self.insert_body(body, collider, settings);
         self.set_fixed(handle, def.fixed);
         handle
     }
 
     pub fn remove(&mut self, handle: RigidBodyHandle) {
         self.physics.remove_body(handle);
+        self.has_lost_bodies = true;
         if let Some(before) = self.before.get_mut(index_of(handle)) {
             *before = None;
         }
@@ -172,6 +192,9 @@ impl RigidWorld {
     }
 
     pub fn step(&mut self) {
+        if std::mem::take(&mut self.has_lost_bodies) || !self.newcomers.is_empty() {
+            self.fit_margins();
+        }
         self.newcomers.clear();
         for (handle, body) in self.physics.bodies.iter() {
             if self.before.len() <= index_of(handle) {
@@ -314,12 +337,7 @@ impl RigidWorld {
 
     /// m from its centre of mass to its furthest point, or a little more.
     pub fn radius(&self, handle: RigidBodyHandle) -> f64 {
-        let center = self.body(handle).local_center_of_mass();
-        let reach = |aabb: Aabb| (aabb.mins - center).abs().max((aabb.maxs - center).abs()).length();
-        self.colliders_of(handle)
-            .map(|collider| reach(collider.shape().compute_local_aabb()))
-            .fold(0.0, f32::max)
-            .into()
+        self.radii[index_of(handle)].into()
     }
 
     /// Of any of its points, before or after the latest step, in m/s.
@@ -394,11 +412,10 @@ pub(crate) fn with_material(collider: ColliderBuilder, material: PhysicsMaterial
         .restitution_combine_rule(CoefficientCombineRule::Max)
 }
 
-fn activation(may_sleep: bool, sleeping: bool) -> RigidBodyActivation {
+fn activation(parameters: &IntegrationParameters, may_sleep: bool, sleeping: bool) -> RigidBodyActivation {
     let mut activation = RigidBodyActivation::cannot_sleep();
     if may_sleep {
-        // Rapier's own thresholds would stop a ball that is starting down a gentle slope.
-        activation.normalized_linear_threshold = 0.005;
+        activation.normalized_linear_threshold = sleep_threshold(parameters);
         activation.angular_threshold = 0.01;
         activation.time_until_sleep = 1.0;
     }

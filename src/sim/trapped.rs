@@ -6,7 +6,8 @@
 use super::rigid::{RigidWorld, index_of};
 use crate::defs::TICK;
 use glam::DVec2;
-use rapier2d::prelude::{ContactPair, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags};
+use rapier2d::prelude::{Collider, ContactPair, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags};
+use std::collections::HashSet;
 
 /// m of overlap from which a body counts as trapped, and under which it is free again.
 const TRAPPED_DEPTH: f32 = 0.015;
@@ -15,9 +16,9 @@ const FREE_DEPTH: f32 = 0.003;
 const SEPARATING_SPEED: f64 = 0.5;
 const SEPARATING_ACCELERATION: f64 = 30.0;
 
-/// Each pair has its lower index first.
+/// Each pair has its lower index first. The set is only for look-up.
 #[derive(Clone, Default)]
-pub(crate) struct TrappedPairs(Vec<[RigidBodyHandle; 2]>);
+pub(crate) struct TrappedPairs(HashSet<[RigidBodyHandle; 2]>);
 
 fn in_order([a, b]: [RigidBodyHandle; 2]) -> [RigidBodyHandle; 2] {
     if index_of(a) < index_of(b) { [a, b] } else { [b, a] }
@@ -37,9 +38,25 @@ impl TrappedPairs {
 }
 
 impl RigidWorld {
+    /// Rapier's pairs that have a concave body, each once. Those are the bodies that ask for the hook.
+    pub(super) fn concave_pairs(&self) -> impl Iterator<Item = &ContactPair> {
+        let is_concave = |collider: &Collider| !collider.active_hooks().is_empty();
+        let concave = self.physics.colliders.iter().filter(move |(_, collider)| is_concave(collider));
+        concave.flat_map(move |(handle, _)| {
+            let is_first = move |pair: &&ContactPair| {
+                pair.collider1 == handle || !self.physics.colliders.get(pair.collider1).is_some_and(is_concave)
+            };
+            self.physics.narrow_phase.contact_pairs_with(handle).filter(is_first)
+        })
+    }
+
     fn trapped_bodies(&self, pair: &ContactPair) -> Option<[RigidBodyHandle; 2]> {
         /// Cosine between two parts' pushes under which they disagree.
         const OPPOSED: f32 = -0.3;
+        // Most pairs are only near each other, so this comes before any look-up.
+        if !pair.manifolds().iter().any(|manifold| manifold.points.iter().any(|point| point.dist < -FREE_DEPTH)) {
+            return None;
+        }
         let [a, b] = [pair.collider1, pair.collider2].map(|collider| self.physics.colliders.get(collider)?.parent());
         let bodies = in_order([a?, b?]);
         let normals = |depth: f32| {
@@ -47,19 +64,16 @@ impl RigidWorld {
                 pair.manifolds().iter().filter(move |manifold| manifold.points.iter().any(|point| point.dist < -depth));
             deep.map(|manifold| manifold.local_n1)
         };
-        let is_trapped = if self.trapped.contains(bodies) {
-            normals(FREE_DEPTH).next().is_some()
-        } else {
-            normals(TRAPPED_DEPTH).any(|first| normals(FREE_DEPTH).any(|second| first.dot(second) < OPPOSED))
-        };
+        let is_trapped = self.trapped.contains(bodies)
+            || normals(TRAPPED_DEPTH).any(|first| normals(FREE_DEPTH).any(|second| first.dot(second) < OPPOSED));
         is_trapped.then_some(bodies)
     }
 
     /// Call before a step.
     pub fn free_trapped_bodies(&mut self) {
-        let pairs = self.physics.narrow_phase.contact_pairs().filter_map(|pair| self.trapped_bodies(pair));
-        self.trapped = TrappedPairs(pairs.collect());
-        for [a, b] in self.trapped.0.clone() {
+        let pairs: Vec<_> = self.concave_pairs().filter_map(|pair| self.trapped_bodies(pair)).collect();
+        self.trapped = TrappedPairs(pairs.iter().copied().collect());
+        for [a, b] in pairs {
             let [first, second] = [a, b].map(|body| self.bulk(body));
             let [first_give, second_give] =
                 [a, b].map(|body| f64::from(self.body(body).is_dynamic()) / self.bulk(body).mass);

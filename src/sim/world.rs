@@ -5,6 +5,7 @@ use super::contact::{Hit, WarmStartCache};
 use super::filter::Exclusions;
 use super::hand::Hand;
 use super::impulse::TimedForce;
+use super::names::Names;
 use super::rigid::RigidWorld;
 use super::shatter::{Shard, Sprite};
 use super::simd::Kernel;
@@ -100,6 +101,7 @@ pub(crate) struct World {
     pub view: Option<Rect>,
     pub(super) warm_starts: WarmStartCache,
     pub(super) events: Vec<Event>,
+    pub(super) names: Names,
     next_id: u32,
 }
 
@@ -120,12 +122,14 @@ impl World {
             view: None,
             warm_starts: WarmStartCache::default(),
             events: Vec::new(),
+            names: Names::default(),
             next_id: 0,
         };
         world.lay_terrain();
         for def in &scene.objects {
-            world.spawn(def, true);
+            world.insert(def, true);
         }
+        world.list_exclusions();
         world
     }
 
@@ -148,7 +152,7 @@ impl World {
     }
 
     pub fn index_named(&self, name: &str) -> Option<usize> {
-        self.objects.iter().position(|object| object.name == name)
+        self.index_of(self.names.get(name)?)
     }
 
     /// Rigid bodies: boxes, circles, the pieces of sprites, and the regions of pin and spring bodies.
@@ -172,11 +176,7 @@ impl World {
 
     /// `wanted`, with a number after it if that is taken.
     pub fn free_name(&self, wanted: &str) -> String {
-        let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        std::iter::once(wanted.to_owned())
-            .chain(numbered)
-            .find(|name| self.index_named(name).is_none())
-            .unwrap_or_default()
+        self.names.first_free(wanted).0
     }
 
     /// What has happened since the last call, within the latest tick or after it.
@@ -195,20 +195,25 @@ impl World {
     }
 
     pub(super) fn spawn(&mut self, def: &ObjectDef, listed: bool) {
+        self.insert(def, listed);
+        self.list_exclusions();
+        self.disturb(self.objects.len() - 1);
+    }
+
+    /// Adds an object, without the work that depends on how many others there are.
+    fn insert(&mut self, def: &ObjectDef, listed: bool) {
         let id = ObjectId(self.next_id);
         self.next_id += 1;
         let body = self.build(def, id);
         self.objects.push(Object {
             id,
-            name: self.free_name(&def.name),
+            name: self.names.claim(&def.name, id),
             def: def.clone(),
             body,
             listed,
             calm: Calm::default(),
             forces: Vec::new(),
         });
-        self.list_exclusions();
-        self.disturb(self.objects.len() - 1);
     }
 
     /// Takes an object's body out of the world; the caller removes or rebuilds the object.
@@ -235,10 +240,8 @@ impl World {
                 .structure()
                 .and_then(|structure| structure.def.tissue.as_ref())
                 .map(|tissue| &tissue.settings.exclude_array);
-            for other in
-                names.into_iter().flatten().filter_map(|name| self.objects.iter().find(|other| other.name == *name))
-            {
-                self.rigid.exclusions.insert(object.id, other.id);
+            for other in names.into_iter().flatten().filter_map(|name| self.names.get(name)) {
+                self.rigid.exclusions.insert(object.id, other);
             }
         }
     }
@@ -256,6 +259,6 @@ impl World {
 
     pub(super) fn delete(&mut self, index: usize) {
         self.dismantle(index);
-        self.objects.remove(index);
+        self.names.release(&self.objects.remove(index).name);
     }
 }

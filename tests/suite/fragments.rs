@@ -391,6 +391,37 @@ fn freeze_as_blocks(simulation: &mut Simulation) {
 }
 
 #[test]
+fn a_crowd_of_chips_leaves_speed_rest_and_sleep_as_they_are() {
+    // Ten columns of six 8 mm squares, which makes Rapier's margins shrink.
+    let chip = |index: i32| {
+        let position = [f64::from(index % 10) * 0.02, 0.004 + f64::from(index / 10) * 0.008];
+        json!({"name": format!("chip{index}"), "box": {"size": [0.008, 0.008], "mass": 0.01}, "position": position})
+    };
+    let others = [
+        json!({"name": "crate", "box": {"size": [1, 1]}, "position": [3, 2]}),
+        json!({"name": "bullet", "circle": {"radius": 0.1}, "position": [9, 50], "velocity": [2e5, 0]}),
+    ];
+    let objects: Value = (0..60).map(chip).chain(others).collect();
+    let mut simulation = start(json!({"terrain": flat_ground(), "objects": objects}));
+    simulation.advance(0.1);
+    assert_near(see(&simulation, "bullet").velocity().x, 2e5, 1e-6);
+    simulation.advance(3.0);
+    let [top, heavy] = ["chip55", "crate"].map(|name| see(&simulation, name));
+    assert_near(top.center().y, 5.5 * 0.008, 0.03);
+    assert_near(heavy.center().y, 0.5, 0.003);
+    assert!(top.is_asleep() && heavy.is_asleep());
+
+    // With the chips gone the margins grow back, and a ball still starts down a slope of 0.1 degrees.
+    let chips = (0..60).map(|index| with(chip(index), json!({"position": [index, 90]})));
+    let ball = json!({"name": "ball", "circle": {"radius": 0.5}, "position": [0, 0.5]});
+    let mut simulation = start(json!({"terrain": slope(0.1), "objects": chips.chain([ball]).collect::<Value>()}));
+    simulation.advance(0.1);
+    (0..60).for_each(|index| perform(&mut simulation, json!({"delete": {"object": format!("chip{index}")}})));
+    simulation.advance(2.9);
+    assert_near(see(&simulation, "ball").velocity().x, 2.0 / 3.0 * G * 0.1_f64.to_radians() * 3.0, 0.05);
+}
+
+#[test]
 fn frozen_fragments_fall_freely_when_their_shelf_goes() {
     let shelf = json!({"name": "shelf", "box": {"size": [4, 0.2], "fixed": true}, "position": [0, 1.9]});
     let plank = json!({"name": "shelf", "sprite": {"texture": "plank.png", "fixed": true}, "position": [0, 1.8]});

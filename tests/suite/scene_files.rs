@@ -42,6 +42,54 @@ fn mistakes_name_their_line_and_cause() {
 }
 
 #[test]
+fn a_mistake_far_along_one_line_is_shown_at_its_column() {
+    let text = format!(r#"{{"title": "{}", "objects": [], "gravty": [0, 0]}}"#, "é".repeat(5_000));
+    let folder = Folder::new();
+    let output = crumple(&["check", folder.write("scene.json", &text).to_str().unwrap()]);
+    let shown = String::from_utf8(output.stderr).unwrap();
+    let column = text.split_once("\"gravty").unwrap().0.chars().count() + 1;
+    assert!(shown.contains(&format!("scene.json:1:{column}\n")), "{shown}");
+    let offset = |mark: &str| shown.lines().find_map(|line| line.split_once(mark)).unwrap().0.chars().count();
+    assert_eq!(offset("\"gravty\""), offset("^^^^^^^^"), "{shown}");
+}
+
+#[test]
+fn a_spawn_takes_the_lowest_free_number_after_its_name() {
+    let ball = |name: &str| json!({"name": name, "circle": {"radius": 1}});
+    let mut simulation = start(json!({"objects": [ball("a"), ball("a3")]}));
+    let mut names_after = |deleted: &[&str], spawns: usize| {
+        deleted.iter().for_each(|name| perform(&mut simulation, json!({"delete": {"object": name}})));
+        (0..spawns).for_each(|_| perform(&mut simulation, json!({"spawn": ball("a")})));
+        let report = simulation.report(false);
+        let names = report["objects"].as_array().unwrap().iter().map(|object| object["name"].as_str().unwrap());
+        names.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(names_after(&[], 3), "a a3 a2 a4 a5");
+    assert_eq!(names_after(&["a3", "a4"], 3), "a a2 a5 a3 a4 a6");
+    assert_eq!(names_after(&["a", "a6"], 2), "a2 a5 a3 a4 a a6");
+}
+
+#[test]
+fn a_script_may_name_only_the_joints_groups_and_channels_of_its_own_object() {
+    let grouped = truss(2, 2, json!({"group": "frame"}), json!({}));
+    let mut hanger = hanging(json!({}));
+    hanger["hydros"] = json!([["id1:", "id2:"], ["top", "bob", {"factor": 0.1, "inputSource": "lift"}]]);
+    for (right, wrong, key, mut order, words) in [
+        ("a", "b", "remove_joint", json!({"between": ["1_0", "0_0"]}), "no joint between"),
+        ("a", "b", "tune", json!({"key": "beamDamp", "group": "frame", "scale": 2}), "in a group `frame`"),
+        ("b", "a", "input", json!({"channels": {"lift": 1}}), "follows the channel `lift`"),
+    ] {
+        let script = [right, wrong, right].map(|object| {
+            order["object"] = object.into();
+            json!({"at": 1, key: order})
+        });
+        let objects = json!([{"name": "a", "jbeam": grouped}, {"name": "b", "jbeam": hanger}]);
+        let found = problems(&check(&Folder::new().scene(json!({"objects": objects, "script": script}))));
+        assert!(found.len() == 1 && found[0].contains(words) && !found[0].contains("more time"), "{found:?}");
+    }
+}
+
+#[test]
 fn paths_are_relative_to_the_scene_however_windows_wrote_them() {
     let folder = Folder::new();
     folder.write("mes pièces/Tower.JBEAM", block(2, 2).to_string());

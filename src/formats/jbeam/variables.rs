@@ -4,7 +4,7 @@ use super::{Choices, Part};
 use crate::defs::{Diagnostic, Diagnostics, Home, Span, VariableDef, did_you_mean, limits, readable};
 use crate::formats::expression::{Lua, evaluate};
 use crate::formats::{Entry, Kind, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 #[derive(Clone, Default)]
 pub(super) struct Variables {
@@ -51,6 +51,11 @@ impl Variables {
                 }
             }
         }
+        // A variable that is declared again takes the place of its last declaration.
+        let mut seen = HashSet::new();
+        variables.declared.reverse();
+        variables.declared.retain(|variable| seen.insert(variable.name.clone()));
+        variables.declared.reverse();
         for entry in
             overrides.iter().filter(|entry| entry.key.starts_with('$') && !variables.values.contains_key(&entry.key))
         {
@@ -92,7 +97,6 @@ impl Variables {
         self.values.insert(name.to_owned(), Lua::Number(value));
         let text = |column: &str| cell(column).and_then(Value::text).filter(|text| !text.is_empty());
         let (title, unit) = (text("title").unwrap_or(name).to_owned(), text("unit").unwrap_or_default().to_owned());
-        self.declared.retain(|earlier| earlier.name != name);
         self.declared.push(VariableDef {
             name: name.to_owned(),
             title,

@@ -37,10 +37,12 @@ impl World {
                 structure.break_beams(&beams);
                 structure.add_velocities(|_, place| kick(place));
             }
-            for body in self.objects[index].bodies() {
+            for (order, body) in self.objects[index].bodies().into_iter().enumerate() {
                 let velocity = kick(self.rigid.bulk(body).center);
                 if velocity != DVec2::ZERO {
-                    self.release_shard(index, body);
+                    if let Body::Sprite(sprite) = &mut self.objects[index].body {
+                        sprite.shards[order].release(&mut self.rigid);
+                    }
                     self.rigid.push(body, velocity, 0.0);
                 }
             }

@@ -12,6 +12,8 @@ use crate::geom::{Faces, Polygon, Rect, Ring, clip};
 use crate::sim::{Body, Event, Object, World};
 use glam::{DAffine2, DVec2};
 
+type NewShard = (Form, Traits, Motion);
+
 /// One use of the cutter on one object, with its settings resolved.
 pub(super) struct Job<'a> {
     pub cutter: Cutter,
@@ -158,17 +160,31 @@ impl World {
             };
             let targets =
                 sprite.shards.iter().filter(|shard| self.is_target(sprite, shard, &job, order.object.is_some()));
-            for serial in targets.map(|shard| shard.serial).collect::<Vec<_>>() {
-                self.shatter_shard(index, serial, &job);
-            }
+            let serials: Vec<u64> = targets.map(|shard| shard.serial).collect();
+            self.shatter_shards(index, &serials, &job);
         }
         self.cap_fragments();
     }
 
-    pub(super) fn shatter_shard(&mut self, index: usize, serial: u64, job: &Job) {
+    pub(super) fn shatter_shards(&mut self, index: usize, serials: &[u64], job: &Job) {
+        let broken: Vec<_> =
+            serials.iter().filter_map(|&serial| Some((serial, self.fragments_of(index, serial, job)?))).collect();
+        for (_, made) in &broken {
+            let (_, traits, motion) = &made[0];
+            self.events.push(Event::Shattered {
+                at: motion.center,
+                velocity: motion.velocity,
+                color: traits.edge.map_or(Tint::WHITE, |edge| edge.0),
+            });
+        }
+        self.replace_shards(index, broken, ticks_in(job.cutter.unfreeze_delay.0));
+    }
+
+    /// `None` if the job leaves the shard whole.
+    fn fragments_of(&self, index: usize, serial: u64, job: &Job) -> Option<Vec<NewShard>> {
         let object = &self.objects[index];
-        let Body::Sprite(sprite) = &object.body else { return };
-        let Some(shard) = sprite.shards.iter().find(|shard| shard.serial == serial) else { return };
+        let Body::Sprite(sprite) = &object.body else { return None };
+        let shard = &sprite.shards[sprite.position_of(serial)?];
         let center = self.rigid.bulk(shard.body).center;
         let (mut made, mut fliers) = (Vec::new(), Vec::new());
         for (side, piece) in self.pieces_of(object, sprite, shard, job) {
@@ -180,7 +196,7 @@ impl World {
             made.push((form, traits, motion));
         }
         if made.is_empty() {
-            return;
+            return None;
         }
         let mut random = self.random_for(object, !serial, &job.cutter);
         for ((.., motion), (velocity, spin)) in
@@ -188,13 +204,7 @@ impl World {
         {
             (motion.velocity, motion.spin) = (motion.velocity + velocity, motion.spin + spin);
         }
-        let (_, traits, motion) = &made[0];
-        self.events.push(Event::Shattered {
-            at: motion.center,
-            velocity: motion.velocity,
-            color: traits.edge.map_or(Tint::WHITE, |edge| edge.0),
-        });
-        self.replace_shard(index, serial, made, ticks_in(job.cutter.unfreeze_delay.0));
+        Some(made)
     }
 
     /// Where a side explodes from, for something whose own centre is `middle`.
@@ -244,10 +254,19 @@ impl World {
         })
     }
 
-    /// The new shards wait for `delay` ticks before they move.
-    pub(super) fn replace_shard(&mut self, index: usize, serial: u64, made: Vec<(Form, Traits, Motion)>, delay: u64) {
-        self.remove_shards(index, |shard| shard.serial == serial);
-        self.damage[1] += 1;
+    /// Each is given by its serial, with its pieces. They wait for `delay` ticks before they move.
+    pub(super) fn replace_shards(&mut self, index: usize, broken: Vec<(u64, Vec<NewShard>)>, delay: u64) {
+        for (serial, made) in broken {
+            let Body::Sprite(sprite) = &self.objects[index].body else { return };
+            let Some(at) = sprite.position_of(serial) else { continue };
+            self.remove_shard_body(sprite.shards[at].body);
+            self.damage[1] += 1;
+            self.add_shards(index, made, delay);
+        }
+        self.drop_removed_shards(index);
+    }
+
+    fn add_shards(&mut self, index: usize, made: Vec<NewShard>, delay: u64) {
         let Object { id, body: Body::Sprite(sprite), .. } = &mut self.objects[index] else { return };
         for (form, traits, motion) in made {
             let mut shard = Shard::new(sprite.made, form, traits, motion, *id, &mut self.rigid, &self.scene.settings);

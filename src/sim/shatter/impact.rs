@@ -130,7 +130,7 @@ impl World {
             // The blow itself is all the impulse there is.
             (cutter.inside.force_base_strength, cutter.inside.torque_impulse.0) = (NonNegative(0.0), 0.0);
             let everything = Mask::circle(at, 4.0 * def.silhouette.size.length());
-            self.shatter_shard(index, serial, &Job { cutter, area: everything.bounds(), masks: vec![&everything] });
+            self.shatter_shards(index, &[serial], &Job { cutter, area: everything.bounds(), masks: vec![&everything] });
         }
         if any {
             self.cap_fragments();

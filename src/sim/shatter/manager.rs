@@ -3,7 +3,7 @@
 use super::{Shard, ShardState};
 use crate::defs::{FragmentRules, Side, TICK, ticks_in};
 use crate::geom::Rect;
-use crate::sim::{Body, World};
+use crate::sim::{Body, Object, RigidBodyHandle, World};
 
 impl World {
     fn rules_for(&self, shard: &Shard) -> Option<&FragmentRules> {
@@ -17,13 +17,24 @@ impl World {
         (left / rules.fade_seconds.0.min(rules.ttl_seconds.0).max(TICK)).clamp(0.0, 1.0) as f32
     }
 
-    /// Wakes whatever rested on them.
-    pub(super) fn remove_shards(&mut self, index: usize, mut is_done: impl FnMut(&Shard) -> bool) {
+    /// Wakes whatever rested on it. The caller takes the shard out of its sprite.
+    pub(super) fn remove_shard_body(&mut self, body: RigidBodyHandle) {
+        let area = self.rigid.bounds(body);
+        self.rigid.remove(body);
+        self.disturb_area(area);
+    }
+
+    /// Takes out of a sprite the shards whose bodies have been removed, in one pass for all.
+    pub(super) fn drop_removed_shards(&mut self, index: usize) {
+        if let Body::Sprite(sprite) = &mut self.objects[index].body {
+            sprite.shards.retain(|shard| self.rigid.physics.bodies.contains(shard.body));
+        }
+    }
+
+    fn remove_shards(&mut self, index: usize, mut is_done: impl FnMut(&Shard) -> bool) {
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         for shard in sprite.shards.extract_if(.., |shard| is_done(shard)).collect::<Vec<_>>() {
-            let area = self.rigid.bounds(shard.body);
-            self.rigid.remove(shard.body);
-            self.disturb_area(area);
+            self.remove_shard_body(shard.body);
         }
     }
 
@@ -68,9 +79,10 @@ impl World {
         }
         self.thaw_unsupported();
         // One that the scene lists keeps its entry in reports, and comes back if it is repaired.
-        self.objects.retain(|object| {
-            object.listed || !matches!(&object.body, Body::Sprite(sprite) if sprite.shards.is_empty())
-        });
+        let is_spent = |object: &mut Object| {
+            !object.listed && matches!(&object.body, Body::Sprite(sprite) if sprite.shards.is_empty())
+        };
+        self.objects.extract_if(.., is_spent).for_each(|object| self.names.release(&object.name));
     }
 
     /// Fixes the shards at these places in a sprite's list, each with whether it then stops colliding.
@@ -105,13 +117,14 @@ impl World {
             for (index, object) in self.objects.iter().enumerate().filter(|_| most >= 1.0) {
                 let managed =
                     object.shards().iter().filter(|shard| shard.traits.managed && shard.traits.side == Some(side));
-                members
-                    .extend(managed.map(|shard| (shard.traits.born, shard.form.area.to_bits(), index, shard.serial)));
+                let age = |shard: &Shard| (shard.traits.born, shard.form.area.to_bits(), index, shard.serial);
+                members.extend(managed.map(|shard| (age(shard), shard.body)));
             }
-            members.sort_unstable();
-            members.truncate(members.len().saturating_sub(most as usize));
-            for (.., index, serial) in members {
-                self.remove_shards(index, |shard| shard.serial == serial);
+            let excess = members.len().saturating_sub(most as usize);
+            if excess > 0 {
+                members.sort_unstable_by_key(|&(age, _)| age);
+                members[..excess].iter().for_each(|&(_, body)| self.remove_shard_body(body));
+                (0..self.objects.len()).for_each(|index| self.drop_removed_shards(index));
             }
         }
     }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct Sprite {
     pub def: Arc<SpriteDef>,
-    /// Oldest first.
+    /// Oldest first, and so in order of serial.
     pub shards: Vec<Shard>,
     /// How many it has had.
     made: u64,
@@ -56,5 +56,10 @@ impl Sprite {
         let shard = Shard::new(0, form, traits, motion, object, rigid, settings);
         rigid.set_fixed(shard.body, def.settings.fixed);
         Self { def, shards: vec![shard], made: 1 }
+    }
+
+    /// The place of a shard in `shards`.
+    fn position_of(&self, serial: u64) -> Option<usize> {
+        self.shards.binary_search_by_key(&serial, |shard| shard.serial).ok()
     }
 }

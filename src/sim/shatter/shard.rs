@@ -138,7 +138,6 @@ impl Shard {
             .linear_damping(physics.linear_damp.0 as f32)
             .angular_damping(physics.angular_damp.0 as f32)
             .locked_axes(if physics.lock_rotation { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() });
-        let body = rigid.insert_body(body, settings);
         let mass = MassProperties::new(
             Vec2::ZERO,
             (form.area * traits.density) as f32,
@@ -148,7 +147,7 @@ impl Shard {
         let collider = with_material(filter.applied_to(ColliderBuilder::new(form.shape())), physics.physics_material);
         // Only a concave body can trap another.
         let hooks = if form.parts.len() > 1 { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
-        rigid.physics.insert_collider(collider.mass_properties(mass).active_hooks(hooks), Some(body));
+        let body = rigid.insert_body(body, collider.mass_properties(mass).active_hooks(hooks), settings);
         Self {
             body,
             serial,

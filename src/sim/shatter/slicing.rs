@@ -38,7 +38,7 @@ impl World {
     /// The path is kept only while the blade `is_near`.
     fn slice_shard(&mut self, index: usize, serial: u64, is_near: bool) {
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
-        let Some(at) = sprite.shards.iter().position(|shard| shard.serial == serial) else { return };
+        let Some(at) = sprite.position_of(serial) else { return };
         let blade =
             if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
         let (shard, silhouette) = (&sprite.shards[at], &sprite.def.silhouette);
@@ -65,7 +65,7 @@ impl World {
         let is_anchored = matches!(shard.state, super::ShardState::Free) && !self.rigid.body(shard.body).is_dynamic();
         let largest = (0..made.len()).max_by(|&a, &b| made[a].0.area.total_cmp(&made[b].0.area));
         let count = made.len();
-        self.replace_shard(index, serial, made, 0);
+        self.replace_shards(index, vec![(serial, made)], 0);
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         let first = sprite.shards.len() - count;
         for (order, shard) in sprite.shards[first..].iter_mut().enumerate() {

@@ -9,6 +9,7 @@ use crate::sim::{Body, ObjectId, World};
 use glam::{DVec2, Vec2};
 use rapier2d::parry::query::contact;
 use rapier2d::prelude::{Pose, RigidBodyHandle, Segment, Shape};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// m of gap or overlap within which two things touch, and by which a support may move and still be there.
@@ -151,7 +152,7 @@ impl World {
     }
 
     /// `thawed` are the fragments that have been let go in this tick.
-    fn change_at(&self, contact: &Contact, is_new_terrain: bool, thawed: &[RigidBodyHandle]) -> Change {
+    fn change_at(&self, contact: &Contact, is_new_terrain: bool, thawed: &HashSet<RigidBodyHandle>) -> Change {
         let now = match contact.anchor {
             Anchor::Terrain => {
                 let area = Rect::around([contact.point]).grown(CONTACT_TOLERANCE);
@@ -190,7 +191,7 @@ impl World {
     }
 
     /// Forgets a settled shard's lost contacts, and frees it if the rest cannot hold it. Returns whether it did.
-    fn thaw_if_unsupported(&mut self, index: usize, order: usize, thawed: &[RigidBodyHandle]) -> bool {
+    fn thaw_if_unsupported(&mut self, index: usize, order: usize, thawed: &HashSet<RigidBodyHandle>) -> bool {
         let shard = &self.objects[index].shards()[order];
         let (ShardState::Settled, Some(support)) = (shard.state, &shard.support) else { return false };
         let is_new_terrain = !Arc::ptr_eq(&support.grounds, &self.grounds);
@@ -218,13 +219,15 @@ impl World {
 
     /// Frees the frozen fragments whose support has gone, and with them all that rests on them.
     pub(super) fn thaw_unsupported(&mut self) {
-        let mut thawed = Vec::new();
+        let (mut thawed, mut in_order) = (HashSet::new(), Vec::new());
         loop {
             let before = thawed.len();
             for index in 0..self.objects.len() {
                 for order in 0..self.objects[index].shards().len() {
                     if self.thaw_if_unsupported(index, order, &thawed) {
-                        thawed.push(self.objects[index].shards()[order].body);
+                        let body = self.objects[index].shards()[order].body;
+                        thawed.insert(body);
+                        in_order.push(body);
                     }
                 }
             }
@@ -232,6 +235,6 @@ impl World {
                 break;
             }
         }
-        thawed.into_iter().for_each(|body| self.disturb_area(self.rigid.bounds(body)));
+        in_order.into_iter().for_each(|body| self.disturb_area(self.rigid.bounds(body)));
     }
 }
