@@ -1,10 +1,14 @@
 //! Speed, as ratios within one run. `docs/performance.md` gives the figures and the method.
 //! `cargo bench -- NAME` runs one part.
 
+mod fragments;
+mod jellies;
+mod loading;
 mod pictures;
 mod play;
 mod scale;
 mod scenes;
+mod stalls;
 mod trusses;
 
 use crumple::Simulation;
@@ -40,7 +44,7 @@ fn open(folder: &TempDir, scene: Value) -> Simulation {
 }
 
 fn main() {
-    let parts: [(&str, fn()); 8] = [
+    let parts: &[(&str, fn())] = &[
         ("play", play::run),
         ("trusses", trusses::run),
         ("growth", scale::growth),
@@ -49,10 +53,17 @@ fn main() {
         ("check", scale::checking),
         ("soft", pictures::soft_bodies),
         ("shatter", pictures::shattering),
+        ("script", loading::script),
+        ("objects", loading::objects),
+        ("fragments", fragments::pile),
+        ("sliced", fragments::sliced_sprite),
+        ("damper", stalls::slack_damper),
+        ("dither", stalls::dithered_picture),
+        ("rapier-jellies", jellies::run),
     ];
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     parts
-        .into_iter()
+        .iter()
         .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
         .for_each(|(_, run)| run());
 }

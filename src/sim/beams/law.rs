@@ -202,7 +202,7 @@ impl Beams {
     }
 
     pub fn set_max_damp(&mut self, beam: usize, max_damp: f32) {
-        if let (_, Some(curves), lane) = self.lane_mut(beam) {
+        if let LaneMut { curves: Some(curves), lane, .. } = self.lane_mut(beam) {
             curves.max_damp[lane] = max_damp;
         }
     }
