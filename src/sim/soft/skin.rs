@@ -21,13 +21,22 @@ pub(super) struct Flesh {
     bindings: OnceLock<Vec<Vec<Binding>>>,
     /// The edges that a cut or a tear has bared: a patch, and the corner at which the edge begins.
     wounds: OnceLock<Vec<[usize; 2]>>,
+    /// The bits of every corner. A region of a perforated picture has thousands.
+    corners: OnceLock<BTreeSet<[u64; 2]>>,
 }
 
 type Binding = Vec<(u32, f64)>;
 
 impl Flesh {
     pub fn new(patches: Arc<[Patch]>) -> Arc<Self> {
-        Arc::new(Self { patches, bindings: OnceLock::new(), wounds: OnceLock::new() })
+        Arc::new(Self { patches, bindings: OnceLock::new(), wounds: OnceLock::new(), corners: OnceLock::new() })
+    }
+
+    fn has_corner(&self, place: DVec2) -> bool {
+        // Adding zero turns -0 into 0.
+        let bits = |place: &DVec2| (*place + 0.0).to_array().map(f64::to_bits);
+        let all = || self.patches.iter().flat_map(|patch| &patch.corners).map(bits).collect();
+        self.corners.get_or_init(all).contains(&bits(&place))
     }
 }
 
@@ -126,7 +135,7 @@ impl<'a> Posed<'a> {
         let smoothing = tissue.def.settings.skin_smoothing.0;
         let radius = tissue.def.interval * (0.75 + smoothing);
         let distance = |node: usize| structure.def.nodes[node].position.truncate().distance(place);
-        let touches = |node: usize| tissue.patches(node).iter().any(|patch| patch.corners.contains(&place));
+        let touches = |node: usize| tissue.flesh[node].has_corner(place);
         let (mut reached, mut next) = (vec![owner], 0);
         while let Some(&from) = reached.get(next) {
             for other in self.joined(from) {
