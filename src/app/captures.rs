@@ -18,6 +18,12 @@ pub(super) struct Captures {
     running: Vec<(&'static str, JoinHandle<Encoded>)>,
 }
 
+impl Captures {
+    pub fn is_busy(&self) -> bool {
+        self.wants_screenshot || !self.running.is_empty()
+    }
+}
+
 /// The error is a message, and so is the result.
 fn save(extension: &str, encoded: Encoded) -> Result<String, String> {
     let mut names = (1..).map(|number| PathBuf::from(format!("crumple-{number}.{extension}")));
@@ -30,15 +36,15 @@ fn save(extension: &str, encoded: Encoded) -> Result<String, String> {
 impl App {
     /// Of the latest seconds, which it plays again from the timeline.
     pub(super) fn save_clip(&mut self) {
-        let (world, speed) = (self.session.world(), 1.0 / f64::from(self.session.clock.slowdown().min(10)));
-        let from = world.tick.saturating_sub(ticks_in(CLIP_SECONDS * speed));
-        let Some(mut excerpt) = self.session.timeline.excerpt(from) else {
-            return self.session.tell(Err("This world is too large to keep a past to film".to_owned()));
-        };
+        let (world, speed) = (self.session.world(), 1.0 / f64::from(self.session.speed.slowdown().min(10)));
+        let ticks = ticks_in(CLIP_SECONDS * speed);
+        let excerpt =
+            self.session.stepper.query(move |timeline| timeline.excerpt(timeline.world.tick.saturating_sub(ticks)));
         let followed = self.driver.vehicle(world).or_else(|| world.followed()).filter(|_| self.driver.camera_follows);
         let (camera, followed) = (self.camera, followed.map(|object| object.id));
         let film = move || {
-            (excerpt.world.tick..from).for_each(|_| excerpt.step());
+            let mut excerpt = excerpt.recv().ok().flatten().ok_or("This world is too large to keep a past to film")?;
+            (excerpt.world.tick..excerpt.end.saturating_sub(ticks)).for_each(|_| excerpt.step());
             let mut film = Film::through(camera, followed, &excerpt.world, speed);
             while excerpt.world.tick < excerpt.end {
                 excerpt.step();
@@ -61,13 +67,17 @@ impl App {
             self.captures.running.push(("png", std::thread::spawn(encode)));
         }
         if self.captures.running.iter().any(|(extension, _)| *extension == "gif") {
-            self.session.tell(Ok("Making a clip…".to_owned()));
+            let notice = if self.is_quitting { "Finishing the clip before quitting…" } else { "Making a clip…" };
+            self.session.tell(Ok(notice.to_owned()));
         }
         for (extension, thread) in self.captures.running.extract_if(.., |(_, thread)| thread.is_finished()) {
-            self.session.tell(save(
-                extension,
-                thread.join().unwrap_or_else(|_| Err("The picture could not be made".to_owned())),
-            ));
+            let news =
+                save(extension, thread.join().unwrap_or_else(|_| Err("The picture could not be made".to_owned())));
+            if self.is_quitting {
+                // No one would see a notice.
+                eprintln!("{}", news.as_ref().unwrap_or_else(|problem| problem));
+            }
+            self.session.tell(news);
         }
     }
 }

@@ -1,17 +1,35 @@
-//! Decides how many ticks a frame gets. Slow motion and overload change that, never the tick.
+//! Decides when a tick is due. Slow motion and overload change that, never the tick.
 
 use crate::defs::TICK;
-use std::time::{Duration, Instant};
 
 /// Each speed is one over these.
 const SLOWDOWNS: [u32; 7] = [1, 2, 4, 10, 25, 50, 100];
-/// Stepping stops for the frame after this long, so that the window stays responsive.
-const FRAME_BUDGET: Duration = Duration::from_millis(28);
 
-#[derive(Default)]
+/// The speed that the user has chosen.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Speed(usize);
+
+impl Speed {
+    pub fn slowdown(self) -> u32 {
+        SLOWDOWNS[self.0]
+    }
+
+    pub fn slower(&mut self) {
+        self.0 = (self.0 + 1).min(SLOWDOWNS.len() - 1);
+    }
+
+    pub fn faster(&mut self) {
+        self.0 = self.0.saturating_sub(1);
+    }
+
+    fn ticks_in(self, real_seconds: f64) -> f64 {
+        real_seconds / f64::from(self.slowdown()) / TICK
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Clock {
-    pub paused: bool,
-    slowdown_index: usize,
+    paused: bool,
     /// Ticks owed to real time.
     owed: f64,
     /// Share of the wanted ticks that were given up lately.
@@ -19,44 +37,97 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn slowdown(&self) -> u32 {
-        SLOWDOWNS[self.slowdown_index]
+    pub fn is_paused(&self) -> bool {
+        self.paused
     }
 
-    pub fn slower(&mut self) {
-        self.slowdown_index = (self.slowdown_index + 1).min(SLOWDOWNS.len() - 1);
-    }
-
-    pub fn faster(&mut self) {
-        self.slowdown_index = self.slowdown_index.saturating_sub(1);
+    /// Ticks that are still owed are given up, so that a pause takes effect at once.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+        if paused {
+            self.owed = self.owed.fract();
+        }
     }
 
     /// The share of the chosen speed that is reached, if it is clearly short of all of it.
     pub fn overload(&self) -> Option<f64> {
-        (!self.paused && self.shortfall > 0.1).then_some(1.0 - self.shortfall)
+        (!self.paused && self.shortfall > 0.1).then_some((1.0 - self.shortfall).max(0.0))
     }
 
-    /// Runs the ticks for `elapsed` real seconds, or pauses if `tick` returns false. Returns how far
-    /// behind the world to draw, in ticks.
-    pub fn run(&mut self, elapsed: f64, mut tick: impl FnMut() -> bool) -> f32 {
+    /// Lets `elapsed` real seconds pass.
+    pub fn advance(&mut self, elapsed: f64, speed: Speed) {
         /// s. A longer frame was a stall, such as a load, and is not caught up on.
         const LONGEST_FRAME: f64 = 0.25;
-        if self.paused {
-            return 0.0;
+        /// Real s by which stepping may fall behind and still catch up. Beyond that, time slows.
+        const LONGEST_BACKLOG: f64 = 0.05;
+        /// Real s over which the shortfall is averaged.
+        const AVERAGING_TIME: f64 = 1.0;
+        if self.paused || elapsed <= 0.0 {
+            return;
         }
-        self.owed += elapsed.min(LONGEST_FRAME) / f64::from(self.slowdown()) / TICK;
-        let (start, wanted) = (Instant::now(), self.owed.floor());
-        while self.owed >= 1.0 && start.elapsed() < FRAME_BUDGET {
-            if !tick() {
-                (self.paused, self.owed) = (true, 0.0);
-                return 0.0;
+        let elapsed = elapsed.min(LONGEST_FRAME);
+        let wanted = speed.ticks_in(elapsed);
+        let given_up = (self.owed - speed.ticks_in(LONGEST_BACKLOG).max(1.0)).max(0.0).floor();
+        self.owed += wanted - given_up;
+        self.shortfall += (given_up / wanted - self.shortfall) * elapsed / AVERAGING_TIME;
+    }
+
+    pub fn is_tick_due(&self) -> bool {
+        self.owed >= 1.0
+    }
+
+    /// Call for a tick that was due.
+    pub fn count_tick(&mut self) {
+        self.owed -= 1.0;
+    }
+
+    /// How far behind the world to draw, in ticks.
+    pub fn lag(&self) -> f32 {
+        if self.paused { 0.0 } else { (1.0 - self.owed).max(0.0) as f32 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Ticks that are run in frames of 20 ms, each of which has room for so many.
+    fn run(clock: &mut Clock, rooms: impl IntoIterator<Item = usize>) -> usize {
+        let mut ticks = 0;
+        for room in rooms {
+            clock.advance(0.02, Speed::default());
+            for _ in 0..room {
+                if clock.is_tick_due() {
+                    clock.count_tick();
+                    ticks += 1;
+                }
             }
-            self.owed -= 1.0;
         }
-        if wanted > 0.0 {
-            self.shortfall += (self.owed.floor() / wanted - self.shortfall) * 0.1;
-        }
-        self.owed = self.owed.fract();
-        (1.0 - self.owed) as f32
+        ticks
+    }
+
+    #[test]
+    fn a_short_hitch_loses_no_time() {
+        let mut clock = Clock::default();
+        assert_eq!(run(&mut clock, [5, 0, 0, 99]), 20);
+        assert_eq!(clock.overload(), None);
+    }
+
+    #[test]
+    fn overload_slows_time_and_leaves_no_long_backlog() {
+        let mut clock = Clock::default();
+        assert_eq!(run(&mut clock, [2; 500]), 1_000);
+        assert!((clock.overload().unwrap() - 0.4).abs() < 0.01);
+        assert!(run(&mut clock, [999]) <= 18);
+        run(&mut clock, [5; 200]);
+        assert_eq!(clock.overload(), None);
+    }
+
+    #[test]
+    fn no_tick_is_due_after_a_pause() {
+        let mut clock = Clock::default();
+        run(&mut clock, [0]);
+        clock.set_paused(true);
+        assert_eq!((run(&mut clock, [9; 3]), clock.lag()), (0, 0.0));
     }
 }

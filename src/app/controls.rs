@@ -3,6 +3,7 @@
 use super::App;
 use super::desk::Errand;
 use super::input::Event;
+use super::playback::Order;
 use super::tools::Tool;
 use crate::defs::Command;
 use crate::draw::{BeamColouring, Camera, Layers};
@@ -80,6 +81,7 @@ impl Controls {
                     KeyCode::Z => app.session.tune(|tuner| tuner.undo()),
                     KeyCode::Y => app.session.tune(|tuner| tuner.redo()),
                     KeyCode::S => app.desk.wants_save = Some(false),
+                    KeyCode::Q => app.is_quitting = true,
                     _ => {}
                 },
                 Event::Key { .. } if panel_has_keyboard(context) => {}
@@ -101,14 +103,13 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::Key8,
         KeyCode::Key9,
     ];
-    let clock = &mut app.session.clock;
     match key {
-        KeyCode::Period => app.session.step_once(),
-        KeyCode::Comma => app.seek(app.session.world().tick.saturating_sub(1)),
+        KeyCode::Period => app.session.stepper.order(Order::Step),
+        KeyCode::Comma => app.travel(Order::Rewind(1)),
         _ if repeat => {}
-        KeyCode::Space => clock.paused = !clock.paused,
-        KeyCode::Minus | KeyCode::KpSubtract => clock.slower(),
-        KeyCode::Equal | KeyCode::KpAdd => clock.faster(),
+        KeyCode::Space => app.session.toggle_pause(),
+        KeyCode::Minus | KeyCode::KpSubtract => app.session.speed.slower(),
+        KeyCode::Equal | KeyCode::KpAdd => app.session.speed.faster(),
         KeyCode::R => app.reset(),
         KeyCode::V => app.driver.switch(&mut app.session),
         KeyCode::U => app.driver.act(&mut app.session, |object| Command::Right { object }),

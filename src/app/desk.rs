@@ -1,6 +1,5 @@
 //! What the workbench's panels remember between frames, and what they mark in the world.
 
-use super::trace::Trace;
 use crate::defs::{Advice, Span, StructureDef, TunableKey, advise, readable};
 use crate::draw::{ACCENT, ALARM, Canvas, Color, Hidden, INK, faded};
 use crate::sim::{Object, ObjectId, Structure, World};
@@ -52,7 +51,6 @@ pub(super) struct Desk {
     pub wants_save: Option<bool>,
     /// The ids of two nodes whose distance is compared.
     pub gauge: [String; 2],
-    pub plot: Trace,
     advice: Option<(Arc<StructureDef>, Arc<[Advice]>)>,
 }
 

@@ -146,6 +146,7 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::app::playback::Order;
     use crate::load::{Request, samples};
 
     #[test]
@@ -156,7 +157,8 @@ mod tests {
         let mut hold = |travel: f32, ticks: u32| {
             for _ in 0..ticks {
                 driver.drive(&mut session, Keys { travel, ..Keys::default() }, 0.004);
-                session.step_once();
+                session.stepper.order(Order::Step);
+                session.settle();
             }
             let object = &session.world().objects[0];
             (object.structure().unwrap().machinery.inputs.clone(), session.world().bulk_of(object).velocity.x)

@@ -7,9 +7,12 @@ mod desk;
 mod driver;
 mod input;
 mod painter;
+mod playback;
 mod refusal;
 mod session;
 mod smashing;
+mod snapshot;
+mod stepper;
 mod tools;
 mod trace;
 mod ui;
@@ -22,10 +25,9 @@ use crate::draw::{Camera, Hidden, Layers, Look};
 use crate::load::Request;
 use crate::workbench::Selection;
 use captures::Captures;
-
 use desk::Desk;
 use driver::{Driver, Keys};
-
+use playback::Order;
 use session::Session;
 use tools::{Tool, Tools};
 use ui::Timings;
@@ -40,6 +42,8 @@ struct App {
     driver: Driver,
     show_inspector: bool,
     show_help: bool,
+    /// The window closes once no capture is being made.
+    is_quitting: bool,
     desk: Desk,
     captures: Captures,
     timings: Timings,
@@ -55,6 +59,7 @@ impl App {
             tools: Tools::default(),
             show_inspector: false,
             show_help: false,
+            is_quitting: false,
             desk: Desk::default(),
             captures: Captures::default(),
             timings: Timings::default(),
@@ -94,26 +99,21 @@ impl App {
         self.desk.selection = Some(selection);
     }
 
-    fn seek(&mut self, tick: u64) {
+    /// `order` is a seek or a rewind.
+    fn travel(&mut self, order: Order) {
         self.tools.choose(self.tools.current, &mut self.session);
-        self.session.seek(tick);
-        self.look.lag = 0.0;
-        self.jump_to_vehicle();
+        self.session.stepper.order(order);
     }
 
     fn rerun(&mut self) {
         self.tools.choose(self.tools.current, &mut self.session);
-        self.session.rerun();
+        self.session.take_tuning(true);
+        self.session.stepper.order(Order::Rerun);
         self.driver.hand_back();
         (self.show_inspector, self.desk.tab) = (true, desk::Tab::Compare);
-        self.jump_to_vehicle();
     }
 
-    fn jump_to_vehicle(&mut self) {
-        self.follow_vehicle(f64::INFINITY);
-    }
-
-    /// `elapsed` is in simulated s.
+    /// `elapsed` is in simulated s. An infinite time goes straight there.
     fn follow_vehicle(&mut self, elapsed: f64) {
         let world = self.session.world();
         // A camera that moved under a held tool would run away with it.
@@ -145,29 +145,43 @@ impl App {
         self.driver.hand_back();
     }
 
-    /// Runs `elapsed` real seconds.
+    /// Takes what has been stepped since the last frame, and moves the camera with it.
+    fn show_latest(&mut self) {
+        let shown_time = |session: &Session| session.world().seconds() - f64::from(session.shown().clock.lag()) * TICK;
+        let before = shown_time(&self.session);
+        self.session.stepper.receive();
+        let simulated = (shown_time(&self.session) - before).max(0.0);
+        self.look.lag = self.session.shown().clock.lag();
+        let progress = std::mem::take(&mut self.session.stepper.progress);
+        self.timings.count(&progress);
+        if let Some(problem) = progress.problem {
+            self.session.tell(Err(problem.to_owned()));
+        }
+        self.follow_vehicle(if progress.has_jumped { f64::INFINITY } else { simulated });
+    }
+
+    /// Has `elapsed` real seconds run, and does not wait for them.
     fn advance(&mut self, keys: Keys, elapsed: f64) {
-        let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.clock.slowdown());
+        let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.speed.slowdown());
+        let is_in_the_past = self.session.world().tick < self.session.shown().end;
         if keys.rewind {
-            return self.seek(self.session.world().tick.saturating_sub(ticks_in(2.0 * at_chosen_speed).max(1)));
+            self.travel(Order::Rewind(ticks_in(2.0 * at_chosen_speed).max(1)));
+        } else if keys != Keys::default() && self.session.is_paused() && is_in_the_past {
+            // A driving key carries on from wherever a rewind has stopped.
+            self.session.toggle_pause();
         }
-        // A driving key carries on from wherever a rewind has stopped.
-        self.session.clock.paused &= keys == Keys::default() || self.session.world().tick == self.session.timeline.end;
-        if !self.session.clock.paused {
+        if !self.session.is_paused() {
             self.driver.drive(&mut self.session, keys, at_chosen_speed as f32);
+            self.report_view();
         }
-        let shown_time = |app: &Self| app.session.world().seconds() - f64::from(app.look.lag) * TICK;
-        let before = shown_time(self);
-        self.look.lag = self.session.advance(elapsed, |world| {
-            self.desk.plot.sample(world);
-            self.timings.ticks += 1;
-        });
-        let simulated = (shown_time(self) - before).max(0.0);
-        self.follow_vehicle(simulated);
+        self.session.stepper.advance(elapsed, self.session.speed);
+    }
+
+    /// Tells the world what is on screen, if it deletes the fragments that are not.
+    fn report_view(&mut self) {
         let world = self.session.world();
         let (view, fragments) = (self.camera.view(), &world.scene.fragments);
         if (fragments.inside.delete_when_offscreen || fragments.outside.delete_when_offscreen)
-            && simulated > 0.0
             && world.view != Some(view)
         {
             self.session.apply(Command::View { from: Point(view.min), to: Point(view.max) });

@@ -3,17 +3,61 @@
 use crate::defs::Picture;
 use crate::draw::DrawList;
 use egui_macroquad::egui;
-use macroquad::miniquad::{FilterMode, MipmapFilterMode, TextureWrap};
+use macroquad::miniquad::{
+    BlendFactor, BlendState, BlendValue, Equation, FilterMode, MipmapFilterMode, PipelineParams, ShaderSource,
+    TextureWrap,
+};
 use macroquad::prelude::{
-    BLACK, Mesh, Texture2D, Vec4, Vertex, clear_background, draw_mesh, get_internal_gl, vec2, vec3,
+    Material, MaterialParams, Mesh, Texture2D, Vec4, Vertex, draw_mesh, get_internal_gl, gl_use_default_material,
+    gl_use_material, load_material, vec2, vec3,
 };
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-#[derive(Default)]
+const VERTEX_SHADER: &str = "#version 100
+attribute vec3 position;
+attribute vec2 texcoord;
+attribute vec4 color0;
+uniform mat4 Projection;
+varying vec2 uv;
+varying vec4 color;
+void main() {
+    gl_Position = Projection * vec4(position, 1);
+    uv = texcoord;
+    color = color0 / 255.0;
+}";
+const PLAIN_SHADER: &str = "#version 100
+precision highp float;
+varying vec4 color;
+void main() { gl_FragColor = color; }";
+const TEXTURED_SHADER: &str = "#version 100
+precision highp float;
+varying vec2 uv;
+varying vec4 color;
+uniform sampler2D Texture;
+void main() { gl_FragColor = color * texture2D(Texture, uv); }";
+
 pub(super) struct Painter {
     /// By fingerprint. A texture goes when its picture does.
     textures: HashMap<u64, (Weak<Picture>, Texture2D)>,
+    /// By whether a mesh has a picture, and then by whether it is opaque. macroquad's own material samples a
+    /// texture and blends for every pixel, which is slow without a graphics card.
+    materials: [[Option<Material>; 2]; 2],
+}
+
+/// `None` if the driver refuses it. macroquad's own then gives the same picture.
+fn material(fragment: &str, is_opaque: bool) -> Option<Material> {
+    let over = BlendState::new(
+        Equation::Add,
+        BlendFactor::Value(BlendValue::SourceAlpha),
+        BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
+    );
+    let pipeline_params = PipelineParams { color_blend: (!is_opaque).then_some(over), ..Default::default() };
+    load_material(
+        ShaderSource::Glsl { vertex: VERTEX_SHADER, fragment },
+        MaterialParams { pipeline_params, ..Default::default() },
+    )
+    .ok()
 }
 
 fn upload(picture: &Picture) -> Texture2D {
@@ -34,8 +78,14 @@ pub(super) fn egui_color([red, green, blue, alpha]: crate::draw::Color) -> egui:
 }
 
 impl Painter {
+    pub fn new() -> Self {
+        let materials =
+            [PLAIN_SHADER, TEXTURED_SHADER].map(|shader| [false, true].map(|is_opaque| material(shader, is_opaque)));
+        Self { textures: HashMap::new(), materials }
+    }
+
+    /// macroquad has cleared the screen already.
     pub fn paint(&mut self, list: &DrawList, context: &egui::Context) {
-        clear_background(BLACK);
         self.textures.retain(|_, (picture, _)| picture.strong_count() > 0);
         let mut converted = Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None };
         for mesh in &list.meshes {
@@ -54,6 +104,10 @@ impl Painter {
                     .1
                     .clone()
             });
+            match &self.materials[usize::from(mesh.picture.is_some())][usize::from(mesh.is_opaque)] {
+                Some(material) => gl_use_material(material),
+                None => gl_use_default_material(),
+            }
             draw_mesh(&converted);
         }
         let painter = context.layer_painter(egui::LayerId::background());

@@ -1,22 +1,20 @@
-//! The open file: its world and that world's past, its clock, and keeping it up to date with the disk.
+//! The open file: its playback, its tuning, and keeping both up to date with the disk.
 
-use super::clock::Clock;
+use super::clock::Speed;
+use super::playback::{Definitions, Order, Playback};
+use super::snapshot::Snapshot;
+use super::stepper::Stepper;
 use crate::defs::{Command, Diagnostics, ObjectDef};
-use crate::draw::Effects;
 use crate::load::{Request, Watcher};
 use crate::sim::World;
-use crate::workbench::{Timeline, Tuner};
+use crate::workbench::Tuner;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(super) struct Session {
-    pub timeline: Timeline,
-    /// The run before, while it is being compared. It keeps step, up to its own end.
-    pub ghost: Option<Timeline>,
+    pub stepper: Stepper,
+    pub speed: Speed,
     pub tuner: Tuner,
-    pub clock: Clock,
-    pub effects: Effects,
     /// Something to tell the user, whether it is bad, and since when.
     pub news: Option<(String, bool, Instant)>,
     watcher: Watcher,
@@ -28,6 +26,10 @@ pub(super) struct Session {
     next_reading: Instant,
 }
 
+fn definitions(tuner: &Tuner) -> Definitions {
+    Definitions { scene: tuner.scene.clone(), copies: tuner.copies.clone() }
+}
+
 impl Session {
     pub fn new(request: Request, state_folder: Option<PathBuf>) -> Result<Self, Diagnostics> {
         let tuner = Tuner::open(request, state_folder.as_deref())?;
@@ -35,13 +37,10 @@ impl Session {
         let mut watcher = Watcher::new();
         watcher.watch(tuner.files.clone());
         let news = (tuner.unsaved() > 0).then(|| ("Your unsaved tuning is back".to_owned(), false, Instant::now()));
-        let (timeline, (clock, effects)) = (Timeline::new(tuner.scene.clone(), Timeline::BUDGET), Default::default());
         Ok(Self {
-            timeline,
-            ghost: None,
+            stepper: Stepper::start(Playback::new(definitions(&tuner), false)),
+            speed: Speed::default(),
             tuner,
-            clock,
-            effects,
             news,
             watcher,
             state_folder,
@@ -50,8 +49,12 @@ impl Session {
         })
     }
 
+    pub fn shown(&self) -> &Snapshot {
+        &self.stepper.shown
+    }
+
     pub fn world(&self) -> &World {
-        &self.timeline.world
+        &self.shown().world
     }
 
     pub fn tell(&mut self, news: Result<String, String>) {
@@ -63,7 +66,10 @@ impl Session {
     pub fn open(&mut self, request: Request) -> bool {
         self.end_gesture();
         match Self::new(request, self.state_folder.clone()) {
-            Ok(session) => *self = Self { clock: std::mem::take(&mut self.clock), ..session },
+            Ok(mut session) => {
+                session.stepper.order(Order::SetPaused(self.is_paused()));
+                *self = Self { speed: self.speed, ..session };
+            }
             Err(problems) => {
                 eprint!("{problems}");
                 self.tuner.diagnostics = problems;
@@ -84,83 +90,26 @@ impl Session {
 
     pub fn reset(&mut self) {
         self.take_tuning(true);
-        (self.timeline, self.ghost) = (Timeline::new(self.tuner.scene.clone(), Timeline::BUDGET), None);
-        self.effects = Effects::default();
-    }
-
-    /// Plays what has been done so far again with the present values, beside the old run.
-    pub fn rerun(&mut self) {
-        self.take_tuning(true);
-        if self.world().tick == 0 && self.ghost.is_none() {
-            return self.tell(Err("There is nothing to rerun yet".to_owned()));
-        }
-        self.timeline.branch();
-        let Some(again) = self.timeline.again(self.tuner.scene.clone(), &self.tuner.copies) else {
-            return self.tell(Err("This run is too long to rerun; press R and start again".to_owned()));
-        };
-        // A rerun that is cut short is no run to compare with.
-        let is_unfinished = self.ghost.is_some() && self.timeline.replaying;
-        let old = std::mem::replace(&mut self.timeline, again);
-        if !is_unfinished {
-            self.ghost = Some(old);
-        }
-        (self.clock.paused, self.effects) = (false, Effects::default());
-        self.seek_ghost();
-    }
-
-    /// It pauses there.
-    pub fn seek(&mut self, tick: u64) {
-        self.timeline.seek(tick);
-        (self.clock.paused, self.effects) = (true, Effects::default());
-        self.seek_ghost();
-    }
-
-    fn seek_ghost(&mut self) {
-        let tick = self.world().tick;
-        self.ghost.iter_mut().for_each(|ghost| ghost.seek(tick));
-    }
-
-    /// After a rewind past a reload, the world has old values.
-    fn catch_up_with_files(&mut self) {
-        if !Arc::ptr_eq(&self.world().scene, &self.tuner.scene) {
-            self.timeline.apply(Command::Reload { scene: self.tuner.scene.clone(), copies: self.tuner.copies.clone() });
-        }
+        self.stepper = Stepper::start(Playback::new(definitions(&self.tuner), self.is_paused()));
     }
 
     pub fn apply(&mut self, command: Command) {
-        self.catch_up_with_files();
-        self.timeline.apply(command);
-        self.effects.collect(&mut self.timeline.world);
+        self.stepper.order(Order::Apply(command));
     }
 
-    fn tick(&mut self) {
-        self.catch_up_with_files();
-        if self.world().tick < self.timeline.end {
-            self.timeline.branch();
-        }
-        self.timeline.step();
-        self.effects.follow(&mut self.timeline.world);
-        self.seek_ghost();
-        if self.timeline.replaying && self.ghost.as_ref().is_none_or(|ghost| self.timeline.end >= ghost.end) {
-            (self.timeline.replaying, self.clock.paused) = (false, self.ghost.is_some());
-        }
+    pub fn is_paused(&self) -> bool {
+        self.shown().clock.is_paused()
     }
 
-    pub fn step_once(&mut self) {
-        self.clock.paused = true;
-        self.tick();
+    pub fn toggle_pause(&mut self) {
+        self.stepper.order(Order::SetPaused(!self.is_paused()));
     }
 
-    /// `after_each` is called after each tick. Returns how far behind the world to draw, in ticks.
-    pub fn advance(&mut self, elapsed: f64, mut after_each: impl FnMut(&World)) -> f32 {
-        let mut clock = std::mem::take(&mut self.clock);
-        let lag = clock.run(elapsed, || {
-            self.tick();
-            after_each(self.world());
-            !self.clock.paused
-        });
-        self.clock = clock;
-        lag
+    /// Waits for the stepping thread to do all that it has been asked, and shows the result.
+    #[cfg(test)]
+    pub fn settle(&mut self) {
+        self.stepper.flush();
+        self.stepper.receive();
     }
 
     /// Reads a file to spawn. From now on it is watched with the scene.
@@ -168,6 +117,7 @@ impl Session {
         let name = self.world().free_name(&path.file_stem().unwrap_or_default().to_string_lossy());
         let object = self.tuner.add_copy(name, path);
         self.watcher.watch_also(self.tuner.files.clone());
+        self.stepper.order(Order::Redefine(definitions(&self.tuner)));
         object
     }
 
@@ -181,7 +131,7 @@ impl Session {
     pub fn refit(&mut self, object: &str, key: &str, choice: &str) {
         self.tuner.refit(object, key, choice);
         self.take_files();
-        self.catch_up_with_files();
+        self.stepper.order(Order::Reload);
     }
 
     pub fn end_gesture(&mut self) {
@@ -209,9 +159,7 @@ impl Session {
         } else {
             self.watcher.watch(self.tuner.files.clone());
         }
-        if self.world().tick == self.timeline.end {
-            self.catch_up_with_files();
-        }
+        self.stepper.order(Order::Redefine(definitions(&self.tuner)));
     }
 
     pub fn reload_saved_files(&mut self) {
@@ -232,6 +180,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::sync::Arc;
 
     #[test]
     fn copies_spawned_by_hand_reload_with_their_file() {
@@ -255,6 +204,7 @@ mod tests {
             }
             std::thread::sleep(Duration::from_millis(5));
         }
+        session.settle();
         let masses: Vec<f64> =
             session.world().objects.iter().map(|object| session.world().bulk_of(object).mass).collect();
         assert_eq!(masses, [7.0, 7.0]);

@@ -143,7 +143,7 @@ impl Tools {
         };
         let (point, world) = (aim.point.0, session.world());
         let refusal = match self.current {
-            Tool::Drag => refusal::of_drag(world, aim, session.clock.paused),
+            Tool::Drag => refusal::of_drag(world, aim, session.is_paused()),
             Tool::Break => refusal::of_break(world, aim),
             Tool::Pin => refusal::of_pin(world, aim),
             Tool::Delete => refusal::of_delete(world, aim),

@@ -2,15 +2,17 @@
 
 use crate::defs::TICK_RATE;
 use crate::sim::{ObjectId, World};
-use crate::workbench::{Selection, Timeline};
+use crate::workbench::Timeline;
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+
+/// An object, and the index of one of its beams.
+pub(super) type PlottedBeam = (ObjectId, usize);
 
 #[derive(Default)]
 pub(super) struct Trace {
     /// N at each tick.
     pub forces: BTreeMap<u64, f32>,
-    beam: Option<(ObjectId, usize)>,
+    pub beam: Option<PlottedBeam>,
     /// The tick from which `forces` is whole, or will be once `replay` ends.
     since: u64,
     replay: Option<Timeline>,
@@ -18,6 +20,14 @@ pub(super) struct Trace {
 
 impl Trace {
     pub const TICKS: u64 = 5 * TICK_RATE as u64;
+
+    pub fn new(timeline: &Timeline, beam: Option<PlottedBeam>) -> Self {
+        let since = timeline.world.tick.saturating_sub(Self::TICKS);
+        let mut trace =
+            Self { forces: BTreeMap::new(), beam, since, replay: beam.and_then(|_| timeline.excerpt(since)) };
+        trace.forces.extend(trace.force_in(&timeline.world));
+        trace
+    }
 
     fn force_in(&self, world: &World) -> Option<(u64, f32)> {
         let (object, beam) = self.beam?;
@@ -33,29 +43,24 @@ impl Trace {
         self.forces.extend(self.force_in(world));
     }
 
-    /// Call once a frame while it shows.
-    pub fn keep_up(&mut self, timeline: &Timeline, selection: Option<&Selection>) {
-        /// Of a frame, for playing the past again.
-        const BUDGET: Duration = Duration::from_millis(12);
-        let (beam, now) =
-            (selection.and_then(|selection| Some((selection.object, *selection.beams.first()?))), timeline.world.tick);
-        let since = now.saturating_sub(Self::TICKS);
-        let has_gap = self.replay.is_none()
-            && now > 0
-            && !self.forces.contains_key(&now)
-            && self.force_in(&timeline.world).is_some();
-        if beam != self.beam || has_gap {
-            *self = Self { forces: BTreeMap::new(), beam, since, replay: beam.and_then(|_| timeline.excerpt(since)) };
-            self.forces.extend(self.force_in(&timeline.world));
+    /// Starts afresh if a seek has led outside what is known.
+    pub fn fill_gap(&mut self, timeline: &Timeline) {
+        let world = &timeline.world;
+        if !self.is_replaying() && !self.forces.contains_key(&world.tick) && self.force_in(world).is_some() {
+            *self = Self::new(timeline, self.beam);
         }
-        let start = Instant::now();
-        while let Some(mut replay) = self.replay.take().filter(|replay| replay.world.tick < replay.end) {
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    /// Plays one more tick of the past, if any is left.
+    pub fn replay_tick(&mut self) {
+        if let Some(mut replay) = self.replay.take().filter(|replay| replay.world.tick < replay.end) {
             replay.step();
             self.forces.extend(self.force_in(&replay.world));
             self.replay = Some(replay);
-            if start.elapsed() > BUDGET {
-                break;
-            }
         }
     }
 }

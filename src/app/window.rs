@@ -12,7 +12,8 @@ use crate::load::Request;
 use glam::Vec2;
 use macroquad::miniquad::conf::Conf as WindowConf;
 use macroquad::prelude::{
-    get_frame_time, next_frame, request_new_screen_size, screen_dpi_scale, screen_height, screen_width,
+    get_frame_time, is_quit_requested, next_frame, prevent_quit, request_new_screen_size, screen_dpi_scale,
+    screen_height, screen_width,
 };
 
 /// In points.
@@ -67,32 +68,37 @@ async fn show_frames(session: Session) {
     let mut app = App::new(session);
     egui_macroquad::cfg(ui::install_theme);
     let (mut input, mut controls, mut painter, mut panels) =
-        (Input::new(), Controls::default(), Painter::default(), Panels::default());
+        (Input::new(), Controls::default(), Painter::new(), Panels::default());
     let mut canvas = Canvas::new(app.camera);
-    loop {
+    // Closing the window must not lose a clip that is being made.
+    prevent_quit();
+    while !app.is_quitting || app.captures.is_busy() {
+        app.is_quitting |= is_quit_requested();
         app.camera.size = screen_size();
         let covered = if app.show_inspector { ui::WORKBENCH_COVERS } else { 0.0 };
         app.camera.covered += (covered - app.camera.covered) * (get_frame_time() * 14.0).min(1.0);
         app.session.reload_saved_files();
+        app.show_latest();
         input.collect();
         egui_macroquad::ui(|context| {
             input.mend_egui(context);
             controls.handle(&std::mem::take(&mut input.events), context, &mut app);
             let keys = if controls::panel_has_keyboard(context) { Keys::default() } else { Keys::held() };
-            app.advance(keys, get_frame_time().into());
+            app.advance(keys, if app.is_quitting { 0.0 } else { get_frame_time().into() });
             panels.show(context, &mut app, controls.pointer_in_world(context));
 
             let began = std::time::Instant::now();
             canvas.restart(app.camera);
             draw_world_without(&mut canvas, app.session.world(), app.look, |object| app.desk.hidden_parts(object));
-            if let Some(ghost) = app.session.ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
+            if let Some(ghost) =
+                app.session.shown().ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
             {
                 draw_ghost(&mut canvas, &ghost.world, app.look.lag);
             }
             if app.show_inspector {
                 app.desk.draw(&mut canvas, app.session.world(), app.look.lag);
             }
-            app.session.effects.draw(&mut canvas);
+            app.session.shown().effects.draw(&mut canvas);
             app.tools.draw(
                 &mut canvas,
                 app.session.world(),

@@ -1,8 +1,11 @@
 //! An evening sky and ranges of hills, dark enough for coloured beams to stand out.
 
 use super::canvas::Vertex;
+use super::ground::visible_edges;
+use super::occlusion::OcclusionHorizon;
 use super::palette::{faded, mix, rgb};
-use super::{Canvas, Color};
+use super::{Camera, Canvas, Color};
+use crate::defs::TerrainDef;
 use glam::Vec2;
 
 const ZENITH: Color = rgb(0x151F3B);
@@ -24,32 +27,61 @@ fn band(canvas: &mut Canvas, (top, top_color): (f32, Color), (bottom, bottom_col
     let size = canvas.camera.size;
     let corners =
         [(0.0, top, top_color), (1.0, top, top_color), (1.0, bottom, bottom_color), (0.0, bottom, bottom_color)];
-    canvas.fan(None, &corners.map(|(x, y, color)| Vertex { position: Vec2::new(x, y) * size, uv: Vec2::ZERO, color }));
+    canvas.opaque_fan(
+        None,
+        &corners.map(|(x, y, color)| Vertex { position: Vec2::new(x, y) * size, uv: Vec2::ZERO, color }),
+    );
 }
 
-pub(super) fn draw(canvas: &mut Canvas) {
+/// The peaks of one of the ranges on the screen, from beyond its left edge to beyond its right.
+fn ridge(camera: &Camera, layer: usize) -> Vec<Vec2> {
+    /// In screen heights, so that the hills look the same at any zoom.
+    const FACET: f64 = 0.11;
+    let (size, (_, parallax, foot, height)) = (camera.size, RANGES[layer]);
+    let scroll = camera.center.x * parallax / 12.0;
+    let peak = |facet: i64| {
+        let broad = ((facet as f64 * 0.37 + layer as f64 * 2.0).sin() * 0.5 + 0.5) as f32;
+        let rise = 0.6 * broad + 0.4 * noise((facet as u32).wrapping_mul(3).wrapping_add(layer as u32));
+        Vec2::new((facet as f64 * FACET - scroll) as f32, foot - height * rise) * size.y
+    };
+    let first = (scroll / FACET).floor() as i64;
+    (first..=first + (f64::from(size.x / size.y.max(1.0)) / FACET) as i64 + 2).map(peak).collect()
+}
+
+/// Each range reaches down only to whatever hides it.
+fn draw_hills(canvas: &mut Canvas, terrain: &[TerrainDef]) {
+    let camera = canvas.camera;
+    let mut horizon = OcclusionHorizon::new(camera.size);
+    for each in terrain {
+        let edges = visible_edges(each, camera.view().grown(1.0 / camera.zoom));
+        horizon.add(edges.map(|edge| edge.map(|end| camera.to_screen(end))));
+    }
+    let mut near_to_far = Vec::new();
+    for (layer, (color, ..)) in RANGES.into_iter().enumerate().rev() {
+        let peaks = ridge(&camera, layer);
+        let facets = peaks.windows(2).map(|pair| [pair[0], pair[1]]);
+        for [left, right] in facets.clone() {
+            let bottom = horizon.hides_below(left.x, right.x);
+            if bottom > left.y.min(right.y) {
+                let corners = [left, right, right.with_y(bottom.max(right.y)), left.with_y(bottom.max(left.y))];
+                near_to_far.push(corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));
+            }
+        }
+        horizon.add(facets);
+    }
+    near_to_far.iter().rev().for_each(|corners| canvas.opaque_fan(None, corners));
+}
+
+/// The caller must fill `terrain`: no hills are drawn behind it.
+pub(super) fn draw(canvas: &mut Canvas, terrain: &[TerrainDef]) {
     let size = canvas.camera.size;
     band(canvas, (0.0, ZENITH), (0.42, HORIZON));
     band(canvas, (0.42, HORIZON), (0.64, mix(HORIZON, GLOW, 0.8)));
+    draw_hills(canvas, terrain);
     for star in 0..70 {
         let at = Vec2::new(noise(star * 3), noise(star * 3 + 1).powi(2) * 0.33);
         let (center, reach) = (at * size, 0.7 + noise(star * 3 + 2));
         let diamond = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|arm| center + arm * reach);
         canvas.screen_polygon(diamond, faded([255; 4], 0.6 * (1.0 - at.y / 0.33)));
-    }
-    for (layer, (color, parallax, foot, height)) in RANGES.into_iter().enumerate() {
-        // In screen heights, so that the hills look the same at any zoom.
-        const FACET: f64 = 0.11;
-        let scroll = canvas.camera.center.x * parallax / 12.0;
-        let peak = |facet: i64| {
-            let broad = ((facet as f64 * 0.37 + layer as f64 * 2.0).sin() * 0.5 + 0.5) as f32;
-            let rise = 0.6 * broad + 0.4 * noise((facet as u32).wrapping_mul(3).wrapping_add(layer as u32));
-            Vec2::new((facet as f64 * FACET - scroll) as f32, foot - height * rise) * size.y
-        };
-        let first = (scroll / FACET).floor() as i64;
-        for facet in first..=first + (f64::from(size.x / size.y.max(1.0)) / FACET) as i64 + 1 {
-            let (left, right) = (peak(facet), peak(facet + 1));
-            canvas.screen_polygon([left, right, right.with_y(size.y), left.with_y(size.y)], color);
-        }
     }
 }

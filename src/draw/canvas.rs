@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Vertex {
     /// On the screen, in points.
     pub position: Vec2,
@@ -19,6 +19,8 @@ pub(crate) struct Vertex {
 #[derive(Default)]
 pub(crate) struct Mesh {
     pub picture: Option<Arc<Picture>>,
+    /// Whether it is known to hide all that is behind it, so that it needs no blending.
+    pub is_opaque: bool,
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u16>,
 }
@@ -27,8 +29,21 @@ impl Mesh {
     /// The window's painter is set up for these sizes; it would drop the rest of a larger mesh.
     pub const MOST_VERTICES: usize = 16_000;
     pub const MOST_INDICES: usize = 48_000;
+
+    pub fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {
+        self.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| self.vertices[usize::from(index)]))
+    }
+
+    fn add_fan(&mut self, vertices: &[Vertex]) {
+        let first = self.vertices.len() as u16;
+        self.vertices.extend_from_slice(vertices);
+        for corner in 2..vertices.len() as u16 {
+            self.indices.extend([first, first + corner - 1, first + corner]);
+        }
+    }
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Text {
     pub text: String,
     /// On the screen, in points.
@@ -72,11 +87,18 @@ impl Canvas {
 
     /// The mesh that takes so many more vertices.
     #[inline(always)]
-    fn mesh_for(&mut self, picture: Option<&Arc<Picture>>, vertices: usize) -> &mut Mesh {
-        let fits =
-            |mesh: &Mesh| mesh.picture.as_ref() == picture && mesh.vertices.len() + vertices < Mesh::MOST_VERTICES;
+    fn mesh_for(&mut self, picture: Option<&Arc<Picture>>, is_opaque: bool, vertices: usize) -> &mut Mesh {
+        let fits = |mesh: &Mesh| {
+            mesh.picture.as_ref() == picture
+                && mesh.is_opaque == is_opaque
+                && mesh.vertices.len() + vertices < Mesh::MOST_VERTICES
+        };
         if !self.list.meshes.last().is_some_and(fits) {
-            self.list.meshes.push(Mesh { picture: picture.cloned(), ..self.spare.pop().unwrap_or_default() });
+            self.list.meshes.push(Mesh {
+                picture: picture.cloned(),
+                is_opaque,
+                ..self.spare.pop().unwrap_or_default()
+            });
         }
         let last = self.list.meshes.len() - 1;
         &mut self.list.meshes[last]
@@ -89,12 +111,12 @@ impl Canvas {
 
     /// A convex polygon of ready vertices.
     pub fn fan(&mut self, picture: Option<&Arc<Picture>>, vertices: &[Vertex]) {
-        let mesh = self.mesh_for(picture, vertices.len());
-        let first = mesh.vertices.len() as u16;
-        mesh.vertices.extend_from_slice(vertices);
-        for corner in 2..vertices.len() as u16 {
-            mesh.indices.extend([first, first + corner - 1, first + corner]);
-        }
+        self.mesh_for(picture, false, vertices.len()).add_fan(vertices);
+    }
+
+    /// The same, with no transparency in the picture or the colours. It is worth its own batch for large areas.
+    pub fn opaque_fan(&mut self, picture: Option<&Arc<Picture>>, vertices: &[Vertex]) {
+        self.mesh_for(picture, true, vertices.len()).add_fan(vertices);
     }
 
     pub fn screen_polygon<const N: usize>(&mut self, corners: [Vec2; N], color: Color) {
@@ -115,7 +137,7 @@ impl Canvas {
     #[inline(always)]
     pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
         let side = (to - from).perp() * (width / 2.0 / (from.distance(to) + 1e-12));
-        let mesh = self.mesh_for(None, 4);
+        let mesh = self.mesh_for(None, false, 4);
         let first = mesh.vertices.len() as u16;
         mesh.vertices.extend_from_slice(&[from - side, to - side, to + side, from + side].map(|position| Vertex {
             position,

@@ -22,6 +22,7 @@ enum Kind {
     Flash(f64),
 }
 
+#[derive(Clone)]
 struct Particle {
     kind: Kind,
     position: DVec2,
@@ -31,7 +32,7 @@ struct Particle {
     life: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Effects {
     particles: Vec<Particle>,
     seed: u32,

@@ -46,7 +46,7 @@ fn colors(look: GroundLook) -> [Color; 3] {
 }
 
 /// Its edges, cut to the view, so that screen coordinates stay small at any zoom.
-fn visible_edges(terrain: &TerrainDef, view: Rect) -> impl Iterator<Item = [DVec2; 2]> {
+pub(super) fn visible_edges(terrain: &TerrainDef, view: Rect) -> impl Iterator<Item = [DVec2; 2]> {
     let edges = terrain
         .points
         .windows(2)
@@ -67,7 +67,7 @@ pub(super) fn draw_fill(canvas: &mut Canvas, terrain: &TerrainDef) {
             uv: ((corner - tile_origin) / TILE).as_vec2(),
             color,
         };
-        canvas.fan(Some(&STONES), &corners.map(vertex));
+        canvas.opaque_fan(Some(&STONES), &corners.map(vertex));
     }
 }
 

@@ -9,6 +9,7 @@ mod ghost;
 mod ground;
 mod hidden;
 mod linkage;
+mod occlusion;
 mod palette;
 mod skeleton;
 mod skin;
@@ -20,7 +21,7 @@ mod tissue;
 mod turns;
 
 pub(crate) use camera::Camera;
-pub(crate) use canvas::{Canvas, DrawList, Mesh, Text};
+pub(crate) use canvas::{Canvas, DrawList, Mesh, Text, Vertex};
 pub(crate) use effects::Effects;
 pub(crate) use ghost::draw_ghost;
 pub(crate) use hidden::Hidden;
@@ -61,7 +62,7 @@ pub(crate) fn draw_world_without(
     look: Look,
     hidden_parts: impl Fn(&Object) -> Vec<Span>,
 ) {
-    backdrop::draw(canvas);
+    backdrop::draw(canvas, &world.scene.terrain);
     let view = canvas.camera.view().grown(1.0);
     let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
     // Art may reach past its nodes, so it goes behind the ground. Skeletons stay in view even in it.

@@ -3,7 +3,8 @@
 //! Triangles are filled without anti-aliasing at twice the size and then averaged, because
 //! anti-aliased triangles show seams where they meet.
 
-use crate::draw::{Canvas, Mesh, Text};
+use super::dirty::Region;
+use crate::draw::{DrawList, Mesh, Text, Vertex};
 use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::{DVec2, Vec3, Vec4};
 use image::RgbImage;
@@ -13,38 +14,39 @@ const SUPERSAMPLING: usize = 2;
 /// Rows of samples that one thread paints at a time.
 const BAND: usize = 64;
 
-pub(super) fn paint(canvas: &Canvas) -> RgbImage {
-    let (width, height) = (canvas.camera.size.x as usize, canvas.camera.size.y as usize);
-    let row_length = width * SUPERSAMPLING;
-    let mut samples = vec![Vec3::ZERO; row_length * height * SUPERSAMPLING];
+/// Paints one region of `image` afresh. A pixel's colour does not depend on the region that it is painted with.
+pub(super) fn paint(image: &mut RgbImage, list: &DrawList, region: Region) {
+    let ([left, top], [row_length, rows]) =
+        [region.min, region.size()].map(|pixels| pixels.to_array().map(|count| count as usize * SUPERSAMPLING)).into();
+    let mut samples = vec![Vec3::ZERO; row_length * rows];
     samples.par_chunks_mut(row_length * BAND).enumerate().for_each(|(index, samples)| {
-        let mut band = Band { samples, row_length, top: index * BAND };
-        for mesh in &canvas.list.meshes {
-            mesh.indices.as_chunks::<3>().0.iter().for_each(|&triangle| band.fill(mesh, triangle));
+        let mut band = Band { samples, row_length, left, top: top + index * BAND };
+        for mesh in &list.meshes {
+            mesh.triangles().for_each(|triangle| band.fill(mesh, triangle));
         }
     });
-    let mut image = RgbImage::from_fn(width as u32, height as u32, |x, y| {
-        let rows = samples[y as usize * SUPERSAMPLING * row_length..].chunks(row_length).take(SUPERSAMPLING);
-        let sum: Vec3 = rows.flat_map(|row| &row[x as usize * SUPERSAMPLING..][..SUPERSAMPLING]).sum();
-        image::Rgb(
-            (sum * 255.0 / (SUPERSAMPLING * SUPERSAMPLING) as f32).round().to_array().map(|channel| channel as u8),
-        )
-    });
-    if let Ok(font) = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT) {
-        canvas.list.texts.iter().for_each(|text| write(&mut image, &font, text));
+    for pixel in region.pixels() {
+        let [x, y] = (pixel - region.min).to_array().map(|offset| offset as usize * SUPERSAMPLING);
+        let rows = samples[y * row_length..].chunks(row_length).take(SUPERSAMPLING);
+        let sum: Vec3 = rows.flat_map(|row| &row[x..][..SUPERSAMPLING]).sum();
+        let mean = (sum * 255.0 / (SUPERSAMPLING * SUPERSAMPLING) as f32).round();
+        image[pixel.into()] = image::Rgb(mean.to_array().map(|channel| channel as u8));
     }
-    image
+    if let Ok(font) = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT) {
+        list.texts.iter().for_each(|text| write(image, region, &font, text));
+    }
 }
 
 struct Band<'a> {
     samples: &'a mut [Vec3],
     row_length: usize,
+    /// Of its first sample in the whole picture.
+    left: usize,
     top: usize,
 }
 
 impl Band<'_> {
-    fn fill(&mut self, mesh: &Mesh, triangle: [u16; 3]) {
-        let mut vertices = triangle.map(|index| mesh.vertices[usize::from(index)]);
+    fn fill(&mut self, mesh: &Mesh, mut vertices: [Vertex; 3]) {
         vertices.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
         // Shifted so that samples lie at whole coordinates.
         let [a, b, c] = vertices.map(|vertex| vertex.position.as_dvec2() * SUPERSAMPLING as f64 - 0.5);
@@ -59,7 +61,8 @@ impl Band<'_> {
             // An edge gives the same x to both triangles that share it, so each sample is filled once.
             let x_on = |from: DVec2, to: DVec2| from.x + (to.x - from.x) * (y as f64 - from.y) / (to.y - from.y);
             let (long, short) = (x_on(a, c), if (y as f64) < b.y { x_on(a, b) } else { x_on(b, c) });
-            for x in long.min(short).ceil() as usize..(long.max(short).ceil() as usize).min(self.row_length) {
+            let (start, end) = (long.min(short).ceil() as usize, long.max(short).ceil() as usize);
+            for x in start.max(self.left)..end.min(self.left + self.row_length) {
                 let color = if is_flat {
                     colors[0]
                 } else {
@@ -72,14 +75,14 @@ impl Band<'_> {
                         + (vertices[2].uv - vertices[0].uv) * toward_c;
                     mesh.picture.as_ref().map_or(tint, |picture| picture.sample(uv) * tint)
                 };
-                let sample = &mut self.samples[(y - self.top) * self.row_length + x];
+                let sample = &mut self.samples[(y - self.top) * self.row_length + x - self.left];
                 *sample = sample.lerp(color.truncate(), color.w);
             }
         }
     }
 }
 
-fn write(image: &mut RgbImage, font: &FontRef, text: &Text) {
+fn write(image: &mut RgbImage, region: Region, font: &FontRef, text: &Text) {
     let font = font.as_scaled(text.height * 1.12);
     let line_count = text.text.lines().count() as f32;
     for (row, line) in text.text.lines().enumerate() {
@@ -96,8 +99,8 @@ fn write(image: &mut RgbImage, font: &FontRef, text: &Text) {
             outline.draw(|x, y, coverage| {
                 let (x, y) =
                     (u32::try_from(corner.x as i64 + i64::from(x)), u32::try_from(corner.y as i64 + i64::from(y)));
-                if let Some(pixel) = x.ok().zip(y.ok()).and_then(|(x, y)| image.get_pixel_mut_checked(x, y)) {
-                    for (channel, ink) in pixel.0.iter_mut().zip(text.color) {
+                if let Some(pixel) = x.ok().zip(y.ok()).filter(|&pixel| region.contains(pixel.into())) {
+                    for (channel, ink) in image[pixel].0.iter_mut().zip(text.color) {
                         *channel = (f32::from(*channel)
                             + (f32::from(ink) - f32::from(*channel)) * coverage.min(1.0).sqrt())
                             as u8;

@@ -3,6 +3,7 @@
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
 use crate::app::desk::Errand;
+use crate::app::playback::Order;
 use crate::app::smashing::Smashing;
 use crate::app::tools::{CRATE, Spawnable, Tool};
 use crate::formats::patch;
@@ -85,23 +86,26 @@ impl TopBar {
 fn time_controls(ui: &mut Ui, app: &mut App) {
     let session = &mut app.session;
     ui.add_sized([62.0, 25.0], egui::Label::new(muted(format!("{:.3} s", session.world().seconds()))));
-    let paused = session.clock.paused;
-    session.clock.paused ^= ui
+    let paused = session.is_paused();
+    if ui
         .add_sized([58.0, 25.0], Button::new(if paused { "Play" } else { "Pause" }).selected(paused).corner_radius(6))
-        .clicked();
+        .clicked()
+    {
+        session.toggle_pause();
+    }
     if ui.button("Step").on_hover_text("One tick of 4 ms").clicked() {
-        session.step_once();
+        session.stepper.order(Order::Step);
     }
     if ui.button("−").on_hover_text("Slower").clicked() {
-        session.clock.slower();
+        session.speed.slower();
     }
-    let speed = match session.clock.slowdown() {
+    let speed = match session.speed.slowdown() {
         1 => RichText::new("1×"),
         slowdown => RichText::new(format!("1/{slowdown}")).color(ACCENT),
     };
     ui.add_sized([40.0, 25.0], egui::Label::new(speed));
     if ui.button("+").on_hover_text("Faster").clicked() {
-        session.clock.faster();
+        session.speed.faster();
     }
 }
 

@@ -3,6 +3,7 @@
 use super::theme::{ACCENT, muted};
 use crate::app::App;
 use crate::app::desk::Errand;
+use crate::app::playback::Order;
 use crate::defs::readable;
 use crate::sim::World;
 use crate::table::{self, Distance};
@@ -45,8 +46,8 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         if ui.button("Save run…").on_hover_text("As a scene whose script reproduces it").clicked() {
             app.desk.errand = Some(Errand::SaveRun);
         }
-        if app.session.ghost.is_some() && ui.button("Clear ghost").clicked() {
-            app.session.ghost = None;
+        if app.session.shown().ghost.is_some() && ui.button("Clear ghost").clicked() {
+            app.session.stepper.order(Order::ClearGhost);
         }
     });
     let Some(object) = app.desk.selected(app.session.world()).filter(|object| object.structure().is_some()) else {
@@ -59,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         }
     });
     let now = figures(app.session.world(), &object.name, &app.desk.gauge);
-    let before = app.session.ghost.as_ref().map(|ghost| figures(&ghost.world, &object.name, &app.desk.gauge));
+    let before = app.session.shown().ghost.as_ref().map(|ghost| figures(&ghost.world, &object.name, &app.desk.gauge));
     egui::Grid::new("figures").spacing([12.0, 1.0]).min_row_height(18.0).min_col_width(70.0).striped(true).show(
         ui,
         |ui| {

@@ -83,7 +83,10 @@ pub(super) fn finish(errand: Errand, path: PathBuf, app: &mut App) {
             return session.take_files();
         }
         Errand::SaveArrangement => Some(arranged_scene(session.world())),
-        Errand::SaveRun => replay_scene(&session.timeline, &session.tuner.scene),
+        Errand::SaveRun => {
+            let scene = session.tuner.scene.clone();
+            session.stepper.query(move |timeline| replay_scene(timeline, &scene)).recv().ok().flatten()
+        }
     };
     let written =
         scene.ok_or_else(|| "This run is too long to save".to_owned()).and_then(|scene| write_scene(scene, &path));

@@ -26,6 +26,7 @@ pub(super) use theme::install as install_theme;
 pub(super) use timings::Timings;
 
 use super::App;
+use super::playback::Order;
 use egui_macroquad::egui;
 use glam::Vec2;
 
@@ -42,14 +43,16 @@ impl Panels {
     /// `pointer` is where the pointer is over the world, if it is.
     pub fn show(&mut self, context: &egui::Context, app: &mut App, pointer: Option<Vec2>) {
         app.desk.follow(app.session.world());
-        if app.show_inspector {
-            app.desk.plot.keep_up(&app.session.timeline, app.desk.selection.as_ref());
+        let plotted =
+            app.desk.selection.as_ref().and_then(|selection| Some((selection.object, *selection.beams.first()?)));
+        if app.show_inspector && plotted != app.session.shown().plotted {
+            app.session.stepper.order(Order::Plot(plotted));
         }
         self.top_bar.show(context, app);
         bars::show_tools(context, app);
         dashboard::show(context, app);
         timings::show(context, app);
-        let shows_timeline = app.show_inspector || app.session.clock.paused || app.session.ghost.is_some();
+        let shows_timeline = app.show_inspector || app.session.is_paused() || app.session.shown().ghost.is_some();
         if shows_timeline {
             scrubber::show(context, app);
         }

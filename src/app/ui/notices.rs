@@ -22,6 +22,7 @@ pub(super) fn show(context: &egui::Context, session: &mut Session, lowered: f32)
         .filter(is_fresh)
         .map(|(text, is_bad, _)| if *is_bad { RichText::new(text).color(DANGER) } else { RichText::new(text) });
     let overload = session
+        .shown()
         .clock
         .overload()
         .map(|share| format!("Overloaded: time runs at {:.0}% of the chosen speed", share * 100.0));

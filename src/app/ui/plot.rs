@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     let yield_force = if reading.broken { structure.def.beams[beam].deform } else { reading.yield_force };
     let limits =
         [("yield", yield_force, ACCENT, Align2::LEFT_TOP), ("strength", strength, DANGER, Align2::LEFT_BOTTOM)];
-    let shown = || app.desk.plot.forces.range(world.tick.saturating_sub(Trace::TICKS)..=world.tick);
+    let shown = || app.session.shown().forces.range(world.tick.saturating_sub(Trace::TICKS)..=world.tick);
     let greatest = shown()
         .map(|(_, force)| force.abs())
         .chain(limits.map(|limit| limit.1))

@@ -2,6 +2,7 @@
 
 use super::theme::{ACCENT, DANGER, EDGE, MUTED, card, muted};
 use crate::app::App;
+use crate::app::playback::Order;
 use crate::defs::TICK;
 use egui_macroquad::egui::{self, Align2, Color32, Stroke};
 
@@ -10,9 +11,9 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
     let width = (context.screen_rect().width() - beside - 2.0 * EDGE - 110.0).max(120.0);
     card(context, "timeline", Align2::LEFT_TOP, [EDGE, super::theme::BELOW_TOP_BAR], |ui| {
         ui.horizontal(|ui| {
-            let timeline = &app.session.timeline;
-            let ghost_end = app.session.ghost.as_ref().map_or(0, |ghost| ghost.end);
-            let (start, last) = (timeline.start(), timeline.end.max(ghost_end));
+            let timeline = app.session.shown();
+            let ghost_end = timeline.ghost.as_ref().map_or(0, |ghost| ghost.end);
+            let (start, last) = (timeline.start, timeline.end.max(ghost_end));
             let (area, response) = ui.allocate_exact_size(egui::vec2(width, 22.0), egui::Sense::click_and_drag());
             response.widget_info(|| egui::WidgetInfo::slider(true, timeline.world.seconds(), "Timeline"));
             let (track, span) = (area.shrink2(egui::vec2(6.0, 8.0)), last.saturating_sub(start).max(1) as f32);
@@ -38,7 +39,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
             ui.add_sized([78.0, 22.0], egui::Label::new(muted(format!("of {:.2} s", last as f64 * TICK))));
             if let Some(pointer) = response.interact_pointer_pos() {
                 let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
-                app.seek(start + (share * span).round() as u64);
+                app.travel(Order::Seek(start + (share * span).round() as u64));
             }
             response.on_hover_text("Drag, or hold Backspace, to rewind. Marks above are yields, and below are breaks");
         });

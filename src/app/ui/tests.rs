@@ -16,10 +16,24 @@ use std::sync::Arc;
 
 struct Window(Harness<'static, (App, Panels)>);
 
+fn catch_up(app: &mut App) {
+    app.session.stepper.flush();
+    app.show_latest();
+}
+
+/// One frame, whose ticks it waits for.
+fn advance(app: &mut App, keys: Keys, elapsed: f64) {
+    app.advance(keys, elapsed);
+    catch_up(app);
+}
+
 impl Window {
     fn open(path: &Path) -> Self {
         let app = App { show_inspector: true, ..App::new(Session::new(Request::new(path), None).unwrap()) };
-        let show = |context: &egui::Context, (app, panels): &mut (App, Panels)| panels.show(context, app, None);
+        let show = |context: &egui::Context, (app, panels): &mut (App, Panels)| {
+            catch_up(app);
+            panels.show(context, app, None);
+        };
         let harness = Harness::builder().with_size([1280.0, 1400.0]).build_state(show, (app, Panels::default()));
         install_theme(&harness.ctx);
         let mut window = Self(harness);
@@ -28,7 +42,9 @@ impl Window {
     }
 
     fn app(&mut self) -> &mut App {
-        &mut self.0.state_mut().0
+        let app = &mut self.0.state_mut().0;
+        catch_up(app);
+        app
     }
 
     fn def(&mut self) -> Arc<StructureDef> {
@@ -62,7 +78,7 @@ impl Window {
     }
 
     fn play(&mut self, ticks: u64) {
-        (0..ticks).for_each(|_| self.app().advance(Keys::default(), 0.004));
+        (0..ticks).for_each(|_| advance(self.app(), Keys::default(), 0.004));
         self.0.run_steps(3);
     }
 }
@@ -91,8 +107,8 @@ fn a_softer_nose_is_tuned_rerun_compared_and_saved() {
     window.click("T  Rerun");
     window.play(400);
     let session = &window.app().session;
-    let [now, ghost] = [session.world(), &session.ghost.as_ref().unwrap().world];
-    assert!(session.clock.paused && now.tick == ghost.tick);
+    let [now, ghost] = [session.world(), &session.shown().ghost.as_ref().unwrap().world];
+    assert!(session.is_paused() && now.tick == ghost.tick);
     let [now, ghost] = [now, ghost].map(|world| world.objects[0].structure().unwrap().crush());
     assert!(now > ghost, "{now} m against {ghost} m");
     assert!(window.shows(&format!("{now:.3} m")) && window.shows(&format!("{ghost:.3} m")));
@@ -168,11 +184,11 @@ fn holding_the_rewind_key_goes_back_and_a_driving_key_carries_on_from_there() {
     let mut window = Window::open(&folder.path().join("scenes/crash-wall.json"));
     window.play(200);
     let (app, end) = (window.app(), 199);
-    (0..20).for_each(|_| app.advance(Keys { rewind: true, ..Keys::default() }, 0.016));
-    assert!(app.session.world().tick < 50 && app.session.timeline.end >= end);
+    (0..20).for_each(|_| advance(app, Keys { rewind: true, ..Keys::default() }, 0.016));
+    assert!(app.session.world().tick < 50 && app.session.shown().end >= end);
     assert_eq!(app.session.world().damage, [0, 0]);
-    app.advance(Keys { travel: -1.0, ..Keys::default() }, 0.016);
-    assert!(!app.session.clock.paused && app.session.timeline.end < 60);
+    advance(app, Keys { travel: -1.0, ..Keys::default() }, 0.016);
+    assert!(!app.session.is_paused() && app.session.shown().end < 60);
 }
 
 #[test]
@@ -216,8 +232,7 @@ fn a_beam_that_is_selected_after_a_crash_still_plots_it() {
     window.play(200);
     window.click("Loads");
     window.click("m0 – d0");
-    window.0.run_steps(200);
-    let forces = &window.app().desk.plot.forces;
+    let forces = &window.app().session.shown().forces;
     assert!(forces.len() >= 199 && forces.values().any(|&force| force < -50_000.0));
 }
 

@@ -2,6 +2,7 @@
 
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
+use crate::app::playback::Progress;
 use crate::defs::{TICK, counted};
 use crate::sim::{Activity, Phase};
 use egui_macroquad::egui::{self, Align2};
@@ -18,11 +19,20 @@ pub(in crate::app) struct Timings {
     /// s, frames and ticks of this period.
     elapsed: f32,
     frames: u32,
-    pub ticks: u32,
+    ticks: u32,
+    /// Spent on each phase of those ticks, on the stepping thread.
+    stepping: [Duration; Phase::ALL.len()],
     /// Of the last period: each part's ms a frame, the frames a second, and the share of real time.
     rows: Vec<(&'static str, f32)>,
     rate: f32,
     share: f32,
+}
+
+impl Timings {
+    pub fn count(&mut self, progress: &Progress) {
+        self.ticks += progress.ticks;
+        self.stepping.iter_mut().zip(progress.spent).for_each(|(sum, spent)| *sum += spent);
+    }
 }
 
 pub(super) fn show(context: &egui::Context, app: &mut App) {
@@ -30,7 +40,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
     (timings.elapsed, timings.frames) =
         (timings.elapsed + context.input(|input| input.unstable_dt), timings.frames + 1);
     if timings.elapsed >= PERIOD {
-        let spent = Phase::ALL.map(Phase::name).into_iter().zip(std::mem::take(&mut app.session.timeline.meter.spent));
+        let spent = Phase::ALL.map(Phase::name).into_iter().zip(timings.stepping);
         let rows = spent
             .chain([("Drawing", timings.drawing)])
             .map(|(name, time)| (name, time.as_secs_f32() * 1e3 / timings.frames as f32));
@@ -41,7 +51,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
     if !timings.is_shown {
         return;
     }
-    let structures = app.session.timeline.world.objects.iter().filter_map(|object| object.structure());
+    let structures = app.session.world().objects.iter().filter_map(|object| object.structure());
     let awake: usize =
         structures.filter(|each| each.activity == Activity::Awake).map(|each| each.def.beams.len()).sum();
     card(context, "timings", Align2::LEFT_CENTER, [EDGE, 0.0], |ui| {
