@@ -23,6 +23,7 @@ mod formats;
 #[cfg(test)]
 mod fuzz;
 mod geom;
+mod governor;
 mod load;
 mod render;
 mod report;

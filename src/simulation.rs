@@ -2,12 +2,13 @@
 //! that no inner type has to stay as it is.
 
 use crate::defs::{Command, Diagnostics, ticks_in};
+use crate::governor::ThreadGovernor;
 use crate::load::{self, Request};
 use crate::report;
 use crate::sim::{Kernel, World};
 use std::fmt;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A running scene. A clone is a snapshot: it goes on exactly as the original would.
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub struct Simulation {
     pub(crate) world: World,
     pub(crate) diagnostics: Diagnostics,
     request: Request,
+    governor: ThreadGovernor,
     stepping_time: Duration,
 }
 
@@ -50,7 +52,13 @@ impl Simulation {
         let loaded = load::load(&request);
         let Some(scene) = loaded.scene else { return Err(Error(loaded.diagnostics)) };
         let request = Request { may_skip: Some(loaded.skipped), ..request };
-        Ok(Self { world: World::new(scene), diagnostics: loaded.diagnostics, request, stepping_time: Duration::ZERO })
+        Ok(Self {
+            world: World::new(scene),
+            diagnostics: loaded.diagnostics,
+            request,
+            governor: ThreadGovernor::default(),
+            stepping_time: Duration::ZERO,
+        })
     }
 
     /// Reads the files again, as the window does when one is saved. On an error nothing changes.
@@ -71,12 +79,10 @@ impl Simulation {
         let mut ticks_left = ticks_in(seconds);
         while ticks_left > 0 {
             // Staying on the pool from one tick to the next saves two wake-ups in each.
-            let threads = self.world.threads();
+            let threads = self.governor.threads(&self.world);
             threads.enter(|| {
-                while ticks_left > 0 && self.world.threads() == threads {
-                    let start = Instant::now();
-                    self.world.step();
-                    self.stepping_time += start.elapsed();
+                while ticks_left > 0 && self.governor.threads(&self.world) == threads {
+                    self.stepping_time += self.governor.step(&mut self.world, |_| {});
                     after_each_tick(&mut self.world);
                     ticks_left -= 1;
                 }
@@ -95,7 +101,8 @@ impl Simulation {
         report::run(&self.world, &self.diagnostics, self.stepping_time, detail)
     }
 
-    /// Whether to use rayon's threads, which is the default. Results are the same either way.
+    /// Whether to use rayon's threads while they are faster than one, which is the default.
+    /// Results are the same either way.
     pub fn use_threads(&mut self, enabled: bool) {
         self.world.threaded = enabled;
     }

@@ -4,14 +4,15 @@
 //! each triangle's area. With springs alone, its pile collapses. Its stiffness is found so that a lone jelly sags as
 //! far as Crumple's, and it runs with the cheapest settings that hold the pile.
 
-use crate::{open, race_for};
+use crate::{race_for, scenes};
 use crumple::Simulation;
 use rapier2d::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const JELLIES: usize = 50;
-/// m.
-const PIT: [[f32; 2]; 6] = [[-60.0, 30.0], [-6.0, 30.0], [-6.0, 0.0], [6.0, 0.0], [6.0, 30.0], [60.0, 30.0]];
+const COLUMNS: usize = 5;
+/// m, of the pit that so many columns get.
+const PIT_WIDTH: f32 = 12.0;
 /// s in which a lone jelly comes to rest, and in which the pile lands.
 const SETTLING: f64 = 3.0;
 /// s simulated in one sample.
@@ -19,18 +20,12 @@ const SAMPLE: f64 = 0.04;
 /// Rapier's substeps and extra solver iterations in each, from the cheapest up.
 const EFFORTS: [(usize, usize); 6] = [(1, 0), (1, 1), (2, 0), (2, 1), (4, 0), (4, 3)];
 
-/// Five to a row, with every other row set off.
 fn place(index: usize) -> Vector {
-    let (column, row) = ((index % 5) as f32, (index / 5) as f32);
-    Vector::new(2.2 * column - 4.4 + 0.2 * (row % 2.0), 1.2 + 2.2 * row)
+    scenes::jelly_place(index, COLUMNS).map(|metres| metres as f32).into()
 }
 
 fn crumple_pile(count: usize) -> Simulation {
-    let texture = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/jelly-cube.png");
-    let settings = json!({"texture": texture, "pixels_per_meter": 125, "joint_type": "beam"});
-    let objects: Value =
-        (0..count).map(|index| json!({"softbody": settings, "position": place(index).to_array()})).collect();
-    open(&tempfile::tempdir().unwrap(), json!({"sleep": false, "terrain": [{"points": PIT}], "objects": objects}))
+    scenes::jellies("beam", count, COLUMNS)
 }
 
 /// The nodes of each jelly.
@@ -172,7 +167,7 @@ pub fn run() {
     describe("Crumple", sag, &crumple_pose(&pile), landing);
     // m. Undeformed, with no gaps, the jellies would fill the pit to this.
     let area: f32 = mesh.triangles.iter().map(|&each| signed_area(&mesh.nodes, each)).sum();
-    let full_height = JELLIES as f32 * area / (PIT[3][0] - PIT[2][0]);
+    let full_height = JELLIES as f32 * area / PIT_WIDTH;
     for effort in EFFORTS {
         let (frequency, own_sag) = mesh.calibrate(sag, effort);
         let mut rival = mesh.rapier_pile(JELLIES, frequency, effort);

@@ -46,6 +46,7 @@ fn open(folder: &TempDir, scene: Value) -> Simulation {
 fn main() {
     let parts: &[(&str, fn())] = &[
         ("play", play::run),
+        ("busy", play::on_a_busy_machine),
         ("trusses", trusses::run),
         ("growth", scale::growth),
         ("cars", scale::cars),
@@ -62,8 +63,5 @@ fn main() {
         ("rapier-jellies", jellies::run),
     ];
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    parts
-        .iter()
-        .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
-        .for_each(|(_, run)| run());
+    parts.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)).for_each(|(_, run)| run());
 }

@@ -2,6 +2,7 @@
 
 use crate::{race_for, scenes};
 use crumple::Simulation;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A copy of a scene, run for some seconds.
 fn run_copy(start: &Simulation, seconds: f64, threads: bool) -> Simulation {
@@ -40,6 +41,22 @@ pub fn run() {
             alone / shared
         );
     }
+}
+
+/// Every core is kept busy by a thread that spins.
+pub fn on_a_busy_machine() {
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        for _ in 0..rayon::current_num_threads() {
+            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+        }
+        for (name, start) in [("50 beam jellies", scenes::jellies("beam", 50, 5)), ("One truss", scenes::large_truss())]
+        {
+            let [alone, shared] = one_thread_and_all(&start, 3.0, 3);
+            println!("{name} for 3 s on a busy machine: threads gain {:.2} x", alone / shared);
+        }
+        is_done.store(true, Ordering::Relaxed);
+    });
 }
 
 pub fn growth() {

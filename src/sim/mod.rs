@@ -37,6 +37,7 @@ pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use simd::Kernel;
 pub(crate) use soft::{Posed, Signal};
 pub(crate) use step::Phase;
+pub(crate) use threads::Threads;
 pub(crate) use world::{Body, Event, Object, ObjectId, World};
 
 #[cfg(test)]

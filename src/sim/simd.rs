@@ -91,3 +91,53 @@ pub(super) fn load_relative<S: Simd>(simd: S, motion: &[Motion], from: u32, to: 
         load(simd, &to[3]) - load(simd, &from[3]),
     ])
 }
+
+/// Eight vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Vec2x8<S: Simd>(pub f32x8<S>, pub f32x8<S>);
+
+impl<S: Simd> Vec2x8<S> {
+    #[inline(always)]
+    pub fn load(simd: S, [x, y]: &[Lanes; 2]) -> Self {
+        Self(load(simd, x), load(simd, y))
+    }
+
+    #[inline(always)]
+    pub fn to_lanes(self) -> [Lanes; 2] {
+        [self.0.to_array(), self.1.to_array()]
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    #[inline(always)]
+    pub fn negated(self) -> Self {
+        Self(-self.0, -self.1)
+    }
+
+    #[inline(always)]
+    pub fn times(self, factor: f32x8<S>) -> Self {
+        Self(self.0 * factor, self.1 * factor)
+    }
+
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self(-self.1, self.0)
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f32x8<S> {
+        self.0 * other.0 + self.1 * other.1
+    }
+
+    /// Of three, the first where the first mask is set, else the last where the second is, else the middle one.
+    #[inline(always)]
+    pub fn pick([is_first, is_last]: [fearless_simd::mask32x8<S>; 2], [first, middle, last]: [Self; 3]) -> Self {
+        Self(
+            is_first.select(first.0, is_last.select(last.0, middle.0)),
+            is_first.select(first.1, is_last.select(last.1, middle.1)),
+        )
+    }
+}

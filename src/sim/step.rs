@@ -29,28 +29,29 @@ impl Phase {
 }
 
 impl World {
+    #[cfg(test)]
     pub fn step(&mut self) {
-        self.step_in_phases(|_| {});
+        self.step_in_phases(self.threads(), |_| {});
     }
 
-    /// Whether the coming tick is to be shared out, going by the work of the last.
+    /// Whether the coming tick is worth sharing out, going by the work of the last.
     pub fn threads(&self) -> Threads {
         Threads(self.threaded && self.beam_steps > WORTH_THREADS && rayon::current_num_threads() > 1)
     }
 
     /// `ended` is told whenever some of a phase's work is over.
-    pub fn step_in_phases(&mut self, ended: impl FnMut(Phase) + Send) {
-        self.threads().enter(|| self.run_phases(ended));
+    pub fn step_in_phases(&mut self, threads: Threads, ended: impl FnMut(Phase) + Send) {
+        threads.enter(|| self.run_phases(threads, ended));
     }
 
-    fn run_phases(&mut self, mut ended: impl FnMut(Phase)) {
+    fn run_phases(&mut self, threads: Threads, mut ended: impl FnMut(Phase)) {
         self.events.clear();
         self.run_script();
         self.pull_with_hand();
         self.apply_forces();
         self.limit_dampers();
         ended(Phase::Commands);
-        self.load_tissues();
+        self.load_tissues(threads);
         ended(Phase::SoftBodies);
         self.shatter_on_impact();
         ended(Phase::Commands);
@@ -60,12 +61,12 @@ impl World {
         ended(Phase::Rapier);
         let groups = self.find_islands();
         ended(Phase::Islands);
-        self.step_islands(&groups);
+        self.step_islands(&groups, threads);
         ended(Phase::Beams);
         self.rigid.undo_tunnelling(&self.grounds);
         self.rigid.brake_slow_balls();
         ended(Phase::Rapier);
-        self.strain_tissues();
+        self.strain_tissues(threads);
         ended(Phase::SoftBodies);
         self.announce_breaks();
         self.send_to_sleep(&groups);
@@ -95,8 +96,7 @@ impl World {
         groups
     }
 
-    fn step_islands(&mut self, groups: &[Group]) {
-        let threads = self.threads();
+    fn step_islands(&mut self, groups: &[Group], threads: Threads) {
         let mut unclaimed: Vec<Option<&mut Object>> = self.objects.iter_mut().map(Some).collect();
         let mut claim =
             |index: usize| unclaimed[index].take().and_then(|object| Some((object.id, object.structure_mut()?)));

@@ -91,7 +91,7 @@ pub(crate) struct World {
     /// Whether it may use rayon's threads. It never changes the result.
     pub threaded: bool,
     /// Beams times their substeps in the last tick: a measure of its work.
-    pub(super) beam_steps: usize,
+    pub beam_steps: usize,
     /// How many beams have ever yielded, and how many beams and shards have broken.
     pub damage: [u64; 2],
     pub(super) hand: Option<Hand>,

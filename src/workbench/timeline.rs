@@ -3,6 +3,7 @@
 
 use super::Meter;
 use crate::defs::{Command, ObjectDef, Scene, Shape};
+use crate::governor::ThreadGovernor;
 use crate::sim::World;
 use std::sync::Arc;
 
@@ -34,6 +35,7 @@ pub(crate) struct Timeline {
     /// Whether the journal's future is still to be played, as it is in a rerun.
     pub replaying: bool,
     pub meter: Meter,
+    governor: ThreadGovernor,
     journal: Vec<Entry>,
     /// The sum over its entries.
     journal_bytes: usize,
@@ -58,6 +60,7 @@ impl Timeline {
             journal: Vec::new(),
             journal_bytes: 0,
             meter: Meter::default(),
+            governor: ThreadGovernor::default(),
             done: 0,
             whole: true,
             snapshots: Vec::new(),
@@ -185,7 +188,7 @@ impl Timeline {
     pub fn step(&mut self) {
         let before = self.world.damage;
         self.meter.start();
-        self.world.step_in_phases(|phase| self.meter.lap(phase));
+        self.governor.step(&mut self.world, |phase| self.meter.lap(phase));
         self.catch_up();
         if self.world.tick > self.end {
             self.end = self.world.tick;

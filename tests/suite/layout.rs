@@ -3,19 +3,20 @@
 use crate::support::shipped;
 
 /// Each module, and those that it may use.
-const MAY_USE: [(&str, &str); 15] = [
+const MAY_USE: [(&str, &str); 16] = [
     ("geom", ""),
     ("defs", "geom"),
     ("bake", "geom defs"),
     ("formats", "geom defs bake"),
     ("load", "geom defs formats"),
     ("sim", "geom defs"),
+    ("governor", "sim"),
     ("draw", "geom defs sim"),
     ("render", "defs sim draw"),
     ("table", "defs sim"),
     ("report", "defs load sim"),
-    ("simulation", "defs load sim report"),
-    ("workbench", "geom defs formats load sim"),
+    ("simulation", "defs load sim governor report"),
+    ("workbench", "geom defs formats load sim governor"),
     ("app", "geom defs formats load sim draw render table workbench"),
     ("cli", "defs load sim render table report app"),
     ("benchmark_hooks", "draw"),
@@ -27,7 +28,7 @@ const CONFINED: [(&str, &str); 6] = [
     ("egui", "app"),
     ("rapier2d", "sim"),
     ("std::fs", "load workbench"),
-    ("std::time", "load workbench app simulation report"),
+    ("std::time", "load workbench app governor simulation report"),
     ("std::env", "load workbench app"),
 ];
 

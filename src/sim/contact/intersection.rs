@@ -8,9 +8,9 @@ use super::pair::{Face, Pair};
 use super::row::MAX_PUSH;
 use super::slots::Slots;
 use crate::geom::{Rect, closest_on_segment};
-use std::cell::LazyCell;
 use crate::sim::collision_mesh::{MeshEdge, MeshPoint};
 use glam::{DVec2, Vec2};
+use std::cell::LazyCell;
 
 /// m. A point that is further from any way out is deep.
 const SHALLOW: f64 = 0.15;
@@ -180,10 +180,14 @@ fn add_intruders(
     let (own, other) = (&colliders[side], &colliders[1 - side]);
     let points = nearby.points.iter().map(|&(_, index)| &own.mesh.points[index as usize]);
     let area = Rect::around(points.clone().map(|point| slots.start[own.slot(point.vertex)]));
-    let solid = LazyCell::new(|| other.triangle_corners(slots).filter(|&corners| Rect::around(corners).overlaps(&area)).collect::<Vec<_>>());
+    let solid = LazyCell::new(|| {
+        other.triangle_corners(slots).filter(|&corners| Rect::around(corners).overlaps(&area)).collect::<Vec<_>>()
+    });
     for point in points {
         let slot = own.slot(point.vertex);
-        if !own.point_meets(point, other, relation) || !other.contains_by(solid.iter().copied(), slots.start[slot], slots) {
+        if !own.point_meets(point, other, relation)
+            || !other.contains_by(solid.iter().copied(), slots.start[slot], slots)
+        {
             continue;
         }
         let may_meet = |edge: &MeshEdge| {

@@ -6,6 +6,7 @@
 
 mod aabb;
 mod area_limits;
+mod area_rows;
 mod broad_phase;
 mod collider;
 mod domain;

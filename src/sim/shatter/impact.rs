@@ -95,15 +95,12 @@ impl World {
         grounds.chain(bodies).find_map(from_collider).or_else(|| self.objects.iter().find_map(from_structure))
     }
 
-    /// Whole sprites and their slices are; fragments only if they may be cut again and are still large.
+    /// Whole sprites and their slices are; fragments only while they are large.
     fn is_brittle(&self, sprite: &Sprite, shard: &Shard) -> bool {
         /// Ticks in which a new fragment gets clear of the blow that made it.
         const GRACE: u64 = 25;
-        shard.traits.side.is_none_or(|side| {
-            self.tick - shard.traits.born > GRACE
-                && shard.form.area > sprite.def.silhouette.area() / 8.0
-                && sprite.def.cutter_in(&self.scene.cutter).resolved().side(side).allow_recutted_fragments
-        })
+        shard.traits.side.is_none()
+            || (self.tick - shard.traits.born > GRACE && shard.form.area > sprite.def.silhouette.area() / 8.0)
     }
 
     pub fn shatter_on_impact(&mut self) {
@@ -115,16 +112,18 @@ impl World {
             for shard in sprite.shards.iter().filter(|shard| self.is_brittle(sprite, shard)) {
                 let fastest = *fastest.get_or_insert_with(|| self.fastest_speed());
                 if 2.0 * fastest >= least_speed.0 {
-                    blows.extend(
-                        self.coming_blow(shard, least_speed.0, fastest)
-                            .map(|at| (index, shard.serial, at, sprite.def.clone())),
-                    );
+                    let blow = self.coming_blow(shard, least_speed.0, fastest);
+                    blows.extend(blow.map(|at| (index, shard.serial, shard.traits.side, at, sprite.def.clone())));
                 }
             }
         }
-        let any = !blows.is_empty();
-        for (index, serial, at, def) in blows {
+        let mut any = false;
+        for (index, serial, side, at, def) in blows {
             let mut cutter = def.cutter_in(&self.scene.cutter).resolved();
+            if side.is_some_and(|side| !cutter.side(side).allow_recutted_fragments) {
+                continue;
+            }
+            any = true;
             (cutter.voronoi_seed_density_mode, cutter.voronoi_seed_center_node) =
                 (SeedDensity::TowardNodeCenter, Some(Spot::Point(Point(at))));
             // The blow itself is all the impulse there is.

@@ -13,6 +13,7 @@ pub(crate) use pins::Pins;
 pub(crate) use skin::Posed;
 
 use super::filter::Filter;
+use super::threads::Threads;
 use super::{Activity, Object, ObjectId, Structure, World};
 use crate::defs::{Patch, ShapeType, StructureDef, TissueDef};
 use crate::geom::{Rect, ring_area};
@@ -174,21 +175,20 @@ impl Structure {
 
 impl World {
     /// Before the step: what acts on a soft body besides its joints.
-    pub(super) fn load_tissues(&mut self) {
+    pub(super) fn load_tissues(&mut self, threads: Threads) {
         let gravity = self.scene.settings.gravity;
-        self.for_each_awake_tissue(|tissue, structure| tissue.load(structure, gravity));
+        self.for_each_awake_tissue(threads, |tissue, structure| tissue.load(structure, gravity));
     }
 
     /// After the step: yielding and tearing.
-    pub(super) fn strain_tissues(&mut self) {
-        self.for_each_awake_tissue(|tissue, structure| {
+    pub(super) fn strain_tissues(&mut self, threads: Threads) {
+        self.for_each_awake_tissue(threads, |tissue, structure| {
             tissue.strain(structure);
             tissue.untangle(structure);
         });
     }
 
-    fn for_each_awake_tissue(&mut self, job: impl Fn(&mut Tissue, &mut Structure) + Sync) {
-        let threads = self.threads();
+    fn for_each_awake_tissue(&mut self, threads: Threads, job: impl Fn(&mut Tissue, &mut Structure) + Sync) {
         let structures = self.objects.iter_mut().filter_map(Object::structure_mut);
         let mut awake: Vec<_> = structures.filter(|it| it.tissue.is_some() && it.activity == Activity::Awake).collect();
         threads.for_each(&mut awake, |_, structure| {

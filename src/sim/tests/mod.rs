@@ -1,3 +1,4 @@
 mod contact_property;
 mod inspect;
 mod random_scenes;
+mod threads;
