@@ -48,7 +48,11 @@ pub fn on_a_busy_machine() {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..rayon::current_num_threads() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         for (name, start) in [("50 beam jellies", scenes::jellies("beam", 50, 5)), ("One truss", scenes::large_truss())]
         {

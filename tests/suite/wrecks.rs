@@ -47,8 +47,10 @@ fn where_self_collision_is_written_false_a_cut_roof_falls_through() {
 }
 
 #[test]
-fn neither_hatch_nor_bonnet_enters_the_cabin_in_a_crash() {
-    for kmh in [80.0, 120.0, 160.0, 200.0] {
+fn neither_hatch_nor_bonnet_nor_bumper_enters_the_cabin_in_a_crash() {
+    for kmh in [80.0, 110.0, 120.0, 130.0, 140.0, 160.0, 200.0] {
+        // Beyond that, the cabin itself is crushed onto the bumper.
+        let bumper: &[&str] = if kmh < 180.0 { &["fb1", "fb2"] } else { &[] };
         let wall = json!([{"points": [[-200, 0], [2.4, 0], [2.4, 9], [9, 9]]}]);
         let mut simulation = start(
             json!({"terrain": wall, "objects": [vehicle("hatchback.jbeam", json!({"velocity": [kmh / 3.6, 0.0]}))]}),
@@ -56,8 +58,9 @@ fn neither_hatch_nor_bonnet_enters_the_cabin_in_a_crash() {
         let deepest = |simulation: &Simulation| {
             let seen = see(simulation, "car");
             let cabin = [["c0", "m0", "m2"], ["c0", "m2", "c2"], ["c2", "m2", "p2"], ["m0", "d1", "m2"]];
-            let panels = ["h1", "h2", "h3", "b2", "b3"].map(|node| seen.node(node));
-            greatest(&cabin.map(|ring| greatest(&panels.map(|place| depth_in(&seen, &ring, place)))))
+            let panels = ["h1", "h2", "h3", "b2", "b3"].iter().chain(bumper).map(|node| seen.node(node));
+            let depths = panels.flat_map(|place| cabin.map(|ring| depth_in(&seen, &ring, place)));
+            greatest(&depths.collect::<Vec<_>>())
         };
         assert_between(greatest(&series(&mut simulation, 1.0, deepest)), f64::NEG_INFINITY, 0.05);
     }

@@ -116,16 +116,20 @@ impl Worker {
             // Collected first, or a stream of slow orders could hold back every snapshot.
             let messages: Vec<Message> = first.into_iter().chain(inbox.try_iter()).collect();
             messages.into_iter().for_each(|message| self.handle(message));
-            // A snapshot costs a clone, so there is about one a frame: when that frame's ticks are done or, if
-            // they take too long, when the next frame begins.
-            let is_wanted = self.frames_waiting > if self.playback.is_on_time() { 0 } else { 1 };
-            if self.has_changed && is_wanted {
-                self.publish();
-            }
+            self.publish_if_wanted();
             if self.playback.has_work() {
                 self.playback.work();
                 self.has_changed = true;
+                self.publish_if_wanted();
             }
+        }
+    }
+
+    /// A snapshot costs a clone, so there is about one a frame: when that frame's ticks are done or, if they take
+    /// too long, when the next frame begins.
+    fn publish_if_wanted(&mut self) {
+        if self.has_changed && self.frames_waiting > u32::from(!self.playback.is_on_time()) {
+            self.publish();
         }
     }
 

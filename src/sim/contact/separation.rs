@@ -13,6 +13,7 @@ use super::row::MAX_PUSH;
 use super::slots::Slots;
 use super::warm_start::{ContactKey, WarmStart, WarmStartCache};
 use crate::defs::Friction;
+use crate::geom::Rect;
 use crate::sim::terrain::Ground;
 use glam::{DVec2, Vec2};
 use std::collections::BTreeMap;
@@ -242,26 +243,33 @@ fn push_apart(
     let [first_mass, second_mass] = colliders.map(|collider| collider.shell.mass);
     let lifting = (2.0 * load).min(SEPARATING_ACCELERATION / 2.0 * first_mass.max(second_mass));
     let force = lifting.max(SEPARATING_ACCELERATION * first_mass.min(second_mass));
-    let material = ContactMaterial {
-        friction: Friction::uniform(0.0),
-        max_friction: 0.0,
-        restitution: 0.0,
-        max_push: (force / anchors.len() as f32).min(MAX_PUSH),
-    };
-    pairs.extend(anchors.into_iter().map(|[point, host]| Pair {
+    let max_push = (force / anchors.len() as f32).min(MAX_PUSH);
+    let plane = |[point, host]: [usize; 2], normal: Vec2, offset: Vec2, max_push: f32| Pair {
         key: (
             colliders[0].info.owner.feature(WarmStartCache::UNCACHED),
             colliders[1].info.owner.feature(WarmStartCache::UNCACHED),
         ),
         point: point as u32,
         ends: [host as u32; 2],
-        // Far enough in to stay so for the tick.
-        offset: -direction,
-        face: Face::Plane { normal: direction },
+        offset,
+        face: Face::Plane { normal },
         radii: [0.0; 2],
         standoff: 0.0,
-        material,
+        material: ContactMaterial { friction: Friction::uniform(0.0), max_friction: 0.0, restitution: 0.0, max_push },
         warm_start: WarmStart::default(),
         work: ContactWork::default(),
-    }));
+    };
+    // Far enough in to stay so for the tick.
+    pairs.extend(anchors.iter().map(|&anchor| plane(anchor, direction, -direction, max_push)));
+    // A panel that a crash has pressed into its own vehicle would glide across the push, through the cabin.
+    if colliders[0].info.source == colliders[1].info.source && !colliders[0].is_soft() {
+        let [first, second] = colliders.map(|collider| middle(&collider, slots));
+        let outward = direction.perp() * direction.perp_dot((first - second).as_vec2()).signum();
+        pairs.extend(anchors.iter().map(|&anchor| plane(anchor, outward, Vec2::ZERO, 0.0)));
+    }
+}
+
+/// Of the bounds of its piece, as the tick began.
+fn middle(collider: &Collider, slots: &Slots) -> DVec2 {
+    Rect::around(collider.piece_points().map(|point| slots.start[collider.slot(point.vertex)])).center()
 }
