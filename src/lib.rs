@@ -11,28 +11,32 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 mod app;
 mod bake;
 #[cfg(feature = "benchmark-hooks")]
 #[doc(hidden)]
+#[path = "../benches/speed/hooks.rs"]
 pub mod benchmark_hooks;
 mod cli;
 mod defs;
 mod draw;
 mod formats;
-#[cfg(test)]
-mod fuzz;
 mod geom;
 mod governor;
 mod load;
-mod render;
-mod report;
+mod output;
 mod sim;
 mod simulation;
-mod table;
-#[cfg(test)]
-mod testing;
 mod workbench;
 
+#[cfg(test)]
+#[path = "../tests/internal/fuzz.rs"]
+mod fuzz;
+#[cfg(test)]
+#[path = "../tests/internal/support.rs"]
+mod test_support;
+
 pub use cli::run_command_line;
+pub use sim::{Event, EventKind, Material, ObjectId, Participant};
 pub use simulation::{Error, Simulation};

@@ -4,7 +4,7 @@
 use crate::defs::{Command, Diagnostics, ticks_in};
 use crate::governor::ThreadGovernor;
 use crate::load::{self, Request};
-use crate::report;
+use crate::output::report;
 use crate::sim::{Kernel, World};
 use std::fmt;
 use std::path::Path;
@@ -75,7 +75,7 @@ impl Simulation {
         self.advance_watched(seconds, |_| {});
     }
 
-    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&mut World) + Send) {
+    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&World) + Send) {
         let mut ticks_left = ticks_in(seconds);
         while ticks_left > 0 {
             // Staying on the pool from one tick to the next saves two wake-ups in each.
@@ -83,7 +83,7 @@ impl Simulation {
             threads.enter(|| {
                 while ticks_left > 0 && self.governor.threads(&self.world) == threads {
                     self.stepping_time += self.governor.step(&mut self.world, |_| {});
-                    after_each_tick(&mut self.world);
+                    after_each_tick(&self.world);
                     ticks_left -= 1;
                 }
             });

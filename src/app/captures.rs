@@ -3,7 +3,7 @@
 use super::App;
 use crate::defs::ticks_in;
 use crate::load::{write_atomically, write_failure};
-use crate::render::{self, Encoded, Film};
+use crate::output::render::{self, Encoded, Film};
 use image::{DynamicImage, RgbaImage};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
@@ -48,7 +48,7 @@ impl App {
             let mut film = Film::through(camera, followed, &excerpt.world, speed);
             while excerpt.world.tick < excerpt.end {
                 excerpt.step();
-                film.observe(&mut excerpt.world);
+                film.observe(&excerpt.world);
             }
             film.finish()
         };

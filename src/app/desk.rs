@@ -1,6 +1,7 @@
 //! What the workbench's panels remember between frames, and what they mark in the world.
 
-use crate::defs::{Advice, Span, StructureDef, TunableKey, advise, readable};
+use crate::analysis::{Advice, advise};
+use crate::defs::{Span, StructureDef, TunableKey, format_number};
 use crate::draw::{ACCENT, ALARM, Canvas, Color, Hidden, INK, faded};
 use crate::sim::{Object, ObjectId, Structure, World};
 use crate::workbench::{Refusal, Selection};
@@ -85,17 +86,17 @@ impl Desk {
     pub fn draw(&self, canvas: &mut Canvas, world: &World, lag: f32) {
         let Some(object) = self.selected(world) else { return };
         if self.shows_center {
-            let center = world.bulk_of(object).center;
+            let center = world.motion_of_object(object).center;
             [(9.0, INK), (7.0, ACCENT), (3.0, INK)]
                 .into_iter()
                 .for_each(|(radius, color)| canvas.dot(center, radius, color));
         }
         let (Some(structure), Some(selection)) = (object.structure(), &self.selection) else { return };
-        let place = |node: usize| structure.position_at(node, lag);
+        let place = |node: usize| structure.nodes.position_at(node, lag);
         for beam in selection.beams.iter().filter_map(|&beam| structure.def.beams.get(beam)) {
             canvas.line(beam.ends().map(place), 8.0, faded(SELECTED, 0.3));
         }
-        for &node in selection.nodes.range(..structure.position.len()) {
+        for &node in selection.nodes.range(..structure.nodes.position.len()) {
             canvas.ring(place(node), 7.0, 2.0, SELECTED);
         }
         if let Some((_, advice)) = self.advice.as_ref().filter(|(def, _)| Arc::ptr_eq(def, &structure.def)) {
@@ -112,8 +113,8 @@ impl Desk {
         const MOST: usize = 400;
         let view = canvas.camera.view();
         let written = structure.def.nodes[..structure.def.written_nodes].iter().enumerate();
-        for (index, node) in written.filter(|&(index, _)| view.contains(structure.position[index])).take(MOST) {
-            let weight = format!("{} kg", readable(node.mass.into()));
+        for (index, node) in written.filter(|&(index, _)| view.contains(structure.nodes.position[index])).take(MOST) {
+            let weight = format!("{} kg", format_number(node.mass.into()));
             let parts: Vec<&str> = [(self.shows_names, &node.id), (self.shows_weights, &weight)]
                 .into_iter()
                 .filter(|part| part.0)
@@ -123,7 +124,7 @@ impl Desk {
                 let height = HEIGHT / canvas.camera.zoom;
                 canvas.text(
                     &parts.join(" "),
-                    structure.position_at(index, lag) + glam::DVec2::Y * height,
+                    structure.nodes.position_at(index, lag) + glam::DVec2::Y * height,
                     height,
                     [255; 4],
                 );

@@ -116,7 +116,7 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
         let most = elapsed / if to == 0.0 || from * to < 0.0 { RELEASE_TIME } else { PRESS_TIME };
         f64::from(to.clamp(from - most, from + most))
     };
-    let speed = structure.bulk(structure.chassis()).velocity.x;
+    let speed = structure.nodes.rigid_motion(structure.chassis()).velocity.x;
     let slowing = f64::from(keys.travel) * speed < -CRAWL;
     let parking = keys.travel == 0.0 && speed.abs() < CRAWL && !keys.boost;
     let mut input = Input {
@@ -161,7 +161,7 @@ mod tests {
                 session.settle();
             }
             let object = &session.world().objects[0];
-            (object.structure().unwrap().machinery.inputs.clone(), session.world().bulk_of(object).velocity.x)
+            (object.structure().unwrap().machinery.inputs.clone(), session.world().motion_of_object(object).velocity.x)
         };
         assert!((hold(1.0, 45).0.throttle - 0.18 / PRESS_TIME).abs() < 1e-4);
         assert!(hold(1.0, 700).1 > 6.0);

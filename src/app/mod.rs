@@ -21,7 +21,7 @@ mod window;
 pub(crate) use window::run;
 
 use crate::defs::{Command, Point, TICK, ticks_in};
-use crate::draw::{Camera, Hidden, Layers, Look};
+use crate::draw::{Camera, DrawOptions, Hidden, Layers};
 use crate::load::Request;
 use crate::workbench::Selection;
 use captures::Captures;
@@ -37,7 +37,7 @@ use window::FIRST_SIZE;
 struct App {
     session: Session,
     camera: Camera,
-    look: Look,
+    look: DrawOptions,
     tools: Tools,
     driver: Driver,
     show_inspector: bool,
@@ -55,7 +55,7 @@ impl App {
             driver: Driver::new(session.world()),
             camera: Camera::opening(session.world(), FIRST_SIZE),
             session,
-            look: Look::default(),
+            look: DrawOptions::default(),
             tools: Tools::default(),
             show_inspector: false,
             show_help: false,
@@ -117,7 +117,7 @@ impl App {
     fn follow_vehicle(&mut self, elapsed: f64) {
         let world = self.session.world();
         // A camera that moved under a held tool would run away with it.
-        let is_free = self.driver.camera_follows && world.tether().is_none();
+        let is_free = self.driver.camera_follows && world.mouse_joint_ends().is_none();
         if let Some(object) = self.driver.vehicle(world).or_else(|| world.followed()).filter(|_| is_free) {
             self.camera.follow(world, object, self.look.lag, elapsed);
         }

@@ -114,7 +114,7 @@ impl Playback {
             Order::Apply(command) => {
                 self.reload();
                 self.timeline.apply(command);
-                self.effects.collect(&mut self.timeline.world);
+                self.effects.collect(&self.timeline.world);
             }
             Order::Redefine(definitions) => {
                 self.definitions = definitions;
@@ -176,7 +176,7 @@ impl Playback {
     }
 
     fn after_jump(&mut self) {
-        (self.effects, self.progress.has_jumped) = (Effects::default(), true);
+        (self.effects, self.progress.has_jumped) = (Effects::starting_at(&self.timeline.world), true);
         self.seek_ghost();
     }
 
@@ -221,7 +221,7 @@ impl Playback {
             self.timeline.branch();
         }
         self.timeline.step();
-        self.effects.follow(&mut self.timeline.world);
+        self.effects.follow(&self.timeline.world);
         self.plot.sample(&self.timeline.world);
         self.seek_ghost();
         if self.timeline.replaying && self.ghost.as_ref().is_none_or(|ghost| self.timeline.end >= ghost.end) {

@@ -1,8 +1,8 @@
 //! Why a tool cannot act where it is used, in a few words for a notice.
 
-use crate::defs::Aim;
+use crate::defs::PickQuery;
 use crate::geom::Rect;
-use crate::sim::{Body, GRIP_RADIUS, Object, Pick, ShardState, World};
+use crate::sim::{Body, Object, World};
 use glam::DVec2;
 
 /// What is at a place, in rising order of how likely it is to be what was aimed at.
@@ -22,7 +22,7 @@ impl Target {
         match &object.body {
             Body::Rigid(_) => Self::BoxOrCircle,
             Body::Sprite(_) => Self::Sprite,
-            Body::Structure(structure) if structure.tissue.is_some() => Self::SoftBody,
+            Body::Structure(structure) if structure.soft_body.is_some() => Self::SoftBody,
             Body::Structure(_) => Self::Structure,
         }
     }
@@ -36,29 +36,21 @@ impl Target {
         }
     }
 
-    fn under(world: &World, aim: Aim) -> Self {
-        Self::at(world, aim.point.0, aim.reach.0)
+    fn under(world: &World, query: PickQuery) -> Self {
+        Self::at(world, query.point.0, query.reach.0)
     }
 }
 
-pub(super) fn of_drag(world: &World, aim: Aim, is_paused: bool) -> Option<&'static str> {
-    let Some((index, pick)) = world.pick_handle(aim.point.0, aim.reach.0) else {
-        let is_terrain = Target::under(world, aim) == Target::Terrain;
+pub(super) fn of_drag(world: &World, query: PickQuery, is_paused: bool) -> Option<&'static str> {
+    let Some((index, pick)) = world.pick_handle(query.point.0, query.reach.0) else {
+        let is_terrain = Target::under(world, query) == Target::Terrain;
         return Some(if is_terrain { "Terrain cannot be dragged" } else { "There is nothing here to drag" });
     };
     let object = &world.objects[index];
-    let is_fixed = match (object.structure(), pick) {
-        (Some(structure), _) if structure.is_frozen() => return Some("That went unstable, and is frozen"),
-        (Some(structure), Pick::Node(held)) => structure.piece_with(held).all(|node| {
-            structure.is_fixed(node) || structure.position[node].distance(structure.position[held]) >= GRIP_RADIUS
-        }),
-        (_, Pick::Body(body)) => {
-            // The hand frees a fragment that waits or has settled.
-            let is_freed = |shard: &crate::sim::Shard| shard.body == body && !matches!(shard.state, ShardState::Free);
-            !world.rigid.body(body).is_dynamic() && !object.shards().iter().any(is_freed)
-        }
-        _ => false,
-    };
+    if object.structure().is_some_and(|structure| structure.is_frozen()) {
+        return Some("That went unstable, and is frozen");
+    }
+    let is_fixed = !world.can_be_dragged(object, pick);
     if is_fixed {
         Some("That is fixed in place; the Pin tool frees it")
     } else if is_paused {
@@ -68,11 +60,11 @@ pub(super) fn of_drag(world: &World, aim: Aim, is_paused: bool) -> Option<&'stat
     }
 }
 
-pub(super) fn of_break(world: &World, aim: Aim) -> Option<&'static str> {
-    if world.nearest_beam(aim.point.0, aim.reach.0).is_some() {
+pub(super) fn of_break(world: &World, query: PickQuery) -> Option<&'static str> {
+    if world.nearest_beam(query.point.0, query.reach.0).is_some() {
         return None;
     }
-    Some(match Target::under(world, aim) {
+    Some(match Target::under(world, query) {
         Target::Sprite => "A sprite has no beams; Cut or Shatter breaks it",
         Target::BoxOrCircle => "A plain box or circle has no beams to break",
         Target::Terrain => "Terrain has no beams to break",
@@ -80,16 +72,16 @@ pub(super) fn of_break(world: &World, aim: Aim) -> Option<&'static str> {
     })
 }
 
-pub(super) fn of_pin(world: &World, aim: Aim) -> Option<&'static str> {
-    match Target::under(world, aim) {
+pub(super) fn of_pin(world: &World, query: PickQuery) -> Option<&'static str> {
+    match Target::under(world, query) {
         Target::Nothing => Some("There is nothing here to pin"),
         Target::Terrain => Some("Terrain is always fixed"),
         _ => None,
     }
 }
 
-pub(super) fn of_delete(world: &World, aim: Aim) -> Option<&'static str> {
-    match Target::under(world, aim) {
+pub(super) fn of_delete(world: &World, query: PickQuery) -> Option<&'static str> {
+    match Target::under(world, query) {
         Target::Nothing => Some("There is nothing here to delete"),
         Target::Terrain => Some("Terrain cannot be deleted here; it is in the scene's file"),
         _ => None,
@@ -143,7 +135,7 @@ mod tests {
     use crate::app::tools::{Tool, Tools};
     use crate::draw::Camera;
     use crate::load::Request;
-    use crate::testing::shipped;
+    use crate::test_support::shipped;
     use glam::DVec2;
     use serde_json::json;
 

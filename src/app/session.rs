@@ -206,7 +206,7 @@ mod tests {
         }
         session.settle();
         let masses: Vec<f64> =
-            session.world().objects.iter().map(|object| session.world().bulk_of(object).mass).collect();
+            session.world().objects.iter().map(|object| session.world().motion_of_object(object).mass).collect();
         assert_eq!(masses, [7.0, 7.0]);
     }
 }

@@ -1,6 +1,6 @@
 //! The settings of the shatter and blast tools, and what they show before a click.
 
-use crate::defs::{Blast, Command, Extent, Layer, Mask, MaskShape, Point, Shattering};
+use crate::defs::{Blast, Command, Extent, Mask, MaskShape, Point, SettingsLayer, ShatterCommand};
 use crate::draw::{ACCENT, Canvas};
 use crate::geom::edges_of;
 use crate::sim::World;
@@ -29,7 +29,7 @@ impl Smashing {
     /// A blast reaches this many times as far as a shatter, and throws this many times as fast.
     const BLAST: (f64, f64) = (2.0, 5.0);
 
-    fn order(&self, at: DVec2, zoom: f64) -> Shattering {
+    fn order(&self, at: DVec2, zoom: f64) -> ShatterCommand {
         let radius = self.radius(zoom);
         let square = MaskShape::Rectangle { center: Point(at), size: [Extent(2.0 * radius); 2], rotation: None };
         let side =
@@ -39,7 +39,7 @@ impl Smashing {
             "inside": side(self.speed), "outside": side(self.speed / 6.0),
         });
         let mask = if self.square { Mask::new(square) } else { Mask::circle(at, radius) };
-        Shattering { object: None, masks: vec![mask], cutter: Layer::new(cutter) }
+        ShatterCommand { object: None, masks: vec![mask], cutter: SettingsLayer::new(cutter) }
     }
 
     /// m from the pointer to the edge of the shatter's mask.
@@ -68,8 +68,8 @@ impl Smashing {
 
     pub fn preview_blast(&self, canvas: &mut Canvas, at: DVec2) {
         let radius = (Self::BLAST.0 * self.size) as f32;
-        canvas.dot(at, radius * Blast::SHATTERS as f32, [0xFF, 0x7A, 0x2E, 36]);
+        canvas.dot(at, radius * Blast::SHATTER_RADIUS_RATIO as f32, [0xFF, 0x7A, 0x2E, 36]);
         canvas.ring(at, radius, 1.5, ACCENT);
-        canvas.ring(at, radius * Blast::BREAKS as f32, 1.5, [0xFF, 0x7A, 0x2E, 255]);
+        canvas.ring(at, radius * Blast::BREAK_RADIUS_RATIO as f32, 1.5, [0xFF, 0x7A, 0x2E, 255]);
     }
 }

@@ -3,8 +3,10 @@
 use super::refusal;
 use super::session::Session;
 use super::smashing::Smashing;
-use crate::defs::{Aim, Aside, Command, NonNegative, ObjectDef, Placement, Point, RigidDef, RigidForm, Shape, Written};
-use crate::draw::{ACCENT, Camera, Canvas, Layers, Look};
+use crate::defs::{
+    Command, IgnoredInEq, NonNegative, ObjectDef, PickQuery, Placement, Point, RigidDef, RigidShape, Shape, SourceJson,
+};
+use crate::draw::{ACCENT, Camera, Canvas, DrawOptions, Layers};
 use crate::geom::{Rect, edges_of};
 use crate::load::{read_text, samples};
 use crate::sim::{Object, Pick, World};
@@ -88,13 +90,13 @@ pub(super) struct Tools {
     refusal: Option<&'static str>,
 }
 
-pub(super) fn aim(camera: &Camera, pointer: Vec2) -> Aim {
-    Aim { point: Point(camera.to_world(pointer)), reach: NonNegative(REACH / camera.zoom) }
+pub(super) fn query(camera: &Camera, pointer: Vec2) -> PickQuery {
+    PickQuery { point: Point(camera.to_world(pointer)), reach: NonNegative(REACH / camera.zoom) }
 }
 
 /// What a click, or a box from `from`, picks. A box takes the structure that has the most in it.
-fn select(world: &World, from: DVec2, aim: Aim) -> Option<Selection> {
-    let (to, reach) = (aim.point.0, aim.reach.0);
+fn select(world: &World, from: DVec2, query: PickQuery) -> Option<Selection> {
+    let (to, reach) = (query.point.0, query.reach.0);
     if from.distance(to) > reach / 2.0 {
         let boxed = world
             .objects
@@ -126,27 +128,27 @@ impl Tools {
 
     /// Returns the object that was taken hold of.
     pub fn press(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
-        let aim = aim(camera, pointer);
-        (self.held_at, self.pressed_at) = (Some(aim.point.0), aim.point.0);
+        let query = query(camera, pointer);
+        (self.held_at, self.pressed_at) = (Some(query.point.0), query.point.0);
         let target =
-            session.world().pick_handle(aim.point.0, aim.reach.0).map(|(index, _)| &session.world().objects[index]);
+            session.world().pick_handle(query.point.0, query.reach.0).map(|(index, _)| &session.world().objects[index]);
         let held = target.filter(|_| self.current == Tool::Drag).map(|object| Selection::whole(object.id));
         let command = match self.current {
-            Tool::Drag => Some(Command::Grab(aim)),
+            Tool::Drag => Some(Command::Grab(query)),
             Tool::Cut | Tool::Select => None,
-            Tool::Shatter => Some(self.smashing.shatter(aim.point.0, camera.zoom)),
-            Tool::Blast => Some(self.smashing.blast(aim.point.0, camera.zoom)),
-            Tool::Break => Some(Command::Break(aim)),
-            Tool::Pin => Some(Command::Pin(aim)),
-            Tool::Spawn => self.spawned(session, aim.point.0).map(|object| Command::Spawn(Arc::new(object))),
+            Tool::Shatter => Some(self.smashing.shatter(query.point.0, camera.zoom)),
+            Tool::Blast => Some(self.smashing.blast(query.point.0, camera.zoom)),
+            Tool::Break => Some(Command::Break(query)),
+            Tool::Pin => Some(Command::Pin(query)),
+            Tool::Spawn => self.spawned(session, query.point.0).map(|object| Command::Spawn(Arc::new(object))),
             Tool::Delete => target.map(|object| Command::Delete { object: object.name.clone() }),
         };
-        let (point, world) = (aim.point.0, session.world());
+        let (point, world) = (query.point.0, session.world());
         let refusal = match self.current {
-            Tool::Drag => refusal::of_drag(world, aim, session.is_paused()),
-            Tool::Break => refusal::of_break(world, aim),
-            Tool::Pin => refusal::of_pin(world, aim),
-            Tool::Delete => refusal::of_delete(world, aim),
+            Tool::Drag => refusal::of_drag(world, query, session.is_paused()),
+            Tool::Break => refusal::of_break(world, query),
+            Tool::Pin => refusal::of_pin(world, query),
+            Tool::Delete => refusal::of_delete(world, query),
             Tool::Shatter => Some(refusal::of_shatter(world, point, self.smashing.radius(camera.zoom))),
             Tool::Cut | Tool::Spawn | Tool::Blast | Tool::Select => None,
         };
@@ -184,7 +186,7 @@ impl Tools {
             self.explain(session, self.uncut.map(refusal::Uncut::reason));
         }
         self.release(session);
-        is_selecting.then(|| select(session.world(), self.pressed_at, aim(camera, pointer))).flatten()
+        is_selecting.then(|| select(session.world(), self.pressed_at, query(camera, pointer))).flatten()
     }
 
     fn move_to(&mut self, session: &mut Session, to: DVec2) {
@@ -214,7 +216,7 @@ impl Tools {
     /// Centred on the pointer, but never in the ground.
     fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
         let rigid = |name: &str, form, json| ObjectDef {
-            written: Aside(Some(Arc::new(Written { json, home: None }))),
+            written: IgnoredInEq(Some(Arc::new(SourceJson { json, edit_location: None }))),
             name: name.to_owned(),
             shape: Shape::Rigid(RigidDef::new(form)),
             placement: Placement::default(),
@@ -228,12 +230,12 @@ impl Tools {
                 // In a user's own folder of samples, which need not have the file.
                 None => rigid(
                     "crate",
-                    RigidForm::Box { size: DVec2::splat(0.9) },
+                    RigidShape::Box { size: DVec2::splat(0.9) },
                     serde_json::json!({ "box": { "size": [0.9, 0.9] } }),
                 ),
             },
             Spawnable::Ball => {
-                rigid("ball", RigidForm::Circle { radius: 0.4 }, serde_json::json!({ "circle": { "radius": 0.4 } }))
+                rigid("ball", RigidShape::Circle { radius: 0.4 }, serde_json::json!({ "circle": { "radius": 0.4 } }))
             }
             Spawnable::File(path) => session.load_copy(path)?,
         };
@@ -244,17 +246,24 @@ impl Tools {
     }
 
     /// Whether beams and nodes go unmarked because a skin covers them, and no one is looking for them.
-    pub fn hides_detail(&self, object: &Object, look: Look, inspecting: bool) -> bool {
+    pub fn hides_detail(&self, object: &Object, look: DrawOptions, inspecting: bool) -> bool {
         let covered = look.layers == Layers::Skin
             && (!object.shards().is_empty()
                 || object
                     .structure()
-                    .is_some_and(|structure| !structure.def.skins.is_empty() || structure.tissue.is_some()));
+                    .is_some_and(|structure| !structure.def.skins.is_empty() || structure.soft_body.is_some()));
         covered && !inspecting && matches!(self.current, Tool::Drag | Tool::Cut)
     }
 
     /// Draws the cut's trail, and marks what a click would act on.
-    pub fn draw(&mut self, canvas: &mut Canvas, world: &World, pointer: Option<Vec2>, look: Look, inspecting: bool) {
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        world: &World,
+        pointer: Option<Vec2>,
+        look: DrawOptions,
+        inspecting: bool,
+    ) {
         self.trail.retain(|(_, when)| when.elapsed().as_secs_f32() < TRAIL_LIFE);
         for (stroke, when) in &self.trail {
             let left = 1.0 - when.elapsed().as_secs_f32() / TRAIL_LIFE;
@@ -263,8 +272,8 @@ impl Tools {
         if let Some(to) = self.held_at.filter(|_| self.current == Tool::Select) {
             edges_of(&Rect::around([self.pressed_at, to]).corners()).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
         }
-        let Some(Aim { point: Point(point), reach: NonNegative(reach) }) =
-            pointer.filter(|_| self.held_at.is_none()).map(|at| aim(&canvas.camera, at))
+        let Some(PickQuery { point: Point(point), reach: NonNegative(reach) }) =
+            pointer.filter(|_| self.held_at.is_none()).map(|at| query(&canvas.camera, at))
         else {
             return;
         };
@@ -282,7 +291,7 @@ impl Tools {
             return;
         };
         match (world.objects[index].structure().filter(|_| self.current != Tool::Delete), pick) {
-            (Some(structure), Pick::Node(node)) => canvas.ring(structure.position[node], 9.0, 2.0, ACCENT),
+            (Some(structure), Pick::Node(node)) => canvas.ring(structure.nodes.position[node], 9.0, 2.0, ACCENT),
             (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),
             _ if matches!(self.current, Tool::Pin | Tool::Delete) => {
                 let corners = world.bounds_of(&world.objects[index]).grown(6.0 / canvas.camera.zoom).corners();

@@ -39,8 +39,8 @@ pub(crate) fn run(request: Request) -> Result<(), String> {
             icon: None,
             ..WindowConf::default()
         },
-        draw_call_vertex_capacity: Mesh::MOST_VERTICES + 1,
-        draw_call_index_capacity: Mesh::MOST_INDICES + 1,
+        draw_call_vertex_capacity: Mesh::MAX_VERTICES + 1,
+        draw_call_index_capacity: Mesh::MAX_INDICES + 1,
         ..Default::default()
     };
     // The window library reports a display that it cannot use by panicking, before the first frame.

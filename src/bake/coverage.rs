@@ -20,12 +20,12 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(picture: &Picture, least_alpha: u8) -> Self {
+    pub fn of(picture: &Picture, min_alpha: u8) -> Self {
         let stride = picture.width as usize + 2 * PADDING;
         let mut solid = vec![false; stride * (picture.height as usize + 2 * PADDING)];
         let rows = picture.pixels.chunks(picture.width as usize).rev();
         for (row, pixels) in solid.chunks_mut(stride).skip(PADDING).zip(rows) {
-            row[PADDING..].iter_mut().zip(pixels).for_each(|(solid, pixel)| *solid = pixel[3] >= least_alpha);
+            row[PADDING..].iter_mut().zip(pixels).for_each(|(solid, pixel)| *solid = pixel[3] >= min_alpha);
         }
         Self { solid, stride }.without_dither()
     }

@@ -1,7 +1,8 @@
 //! A soft body's masses and joint values, chosen so that its feel does not depend on the interval.
 
+use crate::analysis::stability;
 use crate::defs::{
-    BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, Solid, StructureDef, limits, stability,
+    BeamDef, JointType, NodeDef, Origin, Precompression, SoftSettings, StructureDef, SurfaceMode, limits,
 };
 
 /// m/s of a pressure wave at the default softness. A 3 m block then sags by 2 to 3%.
@@ -26,7 +27,7 @@ pub(super) fn masses(settings: &SoftSettings, areas: &[f64]) -> Vec<f32> {
     };
     let shares = areas.iter().map(|own| own.max(LIGHTEST * area / areas.len() as f64));
     let sum: f64 = shares.clone().sum();
-    shares.map(|share| rounded((total * share / sum).max(limits::SMALLEST), 6)).collect()
+    shares.map(|share| rounded((total * share / sum).max(limits::MIN_POSITIVE_VALUE), 6)).collect()
 }
 
 pub(super) struct Link {
@@ -80,7 +81,7 @@ pub(super) fn joints(
             deform: settings.beam_deform.map_or(f32::INFINITY, |given| given.0 as f32),
             strength: settings.beam_strength.map_or(f32::INFINITY, |given| given.0 as f32),
             precompression: Precompression::Ratio(settings.rest_scale() as f32),
-            surface: if link.hops == 1 { Solid::OnOutline } else { Solid::Never },
+            surface: if link.hops == 1 { SurfaceMode::OnOutline } else { SurfaceMode::Never },
             ..BeamDef::new(link.nodes, origin.clone())
         }
     };
@@ -89,9 +90,9 @@ pub(super) fn joints(
 
 /// Softens the joints of a pin or spring body until it needs no more than 50,000 Hz. It is as good as rigid by then.
 pub(super) fn limit_stiffness(def: &mut StructureDef) {
-    const MOST_SUBSTEPS: f32 = 200.0;
+    const MAX_SUBSTEPS: f32 = 200.0;
     loop {
-        let excess = stability::Rate::of(def, |_| false).substeps as f32 / MOST_SUBSTEPS;
+        let excess = stability::Rate::of(def, |_| false).substeps as f32 / MAX_SUBSTEPS;
         if excess <= 1.0 {
             return;
         }

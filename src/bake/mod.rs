@@ -7,8 +7,8 @@ mod outline;
 mod regions;
 mod sites;
 mod skin;
-mod tissue;
+mod soft_body;
 
 pub(crate) use outline::{Tracing, trace};
 pub(crate) use skin::bind_skin;
-pub(crate) use tissue::{bake, dress, soft_silhouette};
+pub(crate) use soft_body::{bake, dress, soft_silhouette};

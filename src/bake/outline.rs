@@ -1,8 +1,8 @@
 //! From a picture's alpha to its silhouette.
 
 use super::coverage::Coverage;
-use crate::defs::{Picture, Silhouette, limits, readable};
-use crate::geom::{Polygon, Ring, clip, distance_to_segment, ring_area, shared_corners, telling_corners};
+use crate::defs::{Picture, Silhouette, format_number, limits};
+use crate::geom::{Polygon, Ring, clip, distance_to_segment, douglas_peucker, ring_area, shared_corners};
 use glam::{DVec2, IVec2};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ pub(crate) struct Tracing {
     /// The size of a pixel in m.
     pub pixel: DVec2,
     /// From 0 to 255; at least 1.
-    pub least_alpha: u8,
+    pub min_alpha: u8,
     /// Pixels by which the outline may stray.
     pub tolerance: f64,
     /// Pixels by which it is grown.
@@ -21,16 +21,16 @@ pub(crate) struct Tracing {
 /// The error is a cause, for a message.
 pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouette, String> {
     let size = picture.size().as_dvec2() * tracing.pixel;
-    if tracing.pixel.min_element() < limits::SMALLEST_PIXEL || size.max_element() > limits::PICTURE_METRES {
+    if tracing.pixel.min_element() < limits::MIN_PIXEL_SIZE || size.max_element() > limits::PICTURE_METRES {
         return Err(format!(
             "it would be {} by {} m, but a pixel must be at least {} m and the whole at most {} m",
-            readable(size.x),
-            readable(size.y),
-            readable(limits::SMALLEST_PIXEL),
-            readable(limits::PICTURE_METRES)
+            format_number(size.x),
+            format_number(size.y),
+            format_number(limits::MIN_PIXEL_SIZE),
+            format_number(limits::PICTURE_METRES)
         ));
     }
-    let borders = pixel_borders(&picture, tracing.least_alpha)?;
+    let borders = pixel_borders(&picture, tracing.min_alpha)?;
     if borders.is_empty() {
         return Err("it is fully transparent, or fainter everywhere than the alpha threshold".to_owned());
     }
@@ -49,10 +49,10 @@ pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouet
 }
 
 /// The borders between solid and clear pixels, in pixels from the bottom left.
-fn pixel_borders(picture: &Picture, least_alpha: u8) -> Result<Vec<Ring>, String> {
+fn pixel_borders(picture: &Picture, min_alpha: u8) -> Result<Vec<Ring>, String> {
     let size = IVec2::new(picture.width as i32, picture.height as i32);
     let index_of = |pixel: IVec2| ((size.y - 1 - pixel.y) * size.x + pixel.x) as usize;
-    let coverage = Coverage::of(picture, least_alpha);
+    let coverage = Coverage::of(picture, min_alpha);
     let is_solid = |pixel: IVec2| coverage.is_solid(pixel);
     // The pixel on the left of the step that leaves a corner in a direction.
     let left_of = |corner: IVec2, heading: IVec2| corner + (heading + heading.perp() - 1) / 2;
@@ -79,7 +79,7 @@ fn pixel_borders(picture: &Picture, least_alpha: u8) -> Result<Vec<Ring>, String
         }
         corners += ring.len();
         if corners > limits::OUTLINE_CORNERS {
-            let most = readable(limits::OUTLINE_CORNERS as f64);
+            let most = format_number(limits::OUTLINE_CORNERS as f64);
             return Err(format!("its outline has over {most} corners; clean up its alpha channel, or scale it down"));
         }
         rings.push(ring);
@@ -102,7 +102,7 @@ fn simplified(borders: &[Ring], mut tolerance: f64) -> (Vec<Polygon>, f64) {
     let simplify = |ring: &Ring, mut tolerance: f64| {
         let (exact, mut strayed) = (ring_area(ring), 0.0_f64);
         while tolerance >= FINEST {
-            let mut kept = telling_corners(ring, tolerance);
+            let mut kept = douglas_peucker(ring, tolerance);
             kept.extend((0..ring.len()).filter(|&index| pinch_points.contains(&ring[index].as_ivec2())));
             kept.sort_unstable();
             kept.dedup();

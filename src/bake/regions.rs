@@ -1,7 +1,7 @@
 //! Divides a silhouette into the regions of a soft body.
 
 use super::sites::Lattice;
-use crate::defs::{Patch, RegionDef, ShapeType, Silhouette, SoftSettings};
+use crate::defs::{RegionDef, ShapeType, Silhouette, SkinPatch, SoftSettings};
 use crate::geom::{Faces, Polygon, Rect, SweepList, centroid, clip, is_convex, ring_area, voronoi_borders};
 use glam::DVec2;
 use std::collections::{BTreeSet, HashMap};
@@ -39,13 +39,14 @@ impl Division {
         for (node, &site) in nodes.iter().enumerate() {
             faces.near(site, interval * 2e-3).for_each(|face| owners[face] = Some(node));
         }
-        let owners = faces.share_out(owners, |island| nearest(&nodes, faces.list[island[0]].centroid()).unwrap_or(0));
+        let owners =
+            faces.assign_to_faces(owners, |island| nearest(&nodes, faces.list[island[0]].centroid()).unwrap_or(0));
         Self::gather(nodes, faces, owners)
     }
 
     /// One region for each cell of a lattice that holds enough of the picture. An island under
     /// `speck` in m² rides on a region nearby, if there is one.
-    pub fn into_cells(silhouette: &Silhouette, lattice: Lattice, least_share: f64, speck: f64) -> Self {
+    pub fn into_cells(silhouette: &Silhouette, lattice: Lattice, min_share: f64, speck: f64) -> Self {
         /// Share of a cell under which a face has no room for a body, whatever `min_area` says.
         const CRUMB: f64 = 0.01;
         let faces = carve(silhouette, &lattice.points(silhouette.bounds()));
@@ -54,9 +55,9 @@ impl Division {
             sites.push(face.centroid());
             sites.len() - 1
         };
-        let least = least_share.clamp(CRUMB, 1.0 - CRUMB) * lattice.cell_area();
+        let least = min_share.clamp(CRUMB, 1.0 - CRUMB) * lattice.cell_area();
         let owners = faces.list.iter().map(|face| (face.area() >= least).then(|| found(&mut sites, face))).collect();
-        let owners = faces.share_out(owners, |island| {
+        let owners = faces.assign_to_faces(owners, |island| {
             let (largest, area) =
                 (&faces.list[island[0]], island.iter().map(|&face| faces.list[face].area()).sum::<f64>());
             let is_near = |&site: &usize| sites[site].distance(largest.centroid()) < 2.0 * lattice.interval;
@@ -123,8 +124,8 @@ impl Division {
             let rim: Vec<_> =
                 faces.iter().flat_map(Polygon::edges).filter(|&edge| silhouette.is_on_outline(edge)).collect();
             let fringe = rim.iter().filter_map(|&edge| silhouette.fringe_of(edge));
-            let patches = (solid.map(|corners| Patch { corners, solid: true }))
-                .chain(fringe.map(|corners| Patch { corners, solid: false }));
+            let patches = (solid.map(|corners| SkinPatch { corners, solid: true }))
+                .chain(fringe.map(|corners| SkinPatch { corners, solid: false }));
             RegionDef { patches: patches.collect(), width, touches_outline: !rim.is_empty() }
         };
         self.faces.iter().zip(widths).map(region).collect()
@@ -139,7 +140,7 @@ impl Division {
         can_hit: impl Fn([u32; 2]) -> bool,
     ) -> Vec<f64> {
         /// Share of its full width that a shape keeps, however near the outline is.
-        const SMALLEST: f64 = 0.4;
+        const MIN_POSITIVE_VALUE: f64 = 0.4;
         let gap = |offset: DVec2| match settings.shape_type {
             ShapeType::Circle => offset.length(),
             ShapeType::Rectangle => offset.abs().max_element(),
@@ -147,7 +148,7 @@ impl Division {
         let sweep = SweepList::of(self.sites.iter().map(|&site| Rect::around([site])));
         let width = |(region, &site): (usize, &DVec2)| {
             let edge = silhouette.nearest_on_outline(site, full).filter(|_| settings.edge_clearance.0 != 0.0);
-            let room = edge.map_or(full, |edge| (2.0 * gap(edge - site)).clamp(SMALLEST * full, full));
+            let room = edge.map_or(full, |edge| (2.0 * gap(edge - site)).clamp(MIN_POSITIVE_VALUE * full, full));
             let others = sweep.overlapping(Rect::around([site]).grown(2.0 * full));
             let rivals = others.filter(|&other| {
                 other != region && can_hit([region.min(other), region.max(other)].map(|end| end as u32))

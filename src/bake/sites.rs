@@ -1,7 +1,7 @@
 //! Where a soft body's regions go.
 
 use crate::defs::{Pattern, Silhouette};
-use crate::geom::{Faces, Rect, Ring, telling_corners};
+use crate::geom::{Faces, Rect, Ring, douglas_peucker};
 use glam::{DVec2, I64Vec2};
 use std::collections::HashMap;
 
@@ -50,7 +50,7 @@ impl Lattice {
                 *order == 0 || Rect::around(ring.iter().copied()).size().max_element() > self.interval
             };
             for (_, ring) in island.0.iter().enumerate().filter(is_wide) {
-                let corners = telling_corners(ring, STRAY * self.interval);
+                let corners = douglas_peucker(ring, STRAY * self.interval);
                 let ends = corners.iter().zip(corners.iter().cycle().skip(1));
                 let between = ends.flat_map(|(&from, &to)| self.steps_along(ring, from, to));
                 for point in corners.iter().map(|&corner| ring[corner]).chain(between) {

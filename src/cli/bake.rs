@@ -1,7 +1,7 @@
 //! `crumple bake`.
 
 use super::{print, save};
-use crate::defs::{counted, readable};
+use crate::defs::{format_count, format_number};
 use crate::load;
 use std::path::PathBuf;
 
@@ -33,8 +33,8 @@ pub(super) fn run(arguments: &Arguments) -> bool {
     if let Some((def, text)) = baked
         && diagnostics.keep(save(&arguments.output, Ok(text.into_bytes()))).is_some()
     {
-        let [nodes, beams] = [counted(def.nodes.len(), "node"), counted(def.beams.len(), "beam")];
-        let mass = readable(def.mass_of_first(def.nodes.len()));
+        let [nodes, beams] = [format_count(def.nodes.len(), "node"), format_count(def.beams.len(), "beam")];
+        let mass = format_number(def.mass_of_first_nodes(def.nodes.len()));
         print(format!("wrote {}: {nodes}, {beams}, {mass} kg", arguments.output.display()));
     }
     eprint!("{diagnostics}");

@@ -1,9 +1,9 @@
 //! `crumple check`.
 
 use super::{print, print_json};
-use crate::defs::{Severity, counted, readable};
+use crate::defs::{Severity, format_count, format_number};
 use crate::load::{Request, load};
-use crate::report::{self, Totals};
+use crate::output::report::{self, Totals};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -25,13 +25,13 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         let contents = match loaded.scene {
             Some(_) => format!(
                 "{}, {}, {} kg",
-                counted(totals.nodes, "node"),
-                counted(totals.beams, "beam"),
-                readable(totals.mass)
+                format_count(totals.nodes, "node"),
+                format_count(totals.beams, "beam"),
+                format_number(totals.mass)
             ),
             None => "does not load".to_owned(),
         };
-        let count = |severity, noun| counted(loaded.diagnostics.count(severity), noun);
+        let count = |severity, noun| format_count(loaded.diagnostics.count(severity), noun);
         print(format!(
             "{}: {contents}; {}, {}",
             arguments.file.display(),

@@ -6,7 +6,7 @@ mod check;
 mod run;
 mod sweep;
 
-use crate::defs::{Diagnostic, counted};
+use crate::defs::{Diagnostic, format_count};
 use crate::load::{Request, samples, write_atomically, write_failure};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
@@ -67,7 +67,7 @@ fn print_json(report: &serde_json::Value) {
     print(format!("{report:#}"));
 }
 
-fn save(path: &Path, encoded: crate::render::Encoded) -> Result<(), Diagnostic> {
+fn save(path: &Path, encoded: crate::output::render::Encoded) -> Result<(), Diagnostic> {
     let bytes = encoded.map_err(|cause| format!("cannot write {}: {cause}", path.display()));
     let written = bytes.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| write_failure(path, &error)));
     written.map_err(|message| Diagnostic::error("file", path, message))
@@ -76,7 +76,7 @@ fn save(path: &Path, encoded: crate::render::Encoded) -> Result<(), Diagnostic> 
 fn write_samples(folder: &Path) -> bool {
     let outcome = samples::copy_to(folder).map(|(written, left)| {
         let kept = if left > 0 { format!(", and left {left} as they were") } else { String::new() };
-        print(format!("wrote {} to {}{kept}", counted(written, "file"), folder.display()));
+        print(format!("wrote {} to {}{kept}", format_count(written, "file"), folder.display()));
         print(format!("open them with: crumple {}", folder.join("scenes/playground.json").display()));
     });
     outcome.map_err(|error| eprintln!("error: {}", write_failure(folder, &error))).is_ok()

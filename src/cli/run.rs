@@ -1,14 +1,15 @@
 //! `crumple run`.
 
 use super::{print, print_json, save};
-use crate::defs::{Diagnostic, counted, readable, ticks_in};
-use crate::render::{self, Film};
+use crate::defs::{Diagnostic, format_count, format_number, ticks_in};
+use crate::output::render::{self, Film};
+use crate::output::report;
+use crate::output::table::{self, Distance, Table};
 use crate::sim::World;
-use crate::table::{self, Distance, Table};
-use crate::{Error, Simulation, report};
+use crate::{Error, Simulation};
 use std::path::PathBuf;
 
-const MOST_ROWS: u64 = 100_000;
+const MAX_ROWS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -67,9 +68,9 @@ impl Arguments {
     /// A fault that no single argument shows.
     pub fn conflict(&self) -> Option<String> {
         let too_long = self.gif.is_some() && self.seconds / self.gif_speed > Film::LONGEST;
-        let too_many = self.csv.is_some() && ticks_in(self.seconds) / ticks_in(self.csv_step).max(1) > MOST_ROWS;
+        let too_many = self.csv.is_some() && ticks_in(self.seconds) / ticks_in(self.csv_step).max(1) > MAX_ROWS;
         let too_many =
-            too_many.then(|| format!("a table may have {MOST_ROWS} rows; lower --seconds or raise --csv-step"));
+            too_many.then(|| format!("a table may have {MAX_ROWS} rows; lower --seconds or raise --csv-step"));
         too_long
             .then(|| format!("an animation may play for {} s; lower --seconds or raise --gif-speed", Film::LONGEST))
             .or(too_many)
@@ -144,22 +145,30 @@ fn print_summary(world: &World, detail: bool) {
     for object in &world.objects {
         let summary = world.summary(object);
         let motion = if summary.asleep { "asleep".to_owned() } else { format!("{:.3} m/s", summary.velocity.length()) };
-        let state =
-            format!("{} kg at ({:.3}, {:.3}), {motion}", readable(summary.mass), summary.center.x, summary.center.y);
-        let damage =
-            format!("{}, {} broken, {} deformed", counted(summary.pieces, "piece"), summary.broken, summary.deformed);
+        let state = format!(
+            "{} kg at ({:.3}, {:.3}), {motion}",
+            format_number(summary.mass),
+            summary.center.x,
+            summary.center.y
+        );
+        let damage = format!(
+            "{}, {} broken, {} deformed",
+            format_count(summary.pieces, "piece"),
+            summary.broken,
+            summary.deformed
+        );
         print(format!("{:name_width$}  {state}; {damage}", object.name));
         let Some(structure) = object.structure().filter(|_| detail) else { continue };
-        for (node, position) in structure.def.nodes.iter().zip(&structure.position) {
+        for (node, position) in structure.def.nodes.iter().zip(&structure.nodes.position) {
             print(format!("  node {} at ({:.4}, {:.4})", node.id, position.x, position.y));
         }
         for (index, beam) in structure.def.beams.iter().enumerate() {
             let ([a, b], reading) = (beam.ends().map(|node| &structure.def.nodes[node].id), structure.reading(index));
             let load =
-                if reading.broken { "broken".to_owned() } else { format!("{} N", readable(reading.force.into())) };
+                if reading.broken { "broken".to_owned() } else { format!("{} N", format_number(reading.force.into())) };
             print(format!(
                 "  beam {a}-{b}: {load}, peak {} N, rest length {:.4} m",
-                readable(reading.peak_force.into()),
+                format_number(reading.peak_force.into()),
                 reading.rest_length
             ));
         }

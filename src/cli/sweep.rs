@@ -3,13 +3,13 @@
 use super::run::{parse_assignment, parse_seconds};
 use super::{print, save};
 use crate::Simulation;
-use crate::defs::{counted, did_you_mean};
-use crate::table::{self, Distance, Table};
+use crate::defs::{did_you_mean, format_count};
+use crate::output::table::{self, Distance, Table};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use std::path::PathBuf;
 
-const MOST_RUNS: usize = 100_000;
+const MAX_RUNS: usize = 100_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -82,7 +82,7 @@ impl Arguments {
         let repeated =
             repeated.map(|index| format!("--vary names {} twice; list all its values at once", axes[index].0));
         repeated.or_else(|| {
-            (!(1..=MOST_RUNS).contains(&self.run_count())).then(|| format!("a sweep takes from 1 to {MOST_RUNS} runs"))
+            (!(1..=MAX_RUNS).contains(&self.run_count())).then(|| format!("a sweep takes from 1 to {MAX_RUNS} runs"))
         })
     }
 
@@ -149,11 +149,11 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         let (mut table, unstable) = (Table::default(), outcomes.iter().filter(|(_, is_stable)| !is_stable).count());
         outcomes.into_iter().for_each(|(cells, _)| table.push(cells));
         save(&arguments.csv, table.to_csv()).map_err(|problem| problem.to_string())?;
-        print(format!("wrote {}: {}", arguments.csv.display(), counted(count, "run")));
+        print(format!("wrote {}: {}", arguments.csv.display(), format_count(count, "run")));
         if unstable == 0 {
             Ok(())
         } else {
-            Err(format!("error: {} went unstable; see the `stable` column", counted(unstable, "run")))
+            Err(format!("error: {} went unstable; see the `stable` column", format_count(unstable, "run")))
         }
     });
     written.map_err(|message| eprintln!("{message}")).is_ok()

@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::{Corner, Given, Origin};
+use super::{Corner, Origin, ValueSpans};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -19,7 +19,7 @@ pub(crate) struct BeamDef {
     /// N. Hardening stops here.
     pub yield_cap: f32,
     /// Least and greatest rest length that yielding can give, as shares of the spawn length.
-    pub set_limits: [f32; 2],
+    pub rest_length_limits: [f32; 2],
     pub precompression: Precompression,
     /// s over which the rest length reaches its precompressed value.
     pub precompression_time: f32,
@@ -30,15 +30,15 @@ pub(crate) struct BeamDef {
     /// False for a beam that its groups break, but that never breaks them.
     pub triggers_groups: bool,
     /// Whether the triangles along it outlast it.
-    pub spares_faces: bool,
-    pub surface: Solid,
+    pub keeps_faces_when_broken: bool,
+    pub surface: SurfaceMode,
     pub origin: Origin,
-    pub given: Given,
+    pub given: ValueSpans,
 }
 
 impl BeamDef {
     /// Yielding never takes the rest length under this share of the spawn length.
-    pub const SHORTEST_SET: f32 = 0.1;
+    pub const MIN_REST_LENGTH_RATIO: f32 = 0.1;
 
     pub fn new(nodes: [u32; 2], origin: Origin) -> Self {
         Self {
@@ -50,16 +50,16 @@ impl BeamDef {
             strength: f32::INFINITY,
             hardening: 4.0,
             yield_cap: f32::INFINITY,
-            set_limits: [Self::SHORTEST_SET, f32::INFINITY],
+            rest_length_limits: [Self::MIN_REST_LENGTH_RATIO, f32::INFINITY],
             precompression: Precompression::Ratio(1.0),
             precompression_time: 0.0,
             damp_cutoff: 0.0,
             break_groups: Vec::new(),
             triggers_groups: true,
-            spares_faces: false,
-            surface: Solid::OnOutline,
+            keeps_faces_when_broken: false,
+            surface: SurfaceMode::OnOutline,
             origin,
-            given: Given::default(),
+            given: ValueSpans::default(),
         }
     }
 
@@ -88,7 +88,7 @@ impl BeamDef {
                 [stops.damp_rebound, stops.damp_fast, stops.damp_rebound_fast].into_iter().fold(self.damp, f32::max)
             }
             // At its rest length, both its sides act.
-            _ if self.precompression.rest_length(spawn_length) == spawn_length => self.steepest(spawn_length).1,
+            _ if self.precompression.rest_length(spawn_length) == spawn_length => self.max_slopes(spawn_length).1,
             _ => self.slopes_at(spawn_length).1,
         }
     }
@@ -115,7 +115,7 @@ impl BeamDef {
     }
 
     /// The greatest stiffness in N/m and damping in N·s/m that it can show.
-    pub fn steepest(&self, spawn_length: f32) -> (f32, f32) {
+    pub fn max_slopes(&self, spawn_length: f32) -> (f32, f32) {
         match &self.kind {
             BeamKind::Normal | BeamKind::Support { .. } => (self.spring, self.damp),
             BeamKind::Anisotropic(extension) => (self.spring.max(extension.spring), self.damp.max(extension.damp)),
@@ -124,7 +124,7 @@ impl BeamDef {
                 let damp = dampers.into_iter().chain(stops.limit_damp).fold(self.damp, f32::max);
                 (self.spring.max(stops.limit_spring), damp)
             }
-            BeamKind::Pressured(gas) => (self.spring.max(gas.steepest(spawn_length)), self.damp),
+            BeamKind::Pressured(gas) => (self.spring.max(gas.max_slopes(spawn_length)), self.damp),
         }
     }
 
@@ -136,7 +136,7 @@ impl BeamDef {
 
 /// When things collide with a beam.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Solid {
+pub(crate) enum SurfaceMode {
     OnOutline,
     Always,
     Never,
@@ -183,7 +183,7 @@ pub(crate) enum BeamKind {
     Normal,
     /// Only pushes.
     Support {
-        snaps_after: Travel,
+        break_extension: Travel,
     },
     Anisotropic(Extension),
     Bounded(Box<Stops>),
@@ -210,7 +210,7 @@ pub(crate) struct Extension {
     pub damp: f32,
     /// Share of the length over which these values take over.
     pub transition: f32,
-    pub snaps_after: Travel,
+    pub break_extension: Travel,
     /// For an L-beam, whose rest length follows its two arms.
     pub corner: Option<Corner>,
 }
@@ -251,15 +251,15 @@ pub(crate) const PASCALS_PER_PSI: f32 = 6_894.757;
 
 impl Gas {
     /// Pressure stops rising at this compression ratio, which bounds the stiffness.
-    pub const MOST_COMPRESSION: f32 = 10.0;
+    pub const MAX_COMPRESSION: f32 = 10.0;
 
     /// Absolute, in Pa.
     pub fn pressure_at(&self, length: f32, rest_length: f32) -> f32 {
-        self.pressure * (rest_length / length).min(Self::MOST_COMPRESSION).powf(self.exponent)
+        self.pressure * (rest_length / length).min(Self::MAX_COMPRESSION).powf(self.exponent)
     }
 
-    fn steepest(&self, length: f32) -> f32 {
-        let compression = Self::MOST_COMPRESSION.powf(self.exponent + 1.0);
+    fn max_slopes(&self, length: f32) -> f32 {
+        let compression = Self::MAX_COMPRESSION.powf(self.exponent + 1.0);
         self.pressure * self.area * self.exponent * compression / length.max(1e-3)
     }
 }

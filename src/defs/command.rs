@@ -1,8 +1,8 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
 use super::{
-    Coordinate, Extent, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, Shattering, Signed, SignedShare,
-    Threshold, TunableKey, default_reach,
+    Coordinate, Extent, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, ShatterCommand, Signed,
+    SignedShare, Threshold, TunableKey, default_reach,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -19,11 +19,11 @@ pub(crate) enum Command {
         to: Point,
     },
     /// Breaks the beam nearest to a point.
-    Break(Aim),
+    Break(PickQuery),
     /// Fixes the nearest node or body to the world, or frees it if it is fixed.
-    Pin(Aim),
+    Pin(PickQuery),
     /// Takes hold of what is at a point.
-    Grab(Aim),
+    Grab(PickQuery),
     /// Moves the hand that holds it.
     Drag {
         to: Point,
@@ -51,7 +51,7 @@ pub(crate) enum Command {
         #[serde(default)]
         position: Point,
     },
-    ApplyForce(Shoving),
+    ApplyForce(ForceCommand),
     /// N·s on every region, acting through one point of the world.
     ApplyImpulseAtPoint {
         object: String,
@@ -78,7 +78,7 @@ pub(crate) enum Command {
     },
     /// Read by the scene reader, because its settings are a layer.
     #[serde(skip)]
-    Shatter(Arc<Shattering>),
+    Shatter(Arc<ShatterCommand>),
     /// Read by the scene reader, because it names files.
     #[serde(skip)]
     Spawn(Arc<ObjectDef>),
@@ -97,7 +97,7 @@ impl Command {
             Self::Push { object, .. }
             | Self::RemoveJoint { object, .. }
             | Self::ApplyImpulse { object, .. }
-            | Self::ApplyForce(Shoving { object, .. })
+            | Self::ApplyForce(ForceCommand { object, .. })
             | Self::ApplyImpulseAtPoint { object, .. }
             | Self::Delete { object }
             | Self::Right { object }
@@ -112,7 +112,7 @@ impl Command {
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Aim {
+pub(crate) struct PickQuery {
     pub point: Point,
     #[serde(default = "default_reach")]
     pub reach: NonNegative,
@@ -130,8 +130,8 @@ pub(crate) struct Blast {
 
 impl Blast {
     /// Shares of the radius within which sprites and soft bodies shatter, and beams break.
-    pub const SHATTERS: f64 = 0.6;
-    pub const BREAKS: f64 = 0.2;
+    pub const SHATTER_RADIUS_RATIO: f64 = 0.6;
+    pub const BREAK_RADIUS_RATIO: f64 = 0.2;
 
     pub fn default_speed() -> Factor {
         Factor(15.0)
@@ -141,7 +141,7 @@ impl Blast {
 /// N on every region, at an offset from its centre.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Shoving {
+pub(crate) struct ForceCommand {
     pub object: String,
     pub force: Point,
     #[serde(default)]
@@ -190,7 +190,7 @@ impl Tuning {
     pub fn applied_to(&self, old: f32) -> f32 {
         let base = self.value.map_or(f64::from(old), |value| value.0);
         let new = base * self.scale.map_or(1.0, |scale| scale.0);
-        let least = if self.key == TunableKey::NodeWeight { super::limits::SMALLEST } else { 0.0 };
+        let least = if self.key == TunableKey::NodeWeight { super::limits::MIN_POSITIVE_VALUE } else { 0.0 };
         (if new.is_finite() { new.clamp(least, super::limits::QUANTITY) } else { new }) as f32
     }
 }

@@ -1,6 +1,8 @@
 //! How sprites shatter, under the names of Godot's sprite cutter. `docs/shattering.md` explains each.
 
-use super::{BodyPhysics, Coordinate, Factor, Layer, Mask, NonNegative, PhysicsMaterial, Point, Positive, Share, Tint};
+use super::{
+    BodyPhysics, Coordinate, Factor, Mask, NonNegative, PhysicsMaterial, Point, Positive, SettingsLayer, Share, Tint,
+};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +18,7 @@ pub(crate) enum Side {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a point such as [1, 2], or an object's name")]
-pub(crate) enum Spot {
+pub(crate) enum PointOrObject {
     Point(Point),
     Object(String),
 }
@@ -70,7 +72,7 @@ pub(crate) struct SideSettings {
     pub force_strength_jitter_ratio: Share,
     pub force_direction_mode: Direction,
     pub force_fixed_vector: Point,
-    pub explosion_center_node: Option<Spot>,
+    pub explosion_center_node: Option<PointOrObject>,
     /// N·m·s.
     pub torque_impulse: Coordinate,
     /// m/s at which the fragments spread, with no net momentum.
@@ -145,7 +147,7 @@ pub(crate) struct Cutter {
     pub voronoi_seeds: Option<Vec<Point>>,
     pub voronoi_seed_density_mode: SeedDensity,
     pub voronoi_seed_density_power: Factor,
-    pub voronoi_seed_center_node: Option<Spot>,
+    pub voronoi_seed_center_node: Option<PointOrObject>,
     /// kg/m². `None` keeps that of what is cut.
     pub density: Option<Positive>,
     /// s.
@@ -214,8 +216,9 @@ impl Cutter {
     pub fn named_objects(&self) -> impl Iterator<Item = &str> {
         let spots =
             [&self.voronoi_seed_center_node, &self.inside.explosion_center_node, &self.outside.explosion_center_node];
-        let names =
-            spots.into_iter().filter_map(|spot| if let Some(Spot::Object(name)) = spot { Some(name) } else { None });
+        let names = spots
+            .into_iter()
+            .filter_map(|spot| if let Some(PointOrObject::Object(name)) = spot { Some(name) } else { None });
         let references =
             [&self.inside, &self.outside].into_iter().flat_map(|side| &side.fragment_physics_reference_node);
         names.chain(references).map(String::as_str)
@@ -224,11 +227,11 @@ impl Cutter {
 
 /// One use of the cutter.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shattering {
+pub(crate) struct ShatterCommand {
     /// `None` takes every sprite of the target group, and soft bodies.
     pub object: Option<String>,
     /// With none, the scene's are used.
     pub masks: Vec<Mask>,
     /// Over the sprite's own and the scene's.
-    pub cutter: Layer<Cutter>,
+    pub cutter: SettingsLayer<Cutter>,
 }

@@ -145,13 +145,13 @@ impl Diagnostics {
         shown.dedup();
         let (plural, more) =
             (if shown.len() > 1 { "s" } else { "" }, if lines.len() > LINES_SHOWN { ", ..." } else { "" });
-        let times = super::counted(lines.len(), "more time");
+        let times = super::format_count(lines.len(), "more time");
         first.message = format!("{} (and {times}, on line{plural} {}{more})", diagnostic.message, shown.join(", "));
         true
     }
 
     /// Makes warnings of the errors after the first `skipped`, and says what is done about them.
-    pub fn forgive(&mut self, skipped: usize, remedy: &str) {
+    pub fn downgrade_errors(&mut self, skipped: usize, remedy: &str) {
         for error in self.list.iter_mut().filter(|each| each.severity == Severity::Error).skip(skipped) {
             (error.severity, error.message) = (Severity::Warning, format!("{}; {remedy}", error.message));
         }

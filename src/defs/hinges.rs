@@ -16,7 +16,7 @@ pub(crate) struct TorsionDef {
     /// Radians at which it carries nothing.
     pub rest_angle: f32,
     /// m. A lever counts as no shorter, so that a crash cannot make the bar stiffer than its substeps allow.
-    pub least_levers: [f32; 2],
+    pub min_levers: [f32; 2],
     pub drive: Option<TorsionDrive>,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Winding {
 
 impl TorsionDef {
     /// Share of its spawn length down to which a lever is taken as it is.
-    pub const SHORTEST_LEVER: f64 = 0.7;
+    pub const MIN_LEVER: f64 = 0.7;
 
     pub fn twist(&self, [first, from, to, second]: [DVec3; 4]) -> Winding {
         let (axis, length) = ((to - from).normalize_or_zero(), from.distance(to).max(1e-6));
@@ -52,7 +52,7 @@ impl TorsionDef {
         Winding {
             angle: axis.dot(a.cross(b)).atan2(a.dot(b)),
             levers: [a.length(), b.length()],
-            slopes: [-slope(a, self.least_levers[0]), slope(b, self.least_levers[1])],
+            slopes: [-slope(a, self.min_levers[0]), slope(b, self.min_levers[1])],
             feet: offsets.map(|offset| axis.dot(offset) / length),
         }
     }

@@ -7,12 +7,12 @@ use std::marker::PhantomData;
 
 /// The keys of `T` that one layer gives. Each value has been read as part of a `T` before.
 #[derive(Debug)]
-pub(crate) struct Layer<T> {
+pub(crate) struct SettingsLayer<T> {
     pub given: Map<String, Value>,
     settings: PhantomData<T>,
 }
 
-impl<T> Layer<T> {
+impl<T> SettingsLayer<T> {
     /// From a JSON object.
     pub fn new(given: Value) -> Self {
         Self { given: if let Value::Object(given) = given { given } else { Map::new() }, settings: PhantomData }
@@ -26,7 +26,7 @@ impl<T> Layer<T> {
     }
 }
 
-impl<T: Default + Serialize + DeserializeOwned> Layer<T> {
+impl<T: Default + Serialize + DeserializeOwned> SettingsLayer<T> {
     /// The layer that gives every key.
     pub fn defaults() -> Self {
         Self::new(serde_json::to_value(T::default()).expect("settings are plain data"))
@@ -48,19 +48,19 @@ fn merge(base: &mut Map<String, Value>, top: &Map<String, Value>) {
     }
 }
 
-impl<T> Clone for Layer<T> {
+impl<T> Clone for SettingsLayer<T> {
     fn clone(&self) -> Self {
         Self { given: self.given.clone(), settings: PhantomData }
     }
 }
 
-impl<T> Default for Layer<T> {
+impl<T> Default for SettingsLayer<T> {
     fn default() -> Self {
         Self::new(Value::Null)
     }
 }
 
-impl<T> PartialEq for Layer<T> {
+impl<T> PartialEq for SettingsLayer<T> {
     fn eq(&self, other: &Self) -> bool {
         self.given == other.given
     }

@@ -14,11 +14,11 @@ pub(crate) const COORDINATE: f64 = 1e6;
 /// Largest mass, stiffness or other plain quantity: its square still fits an `f32`.
 pub(crate) const QUANTITY: f64 = 1e15;
 /// Smallest mass in kg or size in m.
-pub(crate) const SMALLEST: f64 = 1e-6;
+pub(crate) const MIN_POSITIVE_VALUE: f64 = 1e-6;
 /// Width or height of a picture in pixels. Every graphics card takes this size.
 pub(crate) const PICTURE_SIDE: u32 = 4_096;
 /// m. The least size of a pixel of a soft body or a sprite, and the greatest size of its picture.
-pub(crate) const SMALLEST_PIXEL: f64 = 1e-5;
+pub(crate) const MIN_PIXEL_SIZE: f64 = 1e-5;
 pub(crate) const PICTURE_METRES: f64 = 10_000.0;
 /// Of a picture's outline, before it is simplified.
 pub(crate) const OUTLINE_CORNERS: usize = 200_000;

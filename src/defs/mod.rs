@@ -1,8 +1,6 @@
 //! Plain, immutable descriptions of what a world holds and of what can be done to it.
 
-mod advice;
 mod beam;
-mod bracing;
 mod command;
 mod cutter;
 mod diagnostic;
@@ -19,15 +17,13 @@ mod scene;
 mod selecting;
 mod silhouette;
 mod skin;
+mod soft_body;
 mod soft_settings;
 mod source;
 mod sprite;
-pub(crate) mod stability;
 mod structure;
 mod tint;
-mod tissue;
 
-pub(crate) use advice::*;
 pub(crate) use beam::*;
 pub(crate) use command::*;
 pub(crate) use cutter::*;
@@ -44,12 +40,12 @@ pub(crate) use scene::*;
 pub(crate) use selecting::*;
 pub(crate) use silhouette::*;
 pub(crate) use skin::*;
+pub(crate) use soft_body::*;
 pub(crate) use soft_settings::*;
 pub(crate) use source::*;
 pub(crate) use sprite::*;
 pub(crate) use structure::*;
 pub(crate) use tint::*;
-pub(crate) use tissue::*;
 
 /// World ticks per second.
 pub(crate) const TICK_RATE: u32 = 250;

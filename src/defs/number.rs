@@ -19,7 +19,7 @@ macro_rules! checked_number {
                 if $range.contains(&value) {
                     Ok(Self(value))
                 } else {
-                    Err(format!("must be {}, but is {}", $wanted, readable(value)))
+                    Err(format!("must be {}, but is {}", $wanted, format_number(value)))
                 }
             }
         }
@@ -28,7 +28,7 @@ macro_rules! checked_number {
 
 checked_number!(
     /// A mass or a size.
-    Positive, (limits::SMALLEST..=limits::QUANTITY), "above zero (from 1e-6 to 1e15)"
+    Positive, (limits::MIN_POSITIVE_VALUE..=limits::QUANTITY), "above zero (from 1e-6 to 1e15)"
 );
 checked_number!(NonNegative, (0.0..=limits::QUANTITY), "zero or more (at most 1e15)");
 checked_number!(
@@ -41,7 +41,7 @@ checked_number!(Coordinate, (-limits::COORDINATE..=limits::COORDINATE), "between
 checked_number!(Share, (0.0..=1.0), "from 0 to 1");
 checked_number!(
     /// A size in m.
-    Extent, (limits::SMALLEST..=limits::COORDINATE), "above zero (from 1e-6 to 1e6)"
+    Extent, (limits::MIN_POSITIVE_VALUE..=limits::COORDINATE), "above zero (from 1e-6 to 1e6)"
 );
 checked_number!(Factor, (0.0..=1e4), "from 0 to 10,000");
 checked_number!(
@@ -63,7 +63,7 @@ impl From<[Coordinate; 2]> for Point {
 }
 
 /// A number for people: four significant digits, with thousands separated.
-pub(crate) fn readable(value: f64) -> String {
+pub(crate) fn format_number(value: f64) -> String {
     if value.is_infinite() {
         return if value > 0.0 { "infinite" } else { "minus infinite" }.to_owned();
     }
@@ -88,19 +88,19 @@ pub(crate) fn readable(value: f64) -> String {
 }
 
 /// "1 beam", "2 beams".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", readable(count as f64), if count == 1 { "" } else { "s" })
+pub(crate) fn format_count(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", format_number(count as f64), if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::readable;
+    use super::format_number;
 
     #[test]
     fn readable_numbers_keep_four_digits_and_group_thousands() {
         for (value, text) in [(0.0, "0"), (4.3e6, "4,300,000"), (-245.25, "-245.2"), (0.05, "0.05"), (1e-7, "1.00e-7")]
         {
-            assert_eq!(readable(value), text);
+            assert_eq!(format_number(value), text);
         }
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 /// A value that always compares as equal.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Aside<T>(pub T);
+pub(crate) struct IgnoredInEq<T>(pub T);
 
-impl<T> PartialEq for Aside<T> {
+impl<T> PartialEq for IgnoredInEq<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -16,9 +16,9 @@ impl<T> PartialEq for Aside<T> {
 
 /// The cells that give a row its tunable values. Rows in a run share one list.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Given(pub Aside<Arc<[(TunableKey, Span)]>>);
+pub(crate) struct ValueSpans(pub IgnoredInEq<Arc<[(TunableKey, Span)]>>);
 
-impl Given {
+impl ValueSpans {
     /// `None` if the value is a default.
     pub fn of(&self, key: TunableKey) -> Option<&Span> {
         self.0.0.iter().find(|(known, _)| *known == key).map(|(_, span)| span)
@@ -33,17 +33,17 @@ pub(crate) struct VariableDef {
     pub value: f64,
     pub range: [f64; 2],
     /// Where its value is written, or would be.
-    pub home: Home,
+    pub edit_location: EditLocation,
 }
 
 /// A place in a file: the value at a span, or keys under it that need not be there yet.
 #[derive(Clone, Debug)]
-pub(crate) struct Home {
+pub(crate) struct EditLocation {
     pub span: Span,
     pub keys: Vec<String>,
 }
 
-impl Home {
+impl EditLocation {
     pub fn at(span: &Span) -> Self {
         Self { span: span.clone(), keys: Vec::new() }
     }
@@ -58,16 +58,16 @@ impl Home {
 
 /// A scene, or one of its objects, as its file has it.
 #[derive(Debug)]
-pub(crate) struct Written {
+pub(crate) struct SourceJson {
     /// With each path made independent of the file.
     pub json: serde_json::Value,
     /// Where its settings go. `None` if no file can hold them.
-    pub home: Option<Home>,
+    pub edit_location: Option<EditLocation>,
 }
 
 /// A part in its slot.
 #[derive(Clone, Debug)]
-pub(crate) struct FittedPart {
+pub(crate) struct InstalledPart {
     pub name: String,
     pub title: String,
     pub body: Span,
@@ -90,9 +90,9 @@ pub(crate) struct SlotDef {
 
 /// How a structure was put together.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fitting {
+pub(crate) struct PartTree {
     /// In the order in which their tables join. The first is the root.
-    pub parts: Vec<FittedPart>,
+    pub parts: Vec<InstalledPart>,
     /// Each before those that are under it.
     pub slots: Vec<SlotDef>,
     /// The names of the configs in its folder, and the one in use.

@@ -1,8 +1,8 @@
 //! A whole world before it runs.
 
 use super::{
-    Aside, Command, Cutter, FragmentManager, Friction, Layer, Mask, NonNegative, Point, Positive, Span, SpriteDef,
-    StructureDef, Written,
+    Command, Cutter, FragmentManager, Friction, IgnoredInEq, Mask, NonNegative, Point, Positive, SettingsLayer,
+    SourceJson, Span, SpriteDef, StructureDef,
 };
 use crate::geom::Rect;
 use glam::DVec2;
@@ -18,7 +18,7 @@ pub(crate) struct Scene {
     /// In order of time.
     pub script: Vec<ScriptEntry>,
     /// For every sprite, under its own settings.
-    pub cutter: Layer<Cutter>,
+    pub cutter: SettingsLayer<Cutter>,
     pub masks: Vec<Mask>,
     pub fragments: FragmentManager,
     pub labels: Vec<Label>,
@@ -26,7 +26,7 @@ pub(crate) struct Scene {
     pub view: Option<Rect>,
     /// The object that the camera follows from the start.
     pub follow: Option<String>,
-    pub written: Option<Arc<Written>>,
+    pub written: Option<Arc<SourceJson>>,
 }
 
 impl Scene {
@@ -84,7 +84,7 @@ pub(crate) struct ObjectDef {
     pub name: String,
     pub shape: Shape,
     pub placement: Placement,
-    pub written: Aside<Option<Arc<Written>>>,
+    pub written: IgnoredInEq<Option<Arc<SourceJson>>>,
 }
 
 impl ObjectDef {
@@ -96,18 +96,18 @@ impl ObjectDef {
     pub fn bounds(&self) -> Rect {
         let place = |local| self.placement.to_world(local);
         match &self.shape {
-            Shape::Structure(def) => match &def.tissue {
-                Some(tissue) => Rect::around(tissue.silhouette.corners().map(place)),
+            Shape::Structure(def) => match &def.soft_body {
+                Some(soft_body) => Rect::around(soft_body.silhouette.corners().map(place)),
                 None => Rect::around(def.nodes.iter().map(|node| place(node.position.truncate()))),
             },
             Shape::Sprite(def) => Rect::around(
                 def.silhouette.corners().map(|corner| Placement { mirrored: false, ..self.placement }.to_world(corner)),
             ),
             Shape::Rigid(def) => match def.form {
-                RigidForm::Box { size } => {
+                RigidShape::Box { size } => {
                     Rect::around(Rect { min: -size / 2.0, max: size / 2.0 }.corners().map(place))
                 }
-                RigidForm::Circle { radius } => Rect::around([self.placement.position]).grown(radius),
+                RigidShape::Circle { radius } => Rect::around([self.placement.position]).grown(radius),
             },
         }
     }
@@ -142,7 +142,7 @@ pub(crate) enum Shape {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RigidDef {
-    pub form: RigidForm,
+    pub form: RigidShape,
     /// kg.
     pub mass: f64,
     pub friction: f32,
@@ -150,13 +150,13 @@ pub(crate) struct RigidDef {
 }
 
 impl RigidDef {
-    pub fn new(form: RigidForm) -> Self {
+    pub fn new(form: RigidShape) -> Self {
         Self { form, mass: 25.0, friction: 0.6, fixed: false }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum RigidForm {
+pub(crate) enum RigidShape {
     Box { size: DVec2 },
     Circle { radius: f64 },
 }

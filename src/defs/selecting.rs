@@ -1,6 +1,6 @@
 //! A structure's rows by their tunable values and by their groups.
 
-use super::{Given, Origin, StructureDef};
+use super::{Origin, StructureDef, ValueSpans};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -73,7 +73,7 @@ impl StructureDef {
         self.beams[beam].ends().map(|node| self.nodes[node].id.as_str()).join(" – ")
     }
 
-    pub fn provenance(&self, key: TunableKey, row: usize) -> (&Origin, &Given) {
+    pub fn provenance(&self, key: TunableKey, row: usize) -> (&Origin, &ValueSpans) {
         if key == TunableKey::NodeWeight {
             (&self.nodes[row].origin, &self.nodes[row].given)
         } else {

@@ -1,6 +1,6 @@
 //! A picture bound to nodes.
 
-use super::{Aside, Picture};
+use super::{IgnoredInEq, Picture};
 use crate::geom::Rect;
 use glam::{DVec2, Vec2};
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ pub(crate) struct SkinDef {
     /// They cover the art exactly once. Those that would be fully transparent are left out.
     pub triangles: Vec<SkinTriangle>,
     /// Made when first needed, which for most skins is never.
-    pub mask: Aside<OnceLock<Arc<Picture>>>,
+    pub mask: IgnoredInEq<OnceLock<Arc<Picture>>>,
 }
 
 /// A node's Voronoi cell: the part of the picture that is nearer to it than to any other node.
@@ -51,7 +51,7 @@ pub(crate) struct SkinTriangle {
 impl SkinDef {
     pub fn new(picture: Arc<Picture>, area: Rect) -> Self {
         let (cells, vertices, triangles) = Default::default();
-        Self { picture, area, cells, cell_of: BTreeMap::new(), vertices, triangles, mask: Aside::default() }
+        Self { picture, area, cells, cell_of: BTreeMap::new(), vertices, triangles, mask: IgnoredInEq::default() }
     }
 
     pub fn add_triangle(&mut self, cell: usize, vertices: [usize; 3]) {

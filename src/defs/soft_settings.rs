@@ -1,7 +1,8 @@
 //! A soft body's settings, under SoftBody2D's names. `docs/soft-bodies.md` explains each.
 
 use super::{
-    BodyPhysics, Coordinate, Factor, Layer, NonNegative, Point, Positive, Share, TextureFilter, Threshold, Twist,
+    BodyPhysics, Coordinate, Factor, NonNegative, Point, Positive, SettingsLayer, Share, TextureFilter, Threshold,
+    Twist,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -51,8 +52,8 @@ pub(crate) enum SoftPreset {
 }
 
 impl SoftPreset {
-    pub fn layer(self) -> Layer<SoftSettings> {
-        Layer::new(match self {
+    pub fn layer(self) -> SettingsLayer<SoftSettings> {
+        SettingsLayer::new(match self {
             Self::Jelly => {
                 json!({ "density": 10, "softness": 70, "wobble_damping": 1.5, "break_distance_ratio": 2.2, "max_breaks_per_step": 30 })
             }
@@ -234,7 +235,7 @@ impl SoftSettings {
     pub const DRAW_SHAPES: u32 = 2;
 
     /// Whether its regions have shapes and can turn, as those of pins and springs do.
-    pub fn is_jointed(&self) -> bool {
+    pub fn has_rigid_regions(&self) -> bool {
         self.joint_type != JointType::Beam
     }
 
@@ -260,7 +261,8 @@ impl SoftSettings {
         }
     }
 
-    pub fn most_regions(&self) -> usize {
-        self.max_regions.map_or(if self.is_jointed() { 400 } else { super::limits::REGIONS }, |most| most as usize)
+    pub fn region_limit(&self) -> usize {
+        self.max_regions
+            .map_or(if self.has_rigid_regions() { 400 } else { super::limits::REGIONS }, |most| most as usize)
     }
 }

@@ -1,8 +1,8 @@
 //! A rigid picture that can shatter, and the rules for its fragments.
 
 use super::{
-    Coordinate, Cutter, Factor, Layer, NonNegative, PhysicsMaterial, Positive, Share, Side, Silhouette, TextureFilter,
-    Tint,
+    Coordinate, Cutter, Factor, NonNegative, PhysicsMaterial, Positive, SettingsLayer, Share, Side, Silhouette,
+    TextureFilter, Tint,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -13,7 +13,7 @@ pub(crate) struct SpriteDef {
     pub silhouette: Arc<Silhouette>,
     pub settings: SpriteSettings,
     pub physics: BodyPhysics,
-    pub cutter: Layer<Cutter>,
+    pub cutter: SettingsLayer<Cutter>,
 }
 
 impl SpriteDef {
@@ -23,7 +23,7 @@ impl SpriteDef {
     }
 
     /// Its own settings over the scene's, over its preset's.
-    pub fn cutter_in(&self, scene: &Layer<Cutter>) -> Layer<Cutter> {
+    pub fn cutter_in(&self, scene: &SettingsLayer<Cutter>) -> SettingsLayer<Cutter> {
         self.cutter.over(scene).over(&self.settings.preset.map(SpritePreset::cutter).unwrap_or_default())
     }
 }
@@ -39,8 +39,8 @@ pub(crate) enum SpritePreset {
 }
 
 impl SpritePreset {
-    pub fn settings(self) -> Layer<SpriteSettings> {
-        Layer::new(match self {
+    pub fn settings(self) -> SettingsLayer<SpriteSettings> {
+        SettingsLayer::new(match self {
             Self::Glass => json!({ "density": 25, "shatter_speed": 2.5 }),
             Self::Pottery => json!({ "density": 40, "shatter_speed": 4 }),
             Self::Stone => json!({ "density": 250, "shatter_speed": 8 }),
@@ -48,7 +48,7 @@ impl SpritePreset {
         })
     }
 
-    fn cutter(self) -> Layer<Cutter> {
+    fn cutter(self) -> SettingsLayer<Cutter> {
         let (seeds, power, color, width, scatter) = match self {
             Self::Glass => (40, 2.0, "#FFFFFFC0", 1.0, 1.2),
             Self::Pottery => (18, 1.6, "#F2DDC0", 2.0, 1.0),
@@ -56,7 +56,7 @@ impl SpritePreset {
             Self::Wood => (6, 1.2, "#F3D7A4", 3.0, 1.0),
         };
         let side = json!({ "edge_line_color": color, "scatter_speed": scatter });
-        Layer::new(json!({
+        SettingsLayer::new(json!({
             "voronoi_seed_count": seeds, "voronoi_seed_density_power": power, "edge_line_width": width,
             "inside": side, "outside": { "edge_line_color": color },
         }))

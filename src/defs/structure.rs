@@ -1,6 +1,8 @@
 //! A node/beam structure as its file describes it.
 
-use super::{Aside, BeamDef, Fitting, Given, Hull, MachineryDef, Origin, SkinDef, TissueDef, VariableDef};
+use super::{
+    BeamDef, Hull, IgnoredInEq, MachineryDef, Origin, PartTree, SkinDef, SoftBodyDef, ValueSpans, VariableDef,
+};
 use glam::DVec3;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +22,7 @@ pub(crate) struct NodeDef {
     pub friction: Friction,
     pub groups: Vec<String>,
     pub origin: Origin,
-    pub given: Given,
+    pub given: ValueSpans,
 }
 
 impl NodeDef {
@@ -36,7 +38,7 @@ impl NodeDef {
             friction: Friction::uniform(1.0),
             groups: Vec::new(),
             origin,
-            given: Given::default(),
+            given: ValueSpans::default(),
         }
     }
 }
@@ -44,17 +46,20 @@ impl NodeDef {
 /// Coulomb coefficients. Those of two touching surfaces multiply.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Friction {
-    pub sticking: f32,
-    pub sliding: f32,
+    pub static_coefficient: f32,
+    pub kinetic_coefficient: f32,
 }
 
 impl Friction {
     pub fn uniform(coefficient: f32) -> Self {
-        Self { sticking: coefficient, sliding: coefficient }
+        Self { static_coefficient: coefficient, kinetic_coefficient: coefficient }
     }
 
     pub fn against(self, other: Self) -> Self {
-        Self { sticking: self.sticking * other.sticking, sliding: self.sliding * other.sliding }
+        Self {
+            static_coefficient: self.static_coefficient * other.static_coefficient,
+            kinetic_coefficient: self.kinetic_coefficient * other.kinetic_coefficient,
+        }
     }
 
     /// The coefficient at a speed of slip in m/s. It falls smoothly, so that the tiny slips of a
@@ -62,11 +67,15 @@ impl Friction {
     pub fn at_slip(self, slip: f32) -> f32 {
         /// m/s at which it is halfway.
         const HALFWAY: f32 = 0.15;
-        self.sliding + (self.sticking - self.sliding) / (1.0 + (slip / HALFWAY).powi(4))
+        self.kinetic_coefficient
+            + (self.static_coefficient - self.kinetic_coefficient) / (1.0 + (slip / HALFWAY).powi(4))
     }
 
     pub fn mean(self, other: Self) -> Self {
-        Self { sticking: self.sticking.midpoint(other.sticking), sliding: self.sliding.midpoint(other.sliding) }
+        Self {
+            static_coefficient: self.static_coefficient.midpoint(other.static_coefficient),
+            kinetic_coefficient: self.kinetic_coefficient.midpoint(other.kinetic_coefficient),
+        }
     }
 }
 
@@ -84,17 +93,17 @@ pub(crate) struct StructureDef {
     pub machinery: MachineryDef,
     /// From back to front.
     pub skins: Vec<SkinDef>,
-    pub variables: Aside<Vec<VariableDef>>,
-    pub fitting: Aside<Fitting>,
+    pub variables: IgnoredInEq<Vec<VariableDef>>,
+    pub fitting: IgnoredInEq<PartTree>,
     pub hull: Hull,
     /// If it is a soft body.
-    pub tissue: Option<Arc<TissueDef>>,
+    pub soft_body: Option<Arc<SoftBodyDef>>,
 }
 
 impl StructureDef {
     /// Whether it is a soft body of pins or springs, whose regions have shapes and can turn.
-    pub fn is_jointed(&self) -> bool {
-        self.tissue.as_ref().is_some_and(|tissue| tissue.settings.is_jointed())
+    pub fn has_rigid_regions(&self) -> bool {
+        self.soft_body.as_ref().is_some_and(|soft_body| soft_body.settings.has_rigid_regions())
     }
 
     pub fn is_3d_vehicle(&self) -> bool {
@@ -102,8 +111,8 @@ impl StructureDef {
     }
 
     /// kg.
-    pub fn mass_of_first(&self, nodes: usize) -> f64 {
-        self.nodes[..nodes].iter().map(|node| widened(node.mass)).sum()
+    pub fn mass_of_first_nodes(&self, nodes: usize) -> f64 {
+        self.nodes[..nodes].iter().map(|node| to_f64_decimal(node.mass)).sum()
     }
 
     /// From a beam's first node to its second, as spawned.
@@ -123,7 +132,7 @@ impl StructureDef {
     /// Whether `other` differs in values only, so that a running structure can take it on.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
-        let same_tissue = match (&self.tissue, &other.tissue) {
+        let same_tissue = match (&self.soft_body, &other.soft_body) {
             (Some(own), Some(others)) => own.has_shape_of(others),
             (own, others) => own.is_none() && others.is_none(),
         };
@@ -138,6 +147,6 @@ impl StructureDef {
 }
 
 /// The decimal that an `f32` stands for: 0.1 instead of 0.10000000149.
-pub(crate) fn widened(value: f32) -> f64 {
+pub(crate) fn to_f64_decimal(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(f64::NAN)
 }

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 /// RGBA.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(try_from = "Written", into = "String")]
+#[serde(try_from = "TintSyntax", into = "String")]
 pub(crate) struct Tint(pub [u8; 4]);
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a colour such as \"#FF8800\" or [1, 0.5, 0]")]
-enum Written {
+enum TintSyntax {
     Hex(String),
     Channels(Vec<Share>),
 }
@@ -25,13 +25,13 @@ impl Tint {
     }
 }
 
-impl TryFrom<Written> for Tint {
+impl TryFrom<TintSyntax> for Tint {
     type Error = &'static str;
 
-    fn try_from(written: Written) -> Result<Self, Self::Error> {
+    fn try_from(written: TintSyntax) -> Result<Self, Self::Error> {
         let channels: Option<Vec<u8>> = match written {
-            Written::Channels(shares) => Some(shares.iter().map(|share| (share.0 * 255.0).round() as u8).collect()),
-            Written::Hex(text) => {
+            TintSyntax::Channels(shares) => Some(shares.iter().map(|share| (share.0 * 255.0).round() as u8).collect()),
+            TintSyntax::Hex(text) => {
                 let digits = text.trim_start_matches('#');
                 (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
             }

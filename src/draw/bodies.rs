@@ -2,20 +2,18 @@
 
 use super::Canvas;
 use super::palette::{INK, mix, rgb};
-use crate::defs::{RigidForm, Shape};
+use crate::defs::{RigidShape, Shape};
 use crate::geom::Rect;
-use crate::sim::RigidBodyHandle;
 use crate::sim::{Object, World};
 use glam::DVec2;
 
-pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, body: RigidBodyHandle, lag: f32) {
-    let Shape::Rigid(def) = &object.def.shape else { return };
-    let pose = world.rigid.pose_at(body, lag);
-    let place = |local: DVec2| pose.translation.as_dvec2() + (pose.rotation * local.as_vec2()).as_dvec2();
+pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, lag: f32) {
+    let (Shape::Rigid(def), Some(to_world)) = (&object.def.shape, world.rigid_frame(object, lag)) else { return };
+    let place = |local: DVec2| to_world.transform_point2(local);
     let outline = 1.2 / canvas.camera.zoom;
-    let fixed = !world.rigid.body(body).is_dynamic();
+    let fixed = world.is_fixed_rigid(object);
     match def.form {
-        RigidForm::Box { size } => {
+        RigidShape::Box { size } => {
             let inset = |by: f64| {
                 Rect { min: -size / 2.0, max: size / 2.0 }.grown(-by.min(size.min_element() / 2.0)).corners().map(place)
             };
@@ -33,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, body: Ri
                     .for_each(|nail| canvas.dot(nail, canvas.points(frame * 0.16), mix(color, INK, 0.6)));
             }
         }
-        RigidForm::Circle { radius } => {
+        RigidShape::Circle { radius } => {
             let (center, color) = (place(DVec2::ZERO), if fixed { rgb(0x9AA3B6) } else { rgb(0x3FB8AF) });
             canvas.dot(center, canvas.points(radius), INK);
             canvas.dot(center, canvas.points(radius - outline), mix(color, INK, 0.25));

@@ -27,8 +27,8 @@ pub(crate) struct Mesh {
 
 impl Mesh {
     /// The window's painter is set up for these sizes; it would drop the rest of a larger mesh.
-    pub const MOST_VERTICES: usize = 16_000;
-    pub const MOST_INDICES: usize = 48_000;
+    pub const MAX_VERTICES: usize = 16_000;
+    pub const MAX_INDICES: usize = 48_000;
 
     pub fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {
         self.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| self.vertices[usize::from(index)]))
@@ -91,7 +91,7 @@ impl Canvas {
         let fits = |mesh: &Mesh| {
             mesh.picture.as_ref() == picture
                 && mesh.is_opaque == is_opaque
-                && mesh.vertices.len() + vertices < Mesh::MOST_VERTICES
+                && mesh.vertices.len() + vertices < Mesh::MAX_VERTICES
         };
         if !self.list.meshes.last().is_some_and(fits) {
             self.list.meshes.push(Mesh {

@@ -4,10 +4,10 @@ use super::backdrop::noise;
 use super::palette::{faded, mix, rgb};
 use super::{Canvas, Color};
 use crate::defs::TICK;
-use crate::sim::{Event, World};
+use crate::sim::{Event, EventCursor, EventKind, Material, World};
 use glam::DVec2;
 
-const MOST_PARTICLES: usize = 1_500;
+const MAX_PARTICLES: usize = 1_500;
 /// J of a hit that make one spark, and one puff of dust.
 const ENERGY_PER_SPARK: f64 = 150.0;
 const ENERGY_PER_PUFF: f64 = 300.0;
@@ -35,18 +35,24 @@ struct Particle {
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
     particles: Vec<Particle>,
+    cursor: EventCursor,
     seed: u32,
     draws: u32,
 }
 
 impl Effects {
+    /// With no particles, and none to come from what has happened in the world so far.
+    pub fn starting_at(world: &World) -> Self {
+        Self { cursor: world.events.end(), ..Self::default() }
+    }
+
     fn random(&mut self) -> f64 {
         self.draws = self.draws.wrapping_add(1);
         noise(self.draws ^ self.seed.rotate_left(20)).into()
     }
 
     /// Call after each tick.
-    pub fn follow(&mut self, world: &mut World) {
+    pub fn follow(&mut self, world: &World) {
         for particle in &mut self.particles {
             let acceleration = match particle.kind {
                 Kind::Flash(_) => DVec2::ZERO,
@@ -59,50 +65,58 @@ impl Effects {
         }
         /// m. Sparks start on the surface, so only those clearly under it have landed.
         const LANDED: f64 = 0.03;
-        let has_landed = |at: DVec2| world.grounds.iter().any(|ground| ground.way_out(at, LANDED).is_some());
+        let has_landed = |at: DVec2| world.grounds.iter().any(|ground| ground.nearest_exit_edge(at, LANDED).is_some());
         self.particles.retain(|particle| particle.age < particle.life && !has_landed(particle.position));
         self.collect(world);
     }
 
     /// Call after a command.
-    pub fn collect(&mut self, world: &mut World) {
+    pub fn collect(&mut self, world: &World) {
         self.seed = world.scene.settings.seed as u32;
-        for event in world.take_events() {
-            match event {
-                Event::BeamBroke { at, velocity } => self.emit(Kind::Spark, 4.0, at, velocity * 0.5, 4.0),
-                Event::Shattered { at, velocity, color } => {
-                    (0..3).for_each(|_| self.emit(Kind::Chip(color.0), 6.0, at, velocity * 0.5 + DVec2::Y, 4.0))
+        for event in world.events.read(&mut self.cursor) {
+            let Event { position, velocity, .. } = *event;
+            match event.kind {
+                EventKind::Break => self.emit(Kind::Spark, 4.0, position, velocity * 0.5, 4.0),
+                EventKind::Shatter { color } => {
+                    (0..3).for_each(|_| self.emit(Kind::Chip(color), 6.0, position, velocity * 0.5 + DVec2::Y, 4.0))
                 }
-                Event::Blasted { at, radius } => {
-                    self.emit(Kind::Flash(radius), 1.0, at, DVec2::ZERO, 0.0);
+                EventKind::Blast { radius } => {
+                    self.emit(Kind::Flash(radius), 1.0, position, DVec2::ZERO, 0.0);
                     for kind in [Kind::Spark, Kind::Spark, Kind::Dust].repeat(3) {
-                        self.emit(kind, 6.0, at, DVec2::ZERO, 5.0 * radius);
+                        self.emit(kind, 6.0, position, DVec2::ZERO, 5.0 * radius);
                     }
                 }
-                Event::Hit(hit) => {
-                    let force = (hit.energy.sqrt() * 0.15).clamp(1.5, 9.0);
-                    let drift = hit.velocity * 0.4 + hit.normal * force * 0.4 + DVec2::Y * force * 0.4;
-                    if !hit.rubber {
-                        self.emit(Kind::Spark, hit.energy / ENERGY_PER_SPARK, hit.at, drift, force);
-                    }
-                    if hit.rubber || hit.on_terrain {
-                        self.emit(
-                            Kind::Dust,
-                            (hit.energy / ENERGY_PER_PUFF).min(3.0),
-                            hit.at + hit.normal * 0.05,
-                            drift * 0.5,
-                            force * 0.5,
-                        );
-                    }
-                }
+                EventKind::Impact | EventKind::Scrape => self.emit_for_contact(event),
+                EventKind::Yield | EventKind::Tear => {}
             }
+        }
+    }
+
+    /// Metal strikes sparks from what is hard. The ground gives dust, and a tyre smoke.
+    fn emit_for_contact(&mut self, event: &Event) {
+        /// J in one tick.
+        const MIN_ENERGY: f64 = 8.0;
+        let is_rubber = event.involves(Material::Rubber);
+        // A rolling tyre's nodes land all the time; only its slip is worth showing.
+        if event.strength < MIN_ENERGY || is_rubber && event.kind == EventKind::Impact {
+            return;
+        }
+        let speed = (event.strength.sqrt() * 0.15).clamp(1.5, 9.0);
+        let drift = event.velocity * 0.4 + event.normal * speed * 0.4 + DVec2::Y * speed * 0.4;
+        let soft = [Material::Rubber, Material::Jelly, Material::Clay, Material::Wood];
+        if event.involves(Material::Metal) && !soft.into_iter().any(|material| event.involves(material)) {
+            self.emit(Kind::Spark, event.strength / ENERGY_PER_SPARK, event.position, drift, speed);
+        }
+        if is_rubber || event.involves(Material::Ground) {
+            let count = (event.strength / ENERGY_PER_PUFF).min(3.0);
+            self.emit(Kind::Dust, count, event.position + event.normal * 0.05, drift * 0.5, speed * 0.5);
         }
     }
 
     /// A fraction of `count` is a chance. `scatter` is in m/s.
     fn emit(&mut self, kind: Kind, count: f64, position: DVec2, drift: DVec2, scatter: f64) {
         let count = (count + self.random()).min(6.0) as usize;
-        for _ in 0..count.min(MOST_PARTICLES - self.particles.len()) {
+        for _ in 0..count.min(MAX_PARTICLES - self.particles.len()) {
             let velocity = drift
                 + DVec2::from_angle(self.random() * std::f64::consts::TAU) * scatter * (0.2 + 0.8 * self.random());
             let life = match kind {

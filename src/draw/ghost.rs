@@ -1,7 +1,7 @@
 //! An earlier run, as pale lines over the present one.
 
 use super::{Canvas, Color};
-use crate::defs::{RigidForm, Shape};
+use crate::defs::{RigidShape, Shape};
 use crate::geom::{Polygon, Rect, edges_of};
 use crate::sim::{Body, World};
 
@@ -16,30 +16,28 @@ pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
             (Body::Structure(structure), _) => {
                 for beam in structure.outline() {
                     canvas.line(
-                        structure.def.edge_ends(beam).map(|node| structure.position_at(node, lag)),
+                        structure.def.edge_ends(beam).map(|node| structure.nodes.position_at(node, lag)),
                         WIDTH,
                         PALE,
                     );
                 }
             }
-            (&Body::Rigid(body), Shape::Rigid(def)) => {
-                let pose = world.rigid.pose_at(body, lag);
+            (_, Shape::Rigid(def)) => {
+                let Some(frame) = world.rigid_frame(object, lag) else { continue };
                 match def.form {
-                    RigidForm::Circle { radius } => {
-                        canvas.ring(pose.translation.as_dvec2(), canvas.points(radius), WIDTH, PALE)
-                    }
-                    RigidForm::Box { size } => {
+                    RigidShape::Circle { radius } => canvas.ring(frame.translation, canvas.points(radius), WIDTH, PALE),
+                    RigidShape::Box { size } => {
                         let corners = Rect { min: -size / 2.0, max: size / 2.0 }
                             .corners()
-                            .map(|corner| (pose * corner.as_vec2()).as_dvec2());
+                            .map(|corner| frame.transform_point2(corner));
                         edges_of(&corners).for_each(|edge| canvas.line(edge, WIDTH, PALE));
                     }
                 }
             }
             _ => {
                 for shard in object.shards() {
-                    let frame = shard.frame(&world.rigid, lag);
-                    let edges = shard.form.islands.iter().flat_map(Polygon::edges);
+                    let frame = world.shard_frame(shard, lag);
+                    let edges = shard.shape.islands.iter().flat_map(Polygon::edges);
                     edges.for_each(|edge| canvas.line(edge.map(|end| frame.transform_point2(end)), WIDTH, PALE));
                 }
             }

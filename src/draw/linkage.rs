@@ -37,9 +37,9 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of
         let wheel = def.machinery.wheels.iter().find(|wheel| ends.contains(&wheel.axle))?;
         (skin_of[ends[0]]? != skin_of[ends[1]]?).then_some(Link::Suspension(wheel.radius.into()))
     };
-    for beam in structure.whole_beams() {
+    for beam in structure.intact_beams() {
         if let Some(link) = link_of(beam) {
-            draw_link(canvas, link, def.beams[beam].ends().map(|node| structure.position_at(node, lag)), BARREL);
+            draw_link(canvas, link, def.beams[beam].ends().map(|node| structure.nodes.position_at(node, lag)), BARREL);
         }
     }
     for stub in stubs_of(canvas, structure, lag, |&beam| link_of(beam).is_some()) {

@@ -13,11 +13,11 @@ mod occlusion;
 mod palette;
 mod skeleton;
 mod skin;
+mod soft_body;
 mod sprite;
 mod strain;
 mod structure;
 mod stubs;
-mod tissue;
 mod turns;
 
 pub(crate) use camera::Camera;
@@ -44,14 +44,14 @@ impl Layers {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Look {
+pub(crate) struct DrawOptions {
     pub layers: Layers,
     pub colouring: BeamColouring,
     /// Share of a tick by which the picture is behind the world, so that motion is smooth.
     pub lag: f32,
 }
 
-pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
+pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: DrawOptions) {
     draw_world_without(canvas, world, look, |_| Vec::new());
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: Look) {
 pub(crate) fn draw_world_without(
     canvas: &mut Canvas,
     world: &World,
-    look: Look,
+    look: DrawOptions,
     hidden_parts: impl Fn(&Object) -> Vec<Span>,
 ) {
     backdrop::draw(canvas, &world.scene.terrain);
@@ -73,7 +73,7 @@ pub(crate) fn draw_world_without(
     ground::draw_tops(canvas, world);
     for object in visible() {
         match &object.body {
-            Body::Rigid(body) => bodies::draw(canvas, world, object, *body, look.lag),
+            Body::Rigid(_) => bodies::draw(canvas, world, object, look.lag),
             Body::Sprite(each) => sprite::draw(canvas, world, each, look.lag),
             Body::Structure(structure) => {
                 structure::draw_bare_parts(canvas, structure, look, Hidden(&hidden_parts(object)))
@@ -83,7 +83,7 @@ pub(crate) fn draw_world_without(
     for label in &world.scene.labels {
         canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
     }
-    if let Some([held, hand]) = world.tether() {
+    if let Some([held, hand]) = world.mouse_joint_ends() {
         canvas.line([held, hand], 2.0, ACCENT);
         canvas.dot(held, 4.0, ACCENT);
         canvas.ring(hand, 9.0, 2.0, ACCENT);

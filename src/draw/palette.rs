@@ -156,7 +156,7 @@ impl BeamColouring {
             Self::Load => LOAD_COLOURS.of(beam.force),
             Self::ShareOfYield => share(beam.force, beam.yield_force),
             Self::ShareOfStrength => share(beam.force, def.strength),
-            Self::Deformation => share(beam.set_share, FULL_SET),
+            Self::Deformation => share(beam.plastic_strain, FULL_SET),
             Self::PeakLoad => decades(beam.peak_force, 100.0),
             Self::Value(TunableKey::BeamSpring) => decades(def.spring, 1e4),
             Self::Value(TunableKey::BeamDeform) => decades(def.deform, 100.0),

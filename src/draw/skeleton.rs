@@ -2,7 +2,7 @@
 
 use super::palette::{ACCENT, ALARM, INK, LOAD_COLOURS, STEEL, faded};
 use super::stubs::{Stub, stubs_of};
-use super::{BeamColouring, Canvas, Hidden, Look};
+use super::{BeamColouring, Canvas, DrawOptions, Hidden};
 use crate::sim::{Activity, BeamReading, Structure};
 use glam::{DVec2, Vec2};
 
@@ -15,12 +15,12 @@ const MARGIN: f32 = 40.0;
 pub(super) fn draw(
     canvas: &mut Canvas,
     structure: &Structure,
-    look: Look,
+    look: DrawOptions,
     hidden: Hidden,
     shows: impl Fn(usize) -> bool,
 ) {
     let def = &structure.def;
-    let places: Vec<_> = (0..def.nodes.len()).map(|node| structure.position_at(node, look.lag)).collect();
+    let places: Vec<_> = (0..def.nodes.len()).map(|node| structure.nodes.position_at(node, look.lag)).collect();
     let on_screen: Vec<Vec2> = places.iter().map(|&place| canvas.camera.to_screen(place)).collect();
     let width = canvas.points(typical_thickness(structure)).clamp(1.0, 7.0);
     let ends = |beam: usize| def.beams[beam].ends().map(|node| on_screen[node]);
@@ -41,7 +41,7 @@ pub(super) fn draw(
     draw_stubs(canvas, structure, &stubs, look.colouring, width_of);
     if width > FINE {
         structure
-            .whole_beams()
+            .intact_beams()
             .filter(is_shown)
             .for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
@@ -61,14 +61,12 @@ pub(super) fn draw(
             }
         }
     }
-    for (node, &place) in places
-        .iter()
-        .enumerate()
-        .filter(|&(node, _)| (shows(node) || structure.is_fixed(node)) && beyond[node] == 0 && !hidden.node(def, node))
-    {
+    for (node, &place) in places.iter().enumerate().filter(|&(node, _)| {
+        (shows(node) || structure.nodes.is_fixed(node)) && beyond[node] == 0 && !hidden.node(def, node)
+    }) {
         // Heavier is larger, gently: a thousand times the mass is four times as wide.
         let radius = || width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
-        if structure.is_fixed(node) {
+        if structure.nodes.is_fixed(node) {
             draw_pin(canvas, place, radius().max(2.5) * 1.2);
         } else if width > FINE {
             canvas.dot(place, radius() + 1.0, INK);

@@ -8,11 +8,11 @@ use crate::sim::{Sprite, World};
 pub(super) fn draw(canvas: &mut Canvas, world: &World, sprite: &Sprite, lag: f32) {
     let (silhouette, camera) = (&sprite.def.silhouette, canvas.camera);
     let view = camera.view().grown(1.0);
-    let visible = || sprite.shards.iter().filter(|shard| world.rigid.bounds(shard.body).overlaps(&view));
+    let visible = || sprite.shards.iter().filter(|shard| world.shard_bounds(shard).overlaps(&view));
     let mut vertices = Vec::new();
     for shard in visible() {
-        let (frame, color) = (shard.frame(&world.rigid, lag), faded(shard.traits.tint.0, world.opacity_of(shard)));
-        for ring in shard.form.parts.iter().chain(&shard.form.fringe) {
+        let (frame, color) = (world.shard_frame(shard, lag), faded(shard.properties.tint.0, world.opacity_of(shard)));
+        for ring in shard.shape.parts.iter().chain(&shard.shape.fringe) {
             let vertex = |&place| Vertex {
                 position: camera.to_screen(frame.transform_point2(place)),
                 uv: silhouette.uv(place),
@@ -23,9 +23,9 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, sprite: &Sprite, lag: f32
             canvas.fan(Some(&silhouette.picture), &vertices);
         }
     }
-    for (shard, (color, width)) in visible().filter_map(|shard| Some((shard, shard.traits.edge?))) {
-        let (frame, color) = (shard.frame(&world.rigid, lag), faded(color.0, world.opacity_of(shard)));
-        for crack in &shard.form.cracks {
+    for (shard, (color, width)) in visible().filter_map(|shard| Some((shard, shard.properties.edge?))) {
+        let (frame, color) = (world.shard_frame(shard, lag), faded(color.0, world.opacity_of(shard)));
+        for crack in &shard.shape.cracks {
             canvas.line(crack.map(|end| frame.transform_point2(end)), canvas.points(width), color);
         }
     }

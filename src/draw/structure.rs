@@ -1,16 +1,16 @@
 //! A whole structure: its skins, its skeleton, or both.
 
 use super::palette::{INK, faded, rgb};
-use super::{Canvas, Hidden, Layers, Look, linkage, skeleton, skin, tissue};
-use crate::sim::{Posed, Structure};
+use super::{Canvas, DrawOptions, Hidden, Layers, linkage, skeleton, skin, soft_body};
+use crate::sim::{PosedSkin, Structure};
 
-fn shows_skin_alone(structure: &Structure, look: Look) -> bool {
+fn shows_skin_alone(structure: &Structure, look: DrawOptions) -> bool {
     look.layers == Layers::Skin && !structure.is_frozen()
 }
 
 /// For each node, the frontmost skin that it carries.
 fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
-    let mut skin_of = vec![None; structure.position.len()];
+    let mut skin_of = vec![None; structure.nodes.position.len()];
     for (index, skin) in structure.def.skins.iter().enumerate() {
         skin.cells.iter().for_each(|cell| skin_of[cell.node] = Some(index));
     }
@@ -18,12 +18,12 @@ fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
 }
 
 /// Skins, with the flames and the linkage behind them.
-pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Look, hidden: Hidden) {
+pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: DrawOptions, hidden: Hidden) {
     if look.layers != Layers::Skeleton {
         draw_panels(canvas, structure, look.lag, hidden);
     }
     draw_flames(canvas, structure, look.lag);
-    tissue::draw_art(canvas, structure, look);
+    soft_body::draw_art(canvas, structure, look);
     if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
         return;
     }
@@ -41,9 +41,9 @@ pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: Lo
 }
 
 /// The skeleton, or as much of it as no skin stands for.
-pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: Look, hidden: Hidden) {
-    if let Some(posed) = Posed::of(structure, look.lag).filter(|_| !structure.is_frozen()) {
-        return tissue::draw_overlays(canvas, &posed, structure, look);
+pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: DrawOptions, hidden: Hidden) {
+    if let Some(posed) = PosedSkin::of(structure, look.lag).filter(|_| !structure.is_frozen()) {
+        return soft_body::draw_overlays(canvas, &posed, structure, look);
     }
     let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, look));
     skeleton::draw(canvas, structure, look, hidden, |node| all || skin_of[node].is_none());
@@ -57,7 +57,7 @@ fn draw_panels(canvas: &mut Canvas, structure: &Structure, lag: f32, hidden: Hid
     let skin_of = skin_of_nodes(structure);
     let mut fill = |nodes: [usize; 3], color| {
         if nodes.iter().all(|&node| skin_of[node].is_none() && !hidden.node(&structure.def, node)) {
-            canvas.polygon(nodes.map(|node| structure.position_at(node, lag)), color);
+            canvas.polygon(nodes.map(|node| structure.nodes.position_at(node, lag)), color);
         }
     };
     structure.faces().for_each(|face| fill(face.nodes, faded(rgb(0x1F6F8B), 0.55)));
@@ -74,7 +74,7 @@ fn draw_flames(canvas: &mut Canvas, structure: &Structure, lag: f32) {
     for (thruster, &thrust) in
         structure.def.machinery.thrusters.iter().zip(&structure.machinery.thrusts).filter(|(_, thrust)| **thrust > 0.0)
     {
-        let [nozzle, ahead] = [thruster.on, thruster.toward].map(|node| structure.position_at(node, lag));
+        let [nozzle, ahead] = [thruster.on, thruster.toward].map(|node| structure.nodes.position_at(node, lag));
         let flicker = 0.8 + 0.4 * f64::from(super::backdrop::noise(nozzle.x.to_bits() as u32));
         let jet = (nozzle - ahead).normalize_or_zero() * f64::from(thrust).sqrt() * 0.008 * flicker;
         for (size, color) in [(1.0, faded(rgb(0xFF7A2E), 0.85)), (0.55, rgb(0xFFF0B0))] {

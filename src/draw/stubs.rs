@@ -33,10 +33,12 @@ impl Stub {
 /// The stubs of the broken beams that `wanted` accepts. Whole beams cost nothing here.
 pub(super) fn stubs_of(canvas: &Canvas, structure: &Structure, lag: f32, wanted: impl Fn(&usize) -> bool) -> Vec<Stub> {
     let def = &structure.def;
-    let cuts: HashMap<usize, &BeamCut> = structure.cuts.iter().map(|cut| (cut.beam, cut)).collect();
+    let cuts: HashMap<usize, &BeamCut> = structure.damage.cuts.iter().map(|cut| (cut.beam, cut)).collect();
     let kerf = KERF.0.max(KERF.1 / canvas.camera.zoom);
     let (turns, mut turn_of, mut stubs) = (Turns::new(structure, lag), HashMap::new(), Vec::new());
-    for beam in structure.failures.iter().filter(|failure| failure.broke).map(|failure| failure.beam).filter(wanted) {
+    for beam in
+        structure.metrics.failures.iter().filter(|failure| failure.broke).map(|failure| failure.beam).filter(wanted)
+    {
         let span = def.span_of(&def.beams[beam]).truncate();
         let lengths = match cuts.get(&beam) {
             Some(cut) => {
@@ -46,7 +48,7 @@ pub(super) fn stubs_of(canvas: &Canvas, structure: &Structure, lag: f32, wanted:
         };
         for ((node, arm), length) in def.beams[beam].ends().into_iter().zip([span, -span]).zip(lengths) {
             let turn = *turn_of.entry(node).or_insert_with(|| turns.of(node, STRETCH));
-            let root = structure.position_at(node, lag);
+            let root = structure.nodes.position_at(node, lag);
             stubs.push(Stub { beam, node, ends: [root, root + (turn * arm).normalize_or_zero() * length] });
         }
     }

@@ -1,7 +1,7 @@
 //! How what hangs on a node is turned. A node has no angle of its own, so its beams give it one.
 
 use super::strain::limit_stretch;
-use crate::geom::best_fit;
+use crate::geom::fit_linear_map;
 use crate::sim::Structure;
 use glam::DMat2;
 use std::cell::OnceCell;
@@ -38,13 +38,17 @@ impl<'a> Turns<'a> {
         let Self { structure, lag, .. } = *self;
         let built = |node: usize| structure.def.nodes[node].position.truncate();
         let arms = structure.links_of(node).filter(|&(_, beam)| counts(beam)).map(|(other, _)| {
-            (built(other) - built(node), structure.position_at(other, lag) - structure.position_at(node, lag))
+            (
+                built(other) - built(node),
+                structure.nodes.position_at(other, lag) - structure.nodes.position_at(node, lag),
+            )
         });
-        best_fit(arms.filter(|(arm, _)| arm.length() > END_ON), structure.handedness.into())
+        fit_linear_map(arms.filter(|(arm, _)| arm.length() > END_ON), structure.handedness.into())
     }
 
     fn find_cut_free(&self) -> BTreeMap<usize, DMat2> {
-        let Structure { def, cuts, failures, .. } = self.structure;
+        let (def, cuts, failures) =
+            (&self.structure.def, &self.structure.damage.cuts, &self.structure.metrics.failures);
         let cut_nodes: BTreeSet<usize> = cuts.iter().flat_map(|cut| def.beams[cut.beam].ends()).collect();
         let mut last_break = BTreeMap::new();
         for failure in failures.iter().filter(|failure| failure.broke) {

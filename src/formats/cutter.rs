@@ -2,8 +2,8 @@
 
 use super::{Entry, Kind, Value, layers, typed};
 use crate::defs::{
-    BodyPhysics, Cutter, Diagnostic, Diagnostics, Direction, FragmentManager, Layer, Mask, MaskShape, PhysicsMode,
-    Shattering, limits, readable,
+    BodyPhysics, Cutter, Diagnostic, Diagnostics, Direction, FragmentManager, Mask, MaskShape, PhysicsMode,
+    SettingsLayer, ShatterCommand, format_number, limits,
 };
 
 /// The keys of `call_cut`'s `force_config`, and the settings that they stand for.
@@ -69,7 +69,7 @@ pub(super) fn normalised(value: &Value, diagnostics: &mut Diagnostics) -> Value 
 }
 
 /// `value` has been normalised. `also` lists the keys that the caller reads.
-pub(super) fn read_layer(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<Layer<Cutter>> {
+pub(super) fn read_layer(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<SettingsLayer<Cutter>> {
     let layer = layers::read::<Cutter>(value, also, diagnostics)?;
     diagnostics.keep(check(value, &layer.resolved()))?;
     Some(layer)
@@ -77,7 +77,7 @@ pub(super) fn read_layer(value: &Value, also: &[&str], diagnostics: &mut Diagnos
 
 fn check(value: &Value, cutter: &Cutter) -> Result<(), Diagnostic> {
     let require = |holds: bool, key: &str, wanted: &str| layers::require(value, holds, key, wanted);
-    let most = format!("at most {}", readable(limits::SEEDS as f64));
+    let most = format!("at most {}", format_number(limits::SEEDS as f64));
     require(cutter.voronoi_seed_count as usize <= limits::SEEDS, "voronoi_seed_count", &most)?;
     require(
         cutter.voronoi_seeds.as_ref().is_none_or(|seeds| seeds.len() <= limits::SEEDS),
@@ -121,7 +121,7 @@ pub(super) fn read_for_any_sprite(
     value: &Value,
     also: &[&str],
     diagnostics: &mut Diagnostics,
-) -> Option<Layer<Cutter>> {
+) -> Option<SettingsLayer<Cutter>> {
     const OF_SPRITE: [&str; 2] = ["alpha_threshold", "simplify_tolerance"];
     for entry in value.entries().iter().filter(|entry| OF_SPRITE.contains(&entry.key.as_str())) {
         let message =
@@ -142,7 +142,7 @@ pub(super) fn read_mask(value: &Value, diagnostics: &mut Diagnostics) -> Option<
     }
     let mut mask = Mask::new(typed::read(&value, &["group", "physics"], diagnostics)?);
     if matches!(&mask.shape, MaskShape::Polygon { points } if !(3..=limits::MASK_CORNERS).contains(&points.len())) {
-        let message = format!("a `polygon` needs from 3 to {} points", readable(limits::MASK_CORNERS as f64));
+        let message = format!("a `polygon` needs from 3 to {} points", format_number(limits::MASK_CORNERS as f64));
         diagnostics.push(Diagnostic::error("invalid", &value.span, message));
         return None;
     }
@@ -155,7 +155,7 @@ pub(super) fn read_mask(value: &Value, diagnostics: &mut Diagnostics) -> Option<
     Some(mask)
 }
 
-pub(super) fn read_shattering(value: &Value, diagnostics: &mut Diagnostics) -> Option<Shattering> {
+pub(super) fn read_shattering(value: &Value, diagnostics: &mut Diagnostics) -> Option<ShatterCommand> {
     let cutter = read_for_any_sprite(value, &["object", "mask", "masks"], diagnostics)?;
     let object = match value.get("object") {
         Some(name) => Some(typed::read(name, &[], diagnostics)?),
@@ -163,5 +163,9 @@ pub(super) fn read_shattering(value: &Value, diagnostics: &mut Diagnostics) -> O
     };
     let written = ["mask", "masks"].into_iter().filter_map(|key| value.get(key));
     let each = written.flat_map(|masks| if masks.is_list() { masks.items() } else { std::slice::from_ref(masks) });
-    Some(Shattering { object, masks: each.map(|mask| read_mask(mask, diagnostics)).collect::<Option<_>>()?, cutter })
+    Some(ShatterCommand {
+        object,
+        masks: each.map(|mask| read_mask(mask, diagnostics)).collect::<Option<_>>()?,
+        cutter,
+    })
 }

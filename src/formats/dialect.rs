@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         self.values += 1;
         if self.values > limits::VALUES {
-            let message = format!("a file may hold {} values", crate::defs::readable(limits::VALUES as f64));
+            let message = format!("a file may hold {} values", crate::defs::format_number(limits::VALUES as f64));
             return Err(Diagnostic { code: "limit", ..self.error_at(start, message) });
         }
         let kind = match first {

@@ -1,7 +1,7 @@
 //! Reads one layer of settings.
 
 use super::{Kind, Value, typed};
-use crate::defs::{Diagnostic, Diagnostics, Layer};
+use crate::defs::{Diagnostic, Diagnostics, SettingsLayer};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -10,10 +10,10 @@ pub(super) fn read<T: Serialize + DeserializeOwned>(
     value: &Value,
     also: &[&str],
     diagnostics: &mut Diagnostics,
-) -> Option<Layer<T>> {
+) -> Option<SettingsLayer<T>> {
     let mut settings = serde_json::to_value(typed::read::<T>(value, also, diagnostics)?).ok()?;
     keep_given(&mut settings, value);
-    Some(Layer::new(settings))
+    Some(SettingsLayer::new(settings))
 }
 
 fn keep_given(settings: &mut serde_json::Value, written: &Value) {

@@ -4,7 +4,8 @@ use super::jbeam::Pictures;
 use super::{Value, layers};
 use crate::bake;
 use crate::defs::{
-    BreakMode, Diagnostic, Diagnostics, JointType, Origin, Silhouette, SoftSettings, StructureDef, limits, readable,
+    BreakMode, Diagnostic, Diagnostics, JointType, Origin, Silhouette, SoftSettings, StructureDef, format_number,
+    limits,
 };
 use std::sync::Arc;
 
@@ -64,11 +65,11 @@ pub(super) fn read(
 
 fn check(value: &Value, settings: &SoftSettings) -> Result<(), Diagnostic> {
     let require = |holds: bool, key: &str, wanted: &str| layers::require(value, holds, key, wanted);
-    let most = if settings.is_jointed() { limits::JOINTED_REGIONS } else { limits::REGIONS };
+    let most = if settings.has_rigid_regions() { limits::JOINTED_REGIONS } else { limits::REGIONS };
     require(
-        (1..=most).contains(&settings.most_regions()),
+        (1..=most).contains(&settings.region_limit()),
         "max_regions",
-        &format!("from 1 to {}", readable(most as f64)),
+        &format!("from 1 to {}", format_number(most as f64)),
     )?;
     require(
         (1..=limits::REACH).contains(&settings.joint_reach),
@@ -98,7 +99,7 @@ fn warn_of_idle_keys(value: &Value, settings: &SoftSettings, diagnostics: &mut D
             _ if given[key] == defaults[key] => continue,
             _ if !applies_to(key, settings.joint_type) => "this `joint_type` has no such setting",
             "physics_material_override"
-                if !settings.is_jointed() && settings.physics_material_override.bounce.0 > 0.0 =>
+                if !settings.has_rigid_regions() && settings.physics_material_override.bounce.0 > 0.0 =>
             {
                 "beams have no `bounce` but their own spring; only its `friction` counts"
             }

@@ -4,7 +4,7 @@ use super::jbeam::Pictures;
 use super::{Value, cutter, layers};
 use crate::bake::{Tracing, trace};
 use crate::defs::{
-    BodyPhysics, Cutter, Diagnostic, Diagnostics, Layer, SoftSettings, SpriteDef, SpritePreset, SpriteSettings,
+    BodyPhysics, Cutter, Diagnostic, Diagnostics, SettingsLayer, SoftSettings, SpriteDef, SpritePreset, SpriteSettings,
 };
 use glam::DVec2;
 use std::sync::Arc;
@@ -39,7 +39,7 @@ pub(crate) fn read(
     };
     let tracing = Tracing {
         pixel: DVec2::from(settings.scale.map(|scale| scale.0)) / settings.pixels_per_meter.0,
-        least_alpha: ((settings.alpha_threshold.0 * 255.0).ceil() as u8).max(1),
+        min_alpha: ((settings.alpha_threshold.0 * 255.0).ceil() as u8).max(1),
         tolerance: settings.simplify_tolerance.0,
         margin: 0.0,
     };
@@ -57,7 +57,7 @@ pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
     let preset = settings.get("preset").and_then(Value::text);
     let is_sprite =
         preset.is_some_and(|name| serde_json::from_value::<SpritePreset>(name.to_lowercase().into()).is_ok());
-    let (of_sprite, of_soft) = (default_values(), Layer::<SoftSettings>::defaults().given);
+    let (of_sprite, of_soft) = (default_values(), SettingsLayer::<SoftSettings>::defaults().given);
     if let super::Kind::Object(entries) = &mut settings.kind {
         entries.retain(|entry| {
             match (of_sprite.iter().any(|keys| keys.contains_key(&entry.key)), of_soft.contains_key(&entry.key)) {
@@ -72,8 +72,8 @@ pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
 
 fn default_values() -> [serde_json::Map<String, serde_json::Value>; 3] {
     [
-        Layer::<SpriteSettings>::defaults().given,
-        Layer::<BodyPhysics>::defaults().given,
-        Layer::<Cutter>::defaults().given,
+        SettingsLayer::<SpriteSettings>::defaults().given,
+        SettingsLayer::<BodyPhysics>::defaults().given,
+        SettingsLayer::<Cutter>::defaults().given,
     ]
 }

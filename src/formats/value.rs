@@ -1,6 +1,6 @@
 //! A parsed document in which every value knows where it was written.
 
-use crate::defs::{Span, readable};
+use crate::defs::{Span, format_number};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Value {
@@ -101,7 +101,7 @@ impl Value {
         match &self.kind {
             Kind::Null => "null".to_owned(),
             Kind::Bool(flag) => flag.to_string(),
-            Kind::Number(number) => format!("the number {}", readable(*number)),
+            Kind::Number(number) => format!("the number {}", format_number(*number)),
             Kind::Text(text) if text.trim().replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite) => {
                 format!("the text \"{text}\" (write numbers without quotes, and with a decimal point)")
             }

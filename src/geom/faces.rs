@@ -37,7 +37,11 @@ impl Faces {
 
     /// Gives each face with no owner the owner of a face beside it. Where a whole island has none,
     /// `adopt` names one for it, given its faces with the largest first.
-    pub fn share_out(&self, mut owners: Vec<Option<usize>>, mut adopt: impl FnMut(&[usize]) -> usize) -> Vec<usize> {
+    pub fn assign_to_faces(
+        &self,
+        mut owners: Vec<Option<usize>>,
+        mut adopt: impl FnMut(&[usize]) -> usize,
+    ) -> Vec<usize> {
         let beside = |face: usize| if owners[face].is_none() { self.beside(face) } else { Vec::new() };
         let beside: Vec<Vec<usize>> = (0..self.list.len()).map(beside).collect();
         let mut waiting: Vec<usize> = (0..self.list.len()).filter(|&face| owners[face].is_none()).collect();

@@ -12,10 +12,10 @@ mod sweep;
 mod voronoi;
 
 pub(crate) use faces::Faces;
-pub(crate) use fit::best_fit;
+pub(crate) use fit::fit_linear_map;
 pub(crate) use grid::PointGrid;
 pub(crate) use polygon::{
-    Polygon, Ring, centroid, edges_of, is_convex, ring_area, ring_contains, shared_corners, telling_corners,
+    Polygon, Ring, centroid, douglas_peucker, edges_of, is_convex, ring_area, ring_contains, shared_corners,
 };
 pub(crate) use rect::Rect;
 pub(crate) use segment::{closest_on_segment, distance_to_segment, nearest_on_path, segments_cross, triangle_contains};

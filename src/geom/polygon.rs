@@ -44,7 +44,7 @@ pub(crate) fn is_convex(ring: &[DVec2]) -> bool {
 }
 
 /// The part of a convex ring on the side of a line that `normal` points away from.
-pub(crate) fn behind_line(ring: &[DVec2], through: DVec2, normal: DVec2) -> Ring {
+pub(crate) fn clip_to_half_plane(ring: &[DVec2], through: DVec2, normal: DVec2) -> Ring {
     let mut kept = Vec::with_capacity(ring.len() + 1);
     for [from, to] in edges_of(ring) {
         let [before, after] = [from, to].map(|corner| normal.dot(corner - through));
@@ -59,7 +59,7 @@ pub(crate) fn behind_line(ring: &[DVec2], through: DVec2, normal: DVec2) -> Ring
 }
 
 /// The indices of the corners that keep a ring within `tolerance` of its course (Douglas-Peucker).
-pub(crate) fn telling_corners(ring: &[DVec2], tolerance: f64) -> Vec<usize> {
+pub(crate) fn douglas_peucker(ring: &[DVec2], tolerance: f64) -> Vec<usize> {
     let furthest = |from: DVec2| {
         (0..ring.len()).max_by(|&a, &b| ring[a].distance_squared(from).total_cmp(&ring[b].distance_squared(from)))
     };

@@ -1,5 +1,5 @@
 use super::Rect;
-use super::polygon::{behind_line, edges_of};
+use super::polygon::{clip_to_half_plane, edges_of};
 use glam::DVec2;
 use voronoice::{BoundingBox, ClipBehavior, Point, VoronoiBuilder};
 
@@ -28,7 +28,7 @@ pub(crate) fn voronoi_cells(sites: &[DVec2], area: Rect) -> Vec<VoronoiCell> {
         let around = diagram.iter().flat_map(|diagram| diagram.cell(index).iter_neighbors().collect::<Vec<_>>());
         let neighbours: Vec<usize> = around.filter(|&other| other < sites.len()).collect();
         let clip = |corners: Vec<DVec2>, &other: &usize| {
-            behind_line(&corners, site.midpoint(sites[other]), sites[other] - site)
+            clip_to_half_plane(&corners, site.midpoint(sites[other]), sites[other] - site)
         };
         VoronoiCell { corners: neighbours.iter().fold(area.corners().to_vec(), clip), neighbours }
     };

@@ -6,7 +6,8 @@ use super::reader::Reader;
 use super::vehicle::{Vehicle, is_vehicle};
 use super::{Request, lone, portable};
 use crate::defs::{
-    Diagnostic, Diagnostics, Home, Picture, Place, Severity, Source, Span, SpriteDef, StructureDef, did_you_mean,
+    Diagnostic, Diagnostics, EditLocation, Picture, Place, Severity, Source, Span, SpriteDef, StructureDef,
+    did_you_mean,
 };
 use crate::formats::jbeam::{self, Choices, Part, Pictures};
 use crate::formats::scene::{Assets, is_scene};
@@ -251,9 +252,9 @@ impl Assets for Library {
         portable::to_json(value)
     }
 
-    fn settings_home(&self, settings: &Value) -> Home {
+    fn settings_location(&self, settings: &Value) -> EditLocation {
         let path = &settings.span.source.path;
-        Home::at(&if super::is_picture(path) {
+        EditLocation::at(&if super::is_picture(path) {
             Source::new(lone::settings_beside(path), String::new()).span(0..0)
         } else {
             settings.span.clone()

@@ -80,6 +80,6 @@ pub(super) fn set_on_ground(scene: &mut Scene) {
     let points = vec![DVec2::new(-GROUND_REACH, 0.0), DVec2::new(GROUND_REACH, 0.0)];
     let mut json = scene.written.as_ref().map_or_else(|| serde_json::json!({}), |written| written.json.clone());
     json["terrain"] = serde_json::json!([{ "points": points }]);
-    scene.written = Some(std::sync::Arc::new(crate::defs::Written { json, home: None }));
+    scene.written = Some(std::sync::Arc::new(crate::defs::SourceJson { json, edit_location: None }));
     scene.terrain.push(TerrainDef { points, friction: Friction::uniform(1.0), look: GroundLook::default() });
 }

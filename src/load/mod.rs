@@ -25,7 +25,8 @@ pub(crate) use portable::relocate;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};
 pub(crate) use watch::Watcher;
 
-use crate::defs::{Advice, Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source, advise};
+use crate::analysis::{Advice, advise};
+use crate::defs::{Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source};
 use crate::formats::{Value, parse_document, scene};
 use library::Library;
 use std::collections::HashSet;

@@ -4,7 +4,7 @@ use super::archive::archive_of;
 use super::files::{self, has_extension};
 use super::library::Library;
 use super::samples;
-use crate::defs::{Diagnostic, Diagnostics, Fitting, did_you_mean, limits, quoted_list, readable};
+use crate::defs::{Diagnostic, Diagnostics, PartTree, did_you_mean, format_number, limits, quoted_list};
 use crate::formats::Value;
 use crate::formats::jbeam::{Choices, Part};
 use std::collections::{BTreeSet, HashMap};
@@ -49,8 +49,8 @@ impl Vehicle {
         let mut root = if is_config { path.parent()? } else { path };
         let mut listed = diagnostics.keep(library.list(root))?;
         let has_parts = |listed: &[PathBuf]| listed.iter().any(|file| has_extension(file, &["jbeam"]));
-        if let Some(home) = home_within(path, Path::new("")).filter(|_| is_config && !has_parts(&listed)) {
-            (root, listed) = (home, diagnostics.keep(library.list(home))?);
+        if let Some(edit_location) = home_within(path, Path::new("")).filter(|_| is_config && !has_parts(&listed)) {
+            (root, listed) = (edit_location, diagnostics.keep(library.list(edit_location))?);
         }
         if !has_parts(&listed) {
             let place = if root.as_os_str().is_empty() { Path::new(".") } else { root };
@@ -112,11 +112,11 @@ impl Vehicle {
             None => None,
         };
         let configs = self.configs.iter().map(|config| stem(config)).collect();
-        let fitting = Fitting {
+        let fitting = PartTree {
             configs,
             config: path.as_deref().map(stem),
             folder: Some(self.folder.clone()),
-            ..Fitting::default()
+            ..PartTree::default()
         };
         Some(Choices { overrides, config, fitting })
     }
@@ -133,7 +133,7 @@ fn read_parts(listed: &[PathBuf], library: &mut Library, diagnostics: &mut Diagn
         values += root.as_ref().map_or(0, Value::count);
         files.extend(root.map(|root| (file.clone(), library.parts_of(root, diagnostics))));
         if library.bytes_read - before > limits::VEHICLE_BYTES || values > limits::VALUES {
-            let (megabytes, most) = (limits::VEHICLE_BYTES >> 20, readable(limits::VALUES as f64));
+            let (megabytes, most) = (limits::VEHICLE_BYTES >> 20, format_number(limits::VALUES as f64));
             let message = format!("a vehicle's files may come to {megabytes} MB and {most} values");
             diagnostics.push(Diagnostic::error("limit", file.as_path(), message));
         }
@@ -149,14 +149,20 @@ fn choose_folder(root: &Path, files: &PartsByFile, diagnostics: &mut Diagnostics
     let home_of = |file| home_within(file, root);
     let is_main = |part: &Part| part.slot_types().any(|kind| kind == "main");
     let rank = |(file, parts): &(PathBuf, Vec<Part>)| {
-        (!parts.iter().any(is_main), home_within(file, root).is_none_or(|home| is_named(home, "common")))
+        (
+            !parts.iter().any(is_main),
+            home_within(file, root).is_none_or(|edit_location| is_named(edit_location, "common")),
+        )
     };
     let Some(folder) = files.iter().min_by_key(|file| rank(file)).and_then(|(file, _)| home_of(file)) else {
         return root.to_owned();
     };
-    let others =
-        files.iter().filter_map(|(file, _)| home_of(file)).filter(|&home| home != folder && !is_named(home, "common"));
-    let others: BTreeSet<&str> = others.filter_map(|home| home.file_name().and_then(OsStr::to_str)).collect();
+    let others = files
+        .iter()
+        .filter_map(|(file, _)| home_of(file))
+        .filter(|&edit_location| edit_location != folder && !is_named(edit_location, "common"));
+    let others: BTreeSet<&str> =
+        others.filter_map(|edit_location| edit_location.file_name().and_then(OsStr::to_str)).collect();
     if !others.is_empty() {
         let message = format!(
             "this is the vehicle that is assembled; for {}, open the folder beside it",

@@ -38,8 +38,8 @@ pub(crate) struct MeshPoint {
     pub radius: f32,
     pub friction: Friction,
     pub collides: bool,
-    pub meets_terrain: bool,
-    pub meets_own_structure: bool,
+    pub collides_with_terrain: bool,
+    pub self_collides: bool,
     /// The edges that end at it: a range of [`CollisionMesh::incident_edges`].
     pub incident: Range<u32>,
 }
@@ -51,8 +51,8 @@ impl MeshPoint {
             radius,
             friction,
             collides: true,
-            meets_terrain: true,
-            meets_own_structure: false,
+            collides_with_terrain: true,
+            self_collides: false,
             incident: 0..0,
         }
     }
@@ -67,7 +67,7 @@ pub(crate) struct MeshEdge {
     pub radius: f32,
     pub sides: Sides,
     pub friction: Friction,
-    pub meets_terrain: bool,
+    pub collides_with_terrain: bool,
     /// False for a wheel's rim within its tyre, which stops things but is no way out.
     pub is_boundary: bool,
     /// m by which it counts as longer at each end.
@@ -84,7 +84,7 @@ impl MeshEdge {
             radius,
             sides,
             friction,
-            meets_terrain: true,
+            collides_with_terrain: true,
             is_boundary: true,
             overhang: [OVERHANG; 2],
         }
@@ -125,7 +125,7 @@ pub(crate) struct AreaLimit {
     /// Counter-clockwise in the world.
     pub nodes: [u32; 3],
     /// m².
-    pub least_area: f32,
+    pub min_area: f32,
 }
 
 /// Eight such triangles that share no node, so that they can be solved at once.
@@ -133,7 +133,7 @@ pub(crate) struct AreaLimit {
 pub(crate) struct AreaBatch {
     pub corners: [[u32; LANES]; 3],
     /// m². An empty lane has less than none.
-    pub least_area: Lanes,
+    pub min_area: Lanes,
 }
 
 impl AreaBatch {
@@ -144,7 +144,7 @@ impl AreaBatch {
         let mut batches: Vec<(Self, usize)> = Vec::new();
         // For each node: a first open batch, and a bit for each batch from that one on that has the node.
         let mut used = vec![(0, 0_u32); node_count];
-        for AreaLimit { nodes, least_area } in limits {
+        for AreaLimit { nodes, min_area } in limits {
             let first_open = batches.len().saturating_sub(OPEN_BATCHES);
             let mut taken = 0;
             for node in nodes {
@@ -156,11 +156,11 @@ impl AreaBatch {
             let index = (first_open..batches.len()).find(has_room).unwrap_or(batches.len());
             nodes.into_iter().for_each(|node| used[node as usize].1 |= 1 << (index - first_open));
             if index == batches.len() {
-                batches.push((Self { corners: [[0; LANES]; 3], least_area: [-1.0; LANES] }, 0));
+                batches.push((Self { corners: [[0; LANES]; 3], min_area: [-1.0; LANES] }, 0));
             }
             let (batch, count) = &mut batches[index];
             batch.corners.iter_mut().zip(nodes).for_each(|(corner, node)| corner[*count] = node);
-            batch.least_area[*count] = least_area;
+            batch.min_area[*count] = min_area;
             *count += 1;
         }
         batches.into_iter().map(|(batch, _)| batch).collect()

@@ -8,9 +8,9 @@ impl StructureDef {
     /// Bytes of a copy with new values, and of what a running structure derives from it.
     pub fn footprint(&self) -> usize {
         let art = self
-            .tissue
+            .soft_body
             .as_ref()
-            .map_or(0, |tissue| 4 * tissue.silhouette.picture.pixels.len() + 2_000 * tissue.regions.len());
+            .map_or(0, |soft_body| 4 * soft_body.silhouette.picture.pixels.len() + 2_000 * soft_body.regions.len());
         let skins: usize = self.skins.iter().map(|skin| 4 * skin.picture.pixels.len() + 1_500 * skin.cells.len()).sum();
         art + skins + 400 * self.nodes.len() + 300 * self.beams.len() + 4_000
     }
@@ -35,14 +35,14 @@ impl World {
             Body::Structure(structure) => {
                 4_000
                     + structure.layout_footprint()
-                    + 160 * structure.position.len()
+                    + 160 * structure.nodes.position.len()
                     + 100 * structure.def.beams.len()
-                    + 2 * size_of_val(&structure.held_triangles[..])
-                    + 24 * structure.failures.len()
-                    + 2 * (size_of_val(&structure.cuts[..]) + size_of_val(&structure.piece_bounds[..]))
+                    + 2 * size_of_val(&structure.collision.held_triangles[..])
+                    + 24 * structure.metrics.failures.len()
+                    + 2 * (size_of_val(&structure.damage.cuts[..]) + size_of_val(&structure.pieces.bounds[..]))
             }
             Body::Sprite(sprite) => {
-                1_000 + sprite.shards.iter().map(|shard| 1_000 + 200 * shard.form.parts.len()).sum::<usize>()
+                1_000 + sprite.shards.iter().map(|shard| 1_000 + 200 * shard.shape.parts.len()).sum::<usize>()
             }
             Body::Rigid(_) => 1_000,
         };
@@ -54,7 +54,8 @@ impl World {
             + 2_000 * self.rigid.index_count().max(physics.bodies.len())
             + 600 * physics.impulse_joints.len()
             + self.rigid.contact_bytes()
-            + self.rigid.busiest_contacts
+            + self.rigid.peak_contact_bytes
+            + self.events.footprint()
             + 48 * self.warm_starts.len()
     }
 }

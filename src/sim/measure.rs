@@ -1,10 +1,10 @@
 //! Figures about the world, for reports and panels.
 
-use super::beams::Bulk;
-use super::{Activity, Body, Object, Posed, Shard, Sprite, Structure, World};
+use super::beams::RigidMotion;
+use super::{Activity, Body, Object, PosedSkin, Shard, Sprite, Structure, World};
 use crate::defs::{Diagnostic, Shape};
 use crate::geom::Rect;
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) struct Summary {
@@ -24,27 +24,20 @@ pub(crate) struct Summary {
 }
 
 impl Structure {
-    fn kinetic_energy(&self) -> f64 {
-        let energy = |node: usize| {
-            self.mass_of(node) * f64::from(self.velocity[node].length_squared() + self.depth_of(node).1.powi(2)) / 2.0
-        };
-        (0..self.position.len()).map(energy).sum()
-    }
-
     fn hash_state(&self, hasher: &mut impl Hasher) {
         let machinery = &self.machinery;
         (self.activity, machinery.engine.gear_number(), machinery.engine.rpm.to_bits(), &machinery.slides_held)
             .hash(hasher);
         machinery.wheels.iter().for_each(|wheel| wheel.pressure.to_bits().hash(hasher));
-        if let Some(tissue) = &self.tissue {
-            tissue.turn.iter().chain(&tissue.spin).for_each(|value| value.to_bits().hash(hasher));
+        if let Some(soft_body) = &self.soft_body {
+            soft_body.turn.iter().chain(&soft_body.spin).for_each(|value| value.to_bits().hash(hasher));
         }
-        for node in 0..self.position.len() {
-            let (depth, depth_speed) = self.depth_of(node);
-            self.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
-            self.velocity[node]
+        for node in 0..self.nodes.position.len() {
+            let (depth, depth_speed) = self.nodes.depth_of(node);
+            self.nodes.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
+            self.nodes.velocity[node]
                 .extend(depth_speed)
-                .extend(self.inverse_mass[node])
+                .extend(self.nodes.inverse_mass[node])
                 .to_array()
                 .map(f32::to_bits)
                 .hash(hasher);
@@ -56,6 +49,30 @@ impl Structure {
 }
 
 impl World {
+    /// From the frame of a box or a circle to the world, `lag` ticks ago. `None` for other objects.
+    pub fn rigid_frame(&self, object: &Object, lag: f32) -> Option<DAffine2> {
+        let Body::Rigid(body) = object.body else { return None };
+        Some(self.rigid.frame_at(body, lag))
+    }
+
+    /// Whether a box or a circle is fixed to the world.
+    pub fn is_fixed_rigid(&self, object: &Object) -> bool {
+        matches!(object.body, Body::Rigid(body) if !self.rigid.body(body).is_dynamic())
+    }
+
+    /// From a shard's picture to the world, `lag` ticks ago.
+    pub fn shard_frame(&self, shard: &Shard, lag: f32) -> DAffine2 {
+        shard.frame(&self.rigid, lag)
+    }
+
+    pub fn shard_bounds(&self, shard: &Shard) -> Rect {
+        self.rigid.bounds(shard.body)
+    }
+
+    pub fn shard_motion(&self, shard: &Shard) -> RigidMotion {
+        self.rigid.rigid_motion(shard.body)
+    }
+
     pub fn bounds_of(&self, object: &Object) -> Rect {
         match &object.body {
             Body::Structure(structure) => structure.extent(),
@@ -81,29 +98,31 @@ impl World {
         heights.fold(f64::NEG_INFINITY, f64::max)
     }
 
-    pub fn bulk_of(&self, object: &Object) -> Bulk {
+    pub fn motion_of_object(&self, object: &Object) -> RigidMotion {
         match &object.body {
-            Body::Structure(structure) => structure.bulk(0..structure.position.len()),
-            Body::Rigid(body) => self.rigid.bulk(*body),
+            Body::Structure(structure) => structure.nodes.rigid_motion(0..structure.nodes.position.len()),
+            Body::Rigid(body) => self.rigid.rigid_motion(*body),
             Body::Sprite(sprite) if sprite.shards.is_empty() => {
-                Bulk { center: object.def.placement.position, ..Bulk::default() }
+                RigidMotion { center: object.def.placement.position, ..RigidMotion::default() }
             }
-            Body::Sprite(sprite) => Bulk::together(sprite.shards.iter().map(|shard| self.rigid.bulk(shard.body))),
+            Body::Sprite(sprite) => {
+                RigidMotion::combined(sprite.shards.iter().map(|shard| self.rigid.rigid_motion(shard.body)))
+            }
         }
     }
 
     pub fn summary(&self, object: &Object) -> Summary {
-        let bulk = self.bulk_of(object);
+        let rigid_motion = self.motion_of_object(object);
         let whole = Summary {
-            mass: if let Shape::Rigid(def) = &object.def.shape { def.mass } else { bulk.mass },
-            center: bulk.center,
-            velocity: bulk.velocity,
+            mass: if let Shape::Rigid(def) = &object.def.shape { def.mass } else { rigid_motion.mass },
+            center: rigid_motion.center,
+            velocity: rigid_motion.velocity,
             bounds: self.bounds_of(object),
             pieces: 1,
             area: 0.0,
             broken: 0,
             deformed: 0,
-            kinetic_energy: bulk.kinetic_energy(),
+            kinetic_energy: rigid_motion.kinetic_energy(),
             asleep: false,
         };
         match &object.body {
@@ -112,7 +131,7 @@ impl World {
                     let frame = shard.frame(&self.rigid, 0.0);
                     Rect::around(
                         shard
-                            .form
+                            .shape
                             .islands
                             .iter()
                             .flat_map(|island| &island.0[0])
@@ -129,10 +148,10 @@ impl World {
                         .iter()
                         .map(|shard| if shard.serial == 0 { def.silhouette.piece_count } else { 1 })
                         .sum(),
-                    area: shards.iter().map(|shard| shard.form.area).sum::<f64>() + 0.0,
+                    area: shards.iter().map(|shard| shard.shape.area).sum::<f64>() + 0.0,
                     kinetic_energy: shards
                         .iter()
-                        .map(|shard| self.rigid.bulk(shard.body).kinetic_energy())
+                        .map(|shard| self.rigid.rigid_motion(shard.body).kinetic_energy())
                         .sum::<f64>()
                         + 0.0,
                     asleep: shards.iter().all(is_still),
@@ -143,14 +162,14 @@ impl World {
             Body::Structure(structure) => {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
-                    mass: structure.def.mass_of_first(structure.position.len()),
-                    bounds: Posed::of(structure, 0.0)
-                        .map_or_else(|| Rect::around(structure.position.iter().copied()), |posed| posed.bounds()),
-                    pieces: structure.piece_count,
-                    area: structure.tissue.as_ref().map_or(0.0, |tissue| tissue.area()),
+                    mass: structure.def.mass_of_first_nodes(structure.nodes.position.len()),
+                    bounds: PosedSkin::of(structure, 0.0)
+                        .map_or_else(|| Rect::around(structure.nodes.position.iter().copied()), |posed| posed.bounds()),
+                    pieces: structure.pieces.count,
+                    area: structure.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.area()),
                     broken: readings.clone().filter(|beam| beam.broken).count(),
                     deformed: readings.filter(|beam| beam.deformed).count(),
-                    kinetic_energy: structure.kinetic_energy(),
+                    kinetic_energy: structure.nodes.kinetic_energy(),
                     asleep: structure.activity == Activity::Asleep,
                     ..whole
                 }

@@ -3,19 +3,14 @@
 
 mod beams;
 mod collision_mesh;
-mod commands;
 mod contact;
-mod containment;
-mod figures;
+mod contact_events;
+mod damage_events;
+mod events;
 mod filter;
 mod footprint;
-mod hand;
-mod impulse;
-mod margins;
 mod measure;
 mod names;
-mod pick;
-mod recovery;
 mod reload;
 mod rigid;
 mod shatter;
@@ -25,20 +20,21 @@ mod soft;
 mod step;
 mod terrain;
 mod threads;
-mod trapped;
+mod tools;
 mod vehicle;
 mod world;
 
 pub(crate) use beams::{Activity, BeamCut, BeamReading, Structure};
-pub(crate) use hand::GRIP_RADIUS;
-pub(crate) use pick::Pick;
-pub(crate) use rapier2d::prelude::RigidBodyHandle;
+pub(crate) use events::EventCursor;
+pub use events::{Event, EventKind, Material, Participant};
 pub(crate) use shatter::{Shard, ShardState, Sprite};
 pub(crate) use simd::Kernel;
-pub(crate) use soft::{Posed, Signal};
+pub(crate) use soft::{PosedSkin, Signal};
 pub(crate) use step::Phase;
 pub(crate) use threads::Threads;
-pub(crate) use world::{Body, Event, Object, ObjectId, World};
+pub(crate) use tools::Pick;
+pub use world::ObjectId;
+pub(crate) use world::{Body, Object, World};
 
 #[cfg(test)]
 mod tests;

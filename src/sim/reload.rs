@@ -9,9 +9,9 @@ impl World {
     pub(super) fn reload(&mut self, scene: &Arc<Scene>, copies: &[ObjectDef]) {
         let old = std::mem::replace(&mut self.scene, scene.clone());
         if old.terrain != scene.terrain || old.settings != scene.settings {
-            self.lay_terrain();
+            self.build_terrain();
             for index in 0..self.objects.len() {
-                self.disturb(index);
+                self.wake_object(index);
             }
         }
         let listed: BTreeMap<&str, &ObjectDef> = scene.objects.iter().map(|def| (def.name.as_str(), def)).collect();
@@ -40,7 +40,7 @@ impl World {
         for def in scene.objects.iter().filter(|def| !known.contains(def.name.as_str())) {
             self.spawn(def, true);
         }
-        self.list_exclusions();
+        self.update_exclusions();
         self.cap_fragments();
     }
 
@@ -70,6 +70,6 @@ impl World {
             }
             _ => self.rebuild(index),
         }
-        self.disturb(index);
+        self.wake_object(index);
     }
 }

@@ -1,39 +1,39 @@
 //! Resting islands stop costing time, and wake when something comes near or changes.
 
-use super::contact::Group;
+use super::contact::IslandMembers;
 use super::{Activity, Body, Structure, World};
 use crate::geom::Rect;
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::RigidBodyHandle;
 
-/// An island sleeps after this many ticks with nothing faster than `CALM_SPEED` in m/s, if in that
-/// time no node has drifted `CALM_DRIFT` in m. The drift keeps a slow creep or a slow topple awake.
-const CALM_TICKS: u32 = 250;
-const CALM_SPEED: f64 = 0.01;
-const CALM_DRIFT: f64 = 0.0005;
+/// An island sleeps after this many ticks with nothing faster than `SLEEP_SPEED` in m/s, if in that
+/// time no node has drifted `SLEEP_DRIFT` in m. The drift keeps a slow creep or a slow topple awake.
+const TICKS_TO_SLEEP: u32 = 250;
+const SLEEP_SPEED: f64 = 0.01;
+const SLEEP_DRIFT: f64 = 0.0005;
 /// Under a load, rigid bodies and the regions of a soft body may tremble in place up to this many m/s.
-const TREMBLE_SPEED: f64 = 0.05;
+const JITTER_SPEED: f64 = 0.05;
 /// m. A soft body's rolling resistance acts once a tick, so it creeps even while that holds it.
-const SOFT_DRIFT: f64 = 0.002;
+const SOFT_SLEEP_DRIFT: f64 = 0.002;
 
 #[derive(Clone, Default)]
-pub(super) struct Calm {
+pub(super) struct SleepTimer {
     ticks: u32,
     /// Where the nodes, and then the marks of the island's bodies, were when the calm began.
     since: Vec<DVec2>,
 }
 
-impl Calm {
+impl SleepTimer {
     /// Counts a tick, and returns whether the structure could sleep. `marks` are `None` unless the bodies are slow.
     fn observe(&mut self, structure: &Structure, marks: Option<&[DVec2]>) -> bool {
         let (speed, drift) =
-            if structure.tissue.is_some() { (TREMBLE_SPEED, SOFT_DRIFT) } else { (CALM_SPEED, CALM_DRIFT) };
-        let places = structure.position.iter().chain(marks.unwrap_or_default());
+            if structure.soft_body.is_some() { (JITTER_SPEED, SOFT_SLEEP_DRIFT) } else { (SLEEP_SPEED, SLEEP_DRIFT) };
+        let places = structure.nodes.position.iter().chain(marks.unwrap_or_default());
         let drifted = || places.clone().zip(&self.since).any(|(now, then)| now.distance(*then) > drift);
         if marks.is_none()
-            || f64::from(structure.top_speed) > speed
+            || f64::from(structure.nodes.max_speed) > speed
             || structure.is_driven()
-            || self.ticks >= CALM_TICKS && drifted()
+            || self.ticks >= TICKS_TO_SLEEP && drifted()
         {
             self.ticks = 0;
             return false;
@@ -43,12 +43,12 @@ impl Calm {
             self.since.extend(places);
         }
         self.ticks += 1;
-        self.ticks > CALM_TICKS
+        self.ticks > TICKS_TO_SLEEP
     }
 }
 
 impl World {
-    pub(super) fn wake_group(&mut self, group: &Group) {
+    pub(super) fn wake_island(&mut self, group: &IslandMembers) {
         for &index in &group.structures {
             self.objects[index].structure_mut().into_iter().for_each(Structure::wake);
         }
@@ -58,9 +58,9 @@ impl World {
         }
     }
 
-    pub(super) fn send_to_sleep(&mut self, groups: &[Group]) {
+    pub(super) fn update_sleep(&mut self, groups: &[IslandMembers]) {
         for group in groups.iter().filter(|_| self.scene.settings.sleep) {
-            let are_slow = group.bodies.iter().all(|&body| self.rigid.top_speed(body) < TREMBLE_SPEED);
+            let are_slow = group.bodies.iter().all(|&body| self.rigid.max_speed(body) < JITTER_SPEED);
             // Two points of a body show its drift and its turn.
             let marks_of = |&body: &RigidBodyHandle| {
                 let arm = Vec2::X * self.rigid.radius(body) as f32;
@@ -73,7 +73,7 @@ impl World {
                 if let Body::Structure(structure) = &object.body {
                     // One structure is enough to watch the bodies.
                     let watched = marks.as_deref().map(|marks| if index == group.structures[0] { marks } else { &[] });
-                    all_ready &= object.calm.observe(structure, watched) && !structure.is_frozen();
+                    all_ready &= object.sleep_timer.observe(structure, watched) && !structure.is_frozen();
                 }
             }
             if all_ready {
@@ -81,7 +81,7 @@ impl World {
                     self.objects[index]
                         .structure_mut()
                         .into_iter()
-                        .for_each(|structure| structure.halt(Activity::Asleep));
+                        .for_each(|structure| structure.stop_all_nodes(Activity::Asleep));
                 }
                 group.bodies.iter().for_each(|&body| self.rigid.physics.bodies[body].sleep());
             }
@@ -89,21 +89,21 @@ impl World {
     }
 
     /// Wakes an object that has changed, and whatever may be resting on it.
-    pub(super) fn disturb(&mut self, index: usize) {
+    pub(super) fn wake_object(&mut self, index: usize) {
         for body in self.objects[index].bodies() {
             self.rigid.physics.wake_up(body, true);
         }
-        self.disturb_area(self.bounds_of(&self.objects[index]));
+        self.wake_area(self.bounds_of(&self.objects[index]));
     }
 
-    pub(super) fn disturb_area(&mut self, area: Rect) {
+    pub(super) fn wake_area(&mut self, area: Rect) {
         /// m.
         const TOUCHING: f64 = 0.05;
         let area = area.grown(TOUCHING);
         for object in &mut self.objects {
             if let Some(structure) = object.structure_mut().filter(|structure| structure.is_near(area)) {
                 structure.wake();
-                object.calm.ticks = 0;
+                object.sleep_timer.ticks = 0;
             }
         }
         self.rigid

@@ -1,9 +1,9 @@
 //! One tick, as a list of phases.
 
 use super::beams::Structure;
-use super::contact::{Group, Island, Outcome, Surroundings, WarmStartCache, group_islands};
+use super::contact::{Island, IslandMembers, IslandResult, StepContext, WarmStartCache, group_islands};
 use super::threads::Threads;
-use super::{Event, Object, World};
+use super::{Object, World};
 
 /// Beam steps in a tick below which waking other threads costs more than it saves.
 const WORTH_THREADS: usize = 50_000;
@@ -45,34 +45,36 @@ impl World {
     }
 
     fn run_phases(&mut self, threads: Threads, mut ended: impl FnMut(Phase)) {
-        self.events.clear();
+        self.events.begin_tick();
         self.run_script();
-        self.pull_with_hand();
+        self.apply_mouse_joint();
         self.apply_forces();
         self.limit_dampers();
         ended(Phase::Commands);
-        self.load_tissues(threads);
+        self.apply_soft_body_forces(threads);
         ended(Phase::SoftBodies);
         self.shatter_on_impact();
         ended(Phase::Commands);
-        self.rigid.unbury(&self.grounds);
+        self.rigid.lift_out_of_terrain(&self.grounds);
         self.rigid.free_trapped_bodies();
         self.rigid.step();
+        self.report_rigid_contacts();
         ended(Phase::Rapier);
         let groups = self.find_islands();
         ended(Phase::Islands);
         self.step_islands(&groups, threads);
         ended(Phase::Beams);
         self.rigid.undo_tunnelling(&self.grounds);
-        self.rigid.brake_slow_balls();
+        self.rigid.apply_rolling_resistance();
         ended(Phase::Rapier);
-        self.strain_tissues(threads);
+        self.apply_soft_body_damage(threads);
         ended(Phase::SoftBodies);
-        self.announce_breaks();
-        self.send_to_sleep(&groups);
+        self.process_damage();
+        self.update_sleep(&groups);
         self.tick += 1;
         self.manage_fragments();
-        self.rigid.free_spare_room(&self.scene.settings, &self.grounds);
+        self.rigid.release_memory_if_empty(&self.scene.settings, &self.grounds);
+        self.events.end_tick();
         ended(Phase::Upkeep);
     }
 
@@ -85,18 +87,18 @@ impl World {
     }
 
     /// The groups' structures are indices into `objects`. Everything in a group is woken.
-    fn find_islands(&mut self) -> Vec<Group> {
+    fn find_islands(&mut self) -> Vec<IslandMembers> {
         let (indices, structures): (Vec<usize>, Vec<&Structure>) =
             self.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.structure()?))).unzip();
         let mut groups = group_islands(&structures, &self.rigid);
         for group in &mut groups {
             group.structures.iter_mut().for_each(|member| *member = indices[*member]);
-            self.wake_group(group);
+            self.wake_island(group);
         }
         groups
     }
 
-    fn step_islands(&mut self, groups: &[Group], threads: Threads) {
+    fn step_islands(&mut self, groups: &[IslandMembers], threads: Threads) {
         let mut unclaimed: Vec<Option<&mut Object>> = self.objects.iter_mut().map(Some).collect();
         let mut claim =
             |index: usize| unclaimed[index].take().and_then(|object| Some((object.id, object.structure_mut()?)));
@@ -106,7 +108,7 @@ impl World {
                 Island::new(group.structures.iter().filter_map(|&index| claim(index)), &group.bodies, group.reach)
             })
             .collect();
-        let surroundings = Surroundings {
+        let context = StepContext {
             settings: &self.scene.settings,
             grounds: &self.grounds,
             rigid: &self.rigid,
@@ -114,30 +116,13 @@ impl World {
             kernel: self.kernel,
             threads,
         };
-        let mut outcomes: Vec<Outcome> = groups.iter().map(|_| Outcome::default()).collect();
-        threads.for_each_zipped(&mut islands, &mut outcomes, |island, outcome| *outcome = island.step(&surroundings));
-        self.beam_steps = outcomes.iter().map(|outcome| outcome.beam_steps).sum();
-        for &(body, state) in outcomes.iter().flat_map(|outcome| &outcome.moved_bodies) {
+        let mut results: Vec<IslandResult> = groups.iter().map(|_| IslandResult::default()).collect();
+        threads.for_each_zipped(&mut islands, &mut results, |island, result| *result = island.step(&context));
+        self.beam_steps = results.iter().map(|result| result.beam_steps).sum();
+        for &(body, state) in results.iter().flat_map(|result| &result.moved_bodies) {
             self.rigid.set_state(body, state);
         }
-        self.events.extend(outcomes.iter().flat_map(|outcome| &outcome.hits).copied().map(Event::Hit));
-        self.warm_starts = WarmStartCache::merged(outcomes.into_iter().map(|outcome| outcome.cache));
-    }
-
-    pub(super) fn announce_breaks(&mut self) {
-        for structure in self.objects.iter_mut().filter_map(Object::structure_mut) {
-            let [yielded, broken] = structure.log_failures(self.tick);
-            self.damage = [self.damage[0] + yielded, self.damage[1] + broken];
-            if let Some(mut tissue) = structure.tissue.take_if(|_| !structure.recent_breaks.is_empty()) {
-                tissue.settle_breaks(structure, self.tick);
-                structure.tissue = Some(tissue);
-            }
-            for beam in std::mem::take(&mut structure.recent_breaks) {
-                let [a, b] = structure.def.beams[beam].ends();
-                let velocity = structure.velocity[a].midpoint(structure.velocity[b]).as_dvec2();
-                self.events
-                    .push(Event::BeamBroke { at: structure.position[a].midpoint(structure.position[b]), velocity });
-            }
-        }
+        results.iter().flat_map(|result| &result.losses).for_each(|loss| self.report_contact(loss));
+        self.warm_starts = WarmStartCache::merged(results.into_iter().map(|result| result.cache));
     }
 }

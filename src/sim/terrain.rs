@@ -55,7 +55,7 @@ impl Ground {
     }
 
     /// The nearest edge, if the point is buried deeper than `tolerance`.
-    pub fn way_out(&self, point: DVec2, tolerance: f64) -> Option<usize> {
+    pub fn nearest_exit_edge(&self, point: DVec2, tolerance: f64) -> Option<usize> {
         let depth = self.height_at(point.x).map(|height| height - point.y).filter(|&depth| depth > tolerance)?;
         let distance = |&index: &usize| distance_to_segment(point, self.edge(index));
         self.edges_under(Rect::around([point]).grown(depth.abs())).min_by(|a, b| distance(a).total_cmp(&distance(b)))

@@ -1,25 +1,25 @@
 //! What the world holds.
 
 use super::beams::Structure;
-use super::contact::{Hit, WarmStartCache};
+use super::contact::WarmStartCache;
+use super::events::{EventLog, Material, Participant};
 use super::filter::Exclusions;
-use super::hand::Hand;
-use super::impulse::TimedForce;
 use super::names::Names;
 use super::rigid::RigidWorld;
 use super::shatter::{Shard, Sprite};
 use super::simd::Kernel;
-use super::sleep::Calm;
+use super::sleep::SleepTimer;
 use super::terrain::Ground;
-use crate::defs::{ObjectDef, Scene, Shape, TICK, Tint};
+use super::tools::{MouseJoint, TimedForce};
+use crate::defs::{ObjectDef, Scene, Shape, TICK};
 use crate::geom::Rect;
 use glam::DVec2;
 use rapier2d::prelude::RigidBodyHandle;
 use std::sync::Arc;
 
-/// Never reused within a world.
+/// Names an object of a world. It is never reused within that world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ObjectId(pub u32);
+pub struct ObjectId(pub(crate) u32);
 
 #[derive(Clone)]
 pub(crate) struct Object {
@@ -31,7 +31,7 @@ pub(crate) struct Object {
     pub body: Body,
     /// Whether the scene's list of objects holds it, as opposed to a script or a tool.
     pub(super) listed: bool,
-    pub(super) calm: Calm,
+    pub(super) sleep_timer: SleepTimer,
     pub(super) forces: Vec<TimedForce>,
 }
 
@@ -48,7 +48,7 @@ impl Object {
     }
 
     /// The rigid bodies that it consists of.
-    pub fn bodies(&self) -> Vec<RigidBodyHandle> {
+    pub(super) fn bodies(&self) -> Vec<RigidBodyHandle> {
         match &self.body {
             Body::Structure(_) => Vec::new(),
             Body::Rigid(body) => vec![*body],
@@ -61,6 +61,10 @@ impl Object {
         if let Body::Sprite(sprite) = &self.body { &sprite.shards } else { &[] }
     }
 
+    pub(super) fn as_participant(&self) -> Participant {
+        Participant { object: Some(self.id), material: Material::of(&self.def.shape) }
+    }
+
     pub fn is_controllable(&self) -> bool {
         self.structure().is_some_and(|structure| structure.def.machinery.is_controllable())
     }
@@ -70,22 +74,13 @@ impl Object {
     }
 }
 
-/// Something worth showing. Events never feed back into the world.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Event {
-    BeamBroke { at: DVec2, velocity: DVec2 },
-    Hit(Hit),
-    Shattered { at: DVec2, velocity: DVec2, color: Tint },
-    Blasted { at: DVec2, radius: f64 },
-}
-
 #[derive(Clone)]
 pub(crate) struct World {
     pub scene: Arc<Scene>,
     pub tick: u64,
     /// In order of id.
     pub objects: Vec<Object>,
-    pub rigid: RigidWorld,
+    pub(super) rigid: RigidWorld,
     pub grounds: Arc<[Ground]>,
     pub kernel: Kernel,
     /// Whether it may use rayon's threads. It never changes the result.
@@ -94,13 +89,13 @@ pub(crate) struct World {
     pub beam_steps: usize,
     /// How many beams have ever yielded, and how many beams and shards have broken.
     pub damage: [u64; 2],
-    pub(super) hand: Option<Hand>,
+    pub(super) mouse_joint: Option<MouseJoint>,
     /// Where the latest cut ended.
-    pub(super) blade_tip: Option<DVec2>,
+    pub(super) last_cut_end: Option<DVec2>,
     /// What is on screen, if a command has said.
     pub view: Option<Rect>,
     pub(super) warm_starts: WarmStartCache,
-    pub(super) events: Vec<Event>,
+    pub events: EventLog,
     pub(super) names: Names,
     next_id: u32,
 }
@@ -117,23 +112,23 @@ impl World {
             threaded: true,
             beam_steps: 0,
             damage: [0; 2],
-            hand: None,
-            blade_tip: None,
+            mouse_joint: None,
+            last_cut_end: None,
             view: None,
             warm_starts: WarmStartCache::default(),
-            events: Vec::new(),
+            events: EventLog::default(),
             names: Names::default(),
             next_id: 0,
         };
-        world.lay_terrain();
+        world.build_terrain();
         for def in &scene.objects {
             world.insert(def, true);
         }
-        world.list_exclusions();
+        world.update_exclusions();
         world
     }
 
-    pub(super) fn lay_terrain(&mut self) {
+    pub(super) fn build_terrain(&mut self) {
         self.grounds = self.scene.terrain.iter().map(Ground::new).collect();
         self.rigid.configure(&self.scene.settings, &self.grounds);
     }
@@ -157,8 +152,8 @@ impl World {
 
     /// Rigid bodies: boxes, circles, the pieces of sprites, and the regions of pin and spring bodies.
     pub fn body_count(&self) -> usize {
-        let jointed = self.objects.iter().filter_map(Object::structure).filter(|structure| structure.def.is_jointed());
-        self.rigid.physics.bodies.len() + jointed.map(|structure| structure.position.len()).sum::<usize>()
+        let structures = self.objects.iter().filter_map(Object::structure);
+        self.rigid.physics.bodies.len() + structures.map(Structure::rigid_region_count).sum::<usize>()
     }
 
     pub fn vehicles(&self) -> impl Iterator<Item = &Object> {
@@ -179,11 +174,6 @@ impl World {
         self.names.first_free(wanted).0
     }
 
-    /// What has happened since the last call, within the latest tick or after it.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
-    }
-
     pub(super) fn build(&mut self, def: &ObjectDef, id: ObjectId) -> Body {
         match &def.shape {
             Shape::Structure(structure) => Body::Structure(Box::new(Structure::new(structure.clone(), def.placement))),
@@ -196,8 +186,8 @@ impl World {
 
     pub(super) fn spawn(&mut self, def: &ObjectDef, listed: bool) {
         self.insert(def, listed);
-        self.list_exclusions();
-        self.disturb(self.objects.len() - 1);
+        self.update_exclusions();
+        self.wake_object(self.objects.len() - 1);
     }
 
     /// Adds an object, without the work that depends on how many others there are.
@@ -211,35 +201,35 @@ impl World {
             def: def.clone(),
             body,
             listed,
-            calm: Calm::default(),
+            sleep_timer: SleepTimer::default(),
             forces: Vec::new(),
         });
     }
 
     /// Takes an object's body out of the world; the caller removes or rebuilds the object.
-    pub(super) fn dismantle(&mut self, index: usize) {
-        self.disturb(index);
+    pub(super) fn remove_bodies(&mut self, index: usize) {
+        self.wake_object(index);
         let object = &mut self.objects[index];
-        self.hand.take_if(|hand| hand.object == object.id);
+        self.mouse_joint.take_if(|mouse_joint| mouse_joint.object == object.id);
         object.bodies().into_iter().for_each(|body| self.rigid.remove(body));
     }
 
     /// As its definition has it.
     pub(super) fn rebuild(&mut self, index: usize) {
-        self.dismantle(index);
+        self.remove_bodies(index);
         let (def, id) = (self.objects[index].def.clone(), self.objects[index].id);
         self.objects[index].body = self.build(&def, id);
-        self.disturb(index);
+        self.wake_object(index);
     }
 
     /// Finds the objects that soft bodies name in their `exclude_array`.
-    pub(super) fn list_exclusions(&mut self) {
+    pub(super) fn update_exclusions(&mut self) {
         self.rigid.exclusions = Exclusions::default();
         for object in &self.objects {
             let names = object
                 .structure()
-                .and_then(|structure| structure.def.tissue.as_ref())
-                .map(|tissue| &tissue.settings.exclude_array);
+                .and_then(|structure| structure.def.soft_body.as_ref())
+                .map(|soft_body| &soft_body.settings.exclude_array);
             for other in names.into_iter().flatten().filter_map(|name| self.names.get(name)) {
                 self.rigid.exclusions.insert(object.id, other);
             }
@@ -258,7 +248,7 @@ impl World {
     }
 
     pub(super) fn delete(&mut self, index: usize) {
-        self.dismantle(index);
+        self.remove_bodies(index);
         self.names.release(&self.objects.remove(index).name);
     }
 }

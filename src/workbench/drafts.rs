@@ -1,7 +1,7 @@
 //! Tuning that is not saved yet. It names what it changes by ids and keys, not by positions in the
 //! text, so it outlasts edits to the files.
 
-use crate::defs::{Command, Home, ObjectDef, Scene, Shape, StructureDef, TunableKey};
+use crate::defs::{Command, EditLocation, ObjectDef, Scene, Shape, StructureDef, TunableKey};
 use crate::formats::patch;
 use crate::load::Edit;
 use serde::{Deserialize, Serialize};
@@ -28,11 +28,13 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn of_home(home: &Home) -> Self {
-        let steps = patch::parse(&home.span.source).map(|root| patch::find(&root, &home.span).0).unwrap_or_default();
+    pub fn at_location(edit_location: &EditLocation) -> Self {
+        let steps = patch::parse(&edit_location.span.source)
+            .map(|root| patch::find(&root, &edit_location.span).0)
+            .unwrap_or_default();
         Self {
-            file: home.span.source.path.clone(),
-            place: Place::Path(steps.into_iter().chain(home.keys.clone()).collect()),
+            file: edit_location.span.source.path.clone(),
+            place: Place::Path(steps.into_iter().chain(edit_location.keys.clone()).collect()),
         }
     }
 

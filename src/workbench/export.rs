@@ -40,21 +40,24 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
     Some(match &object.body {
         Body::Structure(structure) if structure.def.nodes.iter().any(|node| node.fixed) => object.def.placement,
         Body::Structure(structure) => {
-            let bulk = structure.bulk(structure.chassis());
-            let local =
-                structure.chassis().map(|node| structure.rest_place(node) * structure.mass_of(node)).sum::<DVec2>()
-                    / bulk.mass;
-            placed(bulk.center, local, structure.pitch())
+            let rigid_motion = structure.nodes.rigid_motion(structure.chassis());
+            let local = structure
+                .chassis()
+                .map(|node| structure.rest_position(node) * structure.nodes.mass_of(node))
+                .sum::<DVec2>()
+                / rigid_motion.mass;
+            placed(rigid_motion.center, local, structure.pitch())
         }
-        Body::Rigid(body) => {
-            placed(world.rigid.bulk(*body).center, DVec2::ZERO, world.rigid.body(*body).rotation().angle().into())
+        Body::Rigid(_) => {
+            let frame = world.rigid_frame(object, 0.0)?;
+            placed(frame.translation, DVec2::ZERO, frame.x_axis.to_angle())
         }
         Body::Sprite(sprite) => {
-            let largest = sprite.shards.iter().max_by(|a, b| a.form.area.total_cmp(&b.form.area))?;
+            let largest = sprite.shards.iter().max_by(|a, b| a.shape.area.total_cmp(&b.shape.area))?;
             placed(
-                world.rigid.bulk(largest.body).center,
-                largest.form.center,
-                world.rigid.body(largest.body).rotation().angle().into(),
+                world.shard_motion(largest).center,
+                largest.shape.center,
+                world.shard_frame(largest, 0.0).x_axis.to_angle(),
             )
         }
     })

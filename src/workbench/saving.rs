@@ -2,7 +2,7 @@
 
 use super::drafts::{Drafts, Place};
 use super::tuner::Base;
-use crate::defs::{ObjectDef, Source, Span, StructureDef, TunableKey, widened};
+use crate::defs::{ObjectDef, Source, Span, StructureDef, TunableKey, to_f64_decimal};
 use crate::formats::patch::{self, Splice};
 use crate::formats::{Value, encode_like};
 use crate::load::{self, Edit, Request, samples};
@@ -25,9 +25,9 @@ pub(super) fn written_at(root: &Value, place: &Place) -> Option<String> {
 }
 
 /// A span's file, and where in it the span begins.
-type Spot = (PathBuf, usize);
+type PointOrObject = (PathBuf, usize);
 
-fn spot(span: &Span) -> Spot {
+fn spot(span: &Span) -> PointOrObject {
     (span.source.path.clone(), span.bytes().start)
 }
 
@@ -42,7 +42,7 @@ fn as_written(def: &StructureDef, key: TunableKey, row: usize, value: f32) -> St
         .map(|written| f64::from(def.value(key, row)) / written)
         .filter(|scale| scale.is_normal() && (scale - 1.0).abs() > 1e-6);
     if value.is_finite() {
-        widened((f64::from(value) / scale.unwrap_or(1.0)) as f32).to_string()
+        to_f64_decimal((f64::from(value) / scale.unwrap_or(1.0)) as f32).to_string()
     } else {
         "\"FLT_MAX\"".to_owned()
     }
@@ -54,8 +54,8 @@ type NewValues = BTreeMap<TunableKey, (String, Option<Span>)>;
 #[derive(Default)]
 struct Plan {
     /// For each shared cell, the text that every row which uses it wants; `None` if they differ.
-    cells: BTreeMap<Spot, Option<String>>,
-    rows: BTreeMap<Spot, (Span, NewValues)>,
+    cells: BTreeMap<PointOrObject, Option<String>>,
+    rows: BTreeMap<PointOrObject, (Span, NewValues)>,
     objections: Vec<String>,
 }
 

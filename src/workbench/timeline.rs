@@ -223,7 +223,6 @@ impl Timeline {
         while self.world.tick < tick {
             self.step();
         }
-        self.world.take_events();
     }
 
     fn take_snapshot(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::drafts::{Change, Drafts, Place, Target};
 use super::{Refusal, recovery, saving};
-use crate::defs::{Diagnostics, Home, ObjectDef, Scene, StructureDef, TunableKey};
+use crate::defs::{Diagnostics, EditLocation, ObjectDef, Scene, StructureDef, TunableKey};
 use crate::formats::patch;
 use crate::load::{self, Fingerprints, Request, samples};
 use serde_json::json;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Steps that can be undone.
-const MOST_UNDOS: usize = 200;
+const MAX_UNDOS: usize = 200;
 
 /// The files as they were last read, with tuned settings but not yet tuned rows.
 pub(super) struct Base {
@@ -158,7 +158,7 @@ impl Tuner {
 
     fn change(&mut self, change: impl FnOnce(&mut Drafts)) {
         if !std::mem::replace(&mut self.in_gesture, true) {
-            self.earlier.drain(..self.earlier.len().saturating_sub(MOST_UNDOS));
+            self.earlier.drain(..self.earlier.len().saturating_sub(MAX_UNDOS));
             self.earlier.push(self.drafts.clone());
             self.undone.clear();
         }
@@ -183,27 +183,31 @@ impl Tuner {
             values.iter().map(|&(row, value)| (line_of(row), value)).collect();
         self.change(|drafts| {
             for (row, value) in def.rows(key).filter_map(|row| Some((row, *by_line.get(&line_of(row))?))) {
-                let value = if value.is_finite() { json!(crate::defs::widened(value)) } else { json!("FLT_MAX") };
+                let value =
+                    if value.is_finite() { json!(crate::defs::to_f64_decimal(value)) } else { json!("FLT_MAX") };
                 let was = def.provenance(key, row).1.of(key).map(|span| span.text().to_owned());
                 drafts.0.entry(targets[row].clone()).or_insert(Change { value: json!(null), was }).value = value;
             }
         });
     }
 
-    pub fn tune_setting(&mut self, home: &Home, value: serde_json::Value) {
-        let target = Target::of_home(home);
-        let was = patch::parse(&home.span.source).and_then(|root| saving::written_at(&root, &target.place));
+    pub fn tune_setting(&mut self, edit_location: &EditLocation, value: serde_json::Value) {
+        let target = Target::at_location(edit_location);
+        let was = patch::parse(&edit_location.span.source).and_then(|root| saving::written_at(&root, &target.place));
         self.change(|drafts| drafts.0.entry(target).or_insert(Change { value: json!(null), was }).value = value);
     }
 
     /// The unsaved value of a setting.
-    pub fn draft_at(&self, home: &Home) -> Option<&serde_json::Value> {
+    pub fn draft_at(&self, edit_location: &EditLocation) -> Option<&serde_json::Value> {
         let has_settings = self
             .drafts
             .0
             .keys()
-            .any(|target| target.file == home.span.source.path && matches!(target.place, Place::Path(_)));
-        has_settings.then(|| self.drafts.0.get(&Target::of_home(home))).flatten().map(|change| &change.value)
+            .any(|target| target.file == edit_location.span.source.path && matches!(target.place, Place::Path(_)));
+        has_settings
+            .then(|| self.drafts.0.get(&Target::at_location(edit_location)))
+            .flatten()
+            .map(|change| &change.value)
     }
 
     /// The rows of a structure with unsaved values.

@@ -2,7 +2,7 @@ use super::*;
 use crate::app::playback::Definitions;
 use crate::defs::TICK;
 use crate::sim::World;
-use crate::testing::{command, scene_at, shipped};
+use crate::test_support::{command, scene_at, shipped};
 
 fn crash_wall() -> Stepper {
     let scene = scene_at(&shipped("scenes/crash-wall.json"));

@@ -2,7 +2,7 @@
 
 use super::theme::{DANGER, muted};
 use crate::app::App;
-use crate::defs::{BEAMNG_SUBSTEPS, Severity, TICK_RATE, TunableKey, readable};
+use crate::defs::{BEAMNG_SUBSTEPS, Severity, TICK_RATE, TunableKey, format_number};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{RichText, Ui};
 
@@ -15,8 +15,8 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     };
     let all = app.desk.advice_for(&def, world);
     if all.iter().all(|advice| advice.diagnostic.severity == Severity::Note) {
-        let rate = readable((world.scene.settings.substeps(BEAMNG_SUBSTEPS) * TICK_RATE).into());
-        ui.label(if def.tissue.is_some() {
+        let rate = format_number((world.scene.settings.substeps(BEAMNG_SUBSTEPS) * TICK_RATE).into());
+        ui.label(if def.soft_body.is_some() {
             "It takes as many substeps as it needs.".to_owned()
         } else {
             format!("It is stable at {rate} Hz.")
@@ -31,8 +31,8 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
             if ui.button("Select").clicked() {
                 app.select(Some(Selection::of(id, [], advice.nodes.iter().copied())));
             }
-            for &(key, bound) in &advice.cures {
-                if ui.button(format!("{} {}", key.name(), readable(bound.into()))).clicked() {
+            for &(key, bound) in &advice.fixes {
+                if ui.button(format!("{} {}", key.name(), format_number(bound.into()))).clicked() {
                     let needs_it = |&row: &usize| match key {
                         TunableKey::NodeWeight => advice.nodes.contains(&row) && def.value(key, row) < bound,
                         _ => {

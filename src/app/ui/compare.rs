@@ -4,9 +4,9 @@ use super::theme::{ACCENT, muted};
 use crate::app::App;
 use crate::app::desk::Errand;
 use crate::app::playback::Order;
-use crate::defs::readable;
+use crate::defs::format_number;
+use crate::output::table::{self, Distance};
 use crate::sim::World;
-use crate::table::{self, Distance};
 use egui_macroquad::egui::{self, RichText, Ui};
 
 /// m/s² in one g.
@@ -14,7 +14,7 @@ const G: f64 = 9.81;
 
 /// A column of `sweep` as people read it: its label, and its value with a unit.
 fn presented(column: &str, value: f64) -> Option<(String, String)> {
-    let energy = || format!("{} kJ", readable((value / 10.0).round() / 100.0));
+    let energy = || format!("{} kJ", format_number((value / 10.0).round() / 100.0));
     let (label, figure) = match column {
         "peak_deceleration" => ("Peak deceleration", format!("{:.1} g", value / G)),
         "crush" => ("Crush", format!("{value:.3} m")),

@@ -30,8 +30,8 @@ pub(super) fn show(context: &egui::Context, app: &App) {
                 ui.label(muted("Shift: boost").small());
             }
             for (def, wheel) in structure.wheels().filter(|(_, wheel)| wheel.torn_off || wheel.burst) {
-                let trouble = if wheel.torn_off { "wheel is off" } else { "tyre is flat" };
-                ui.label(RichText::new(format!("{} {trouble}", def.name)).color(DANGER).small());
+                let instability = if wheel.torn_off { "wheel is off" } else { "tyre is flat" };
+                ui.label(RichText::new(format!("{} {instability}", def.name)).color(DANGER).small());
             }
         });
     });
@@ -53,7 +53,7 @@ fn dial(ui: &mut Ui, structure: &Structure) {
         painter
             .line_segment([center + direction * (radius - 9.0), center + direction * radius], Stroke::new(4.5, color));
     }
-    let speed = structure.bulk(structure.chassis()).velocity.length() * 3.6;
+    let speed = structure.nodes.rigid_motion(structure.chassis()).velocity.length() * 3.6;
     painter.text(
         center - egui::vec2(0.0, 10.0),
         Align2::CENTER_CENTER,

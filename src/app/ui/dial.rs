@@ -1,7 +1,7 @@
 //! One number: its name, a field to type it in, and a slider under them.
 
 use super::theme::{ACCENT, muted};
-use crate::defs::readable;
+use crate::defs::format_number;
 use egui_macroquad::egui::{self, RichText, Ui};
 
 pub(super) struct Dial<'a> {
@@ -66,7 +66,7 @@ impl Dial<'_> {
         // The fields line up, whatever their units.
         ui.add_space((34.0 - unit.rect.width()).max(0.0));
         let (id, shown) =
-            (ui.id().with("typed"), if value.is_finite() { readable(value) } else { "no limit".to_owned() });
+            (ui.id().with("typed"), if value.is_finite() { format_number(value) } else { "no limit".to_owned() });
         let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| shown.clone());
         let mut output =
             egui::TextEdit::singleline(&mut text).desired_width(72.0).horizontal_align(egui::Align::RIGHT).show(ui);

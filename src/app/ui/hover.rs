@@ -2,8 +2,8 @@
 
 use super::theme::{ACCENT, frame, muted};
 use crate::app::App;
-use crate::app::tools::{Tool, aim};
-use crate::defs::{Origin, readable};
+use crate::app::tools::{Tool, query};
+use crate::defs::{Origin, format_number};
 use crate::sim::{Pick, Structure};
 use egui_macroquad::egui::{self, RichText};
 use glam::Vec2;
@@ -16,7 +16,7 @@ struct Facts<'a> {
 
 fn in_unit(value: impl Into<f64>, unit: &str) -> String {
     let value = value.into();
-    if value.is_finite() { format!("{} {unit}", readable(value)) } else { "no limit".to_owned() }
+    if value.is_finite() { format!("{} {unit}", format_number(value)) } else { "no limit".to_owned() }
 }
 
 fn beam_facts(structure: &Structure, index: usize) -> Facts<'_> {
@@ -27,7 +27,7 @@ fn beam_facts(structure: &Structure, index: usize) -> Facts<'_> {
         ("force", in_unit(reading.force.abs().round(), direction)),
         ("peak", in_unit(reading.peak_force.round(), "N")),
         ("length", format!("{:.4} m, at rest {:.4} m", structure.length(index), reading.rest_length)),
-        ("permanent set", format!("{:+.1}%", reading.set_share * 100.0)),
+        ("permanent set", format!("{:+.1}%", reading.plastic_strain * 100.0)),
         ("beamType", beam.kind.name().to_owned()),
         ("beamSpring", in_unit(beam.spring, "N/m")),
         ("beamDamp", in_unit(beam.damp, "N·s/m")),
@@ -38,19 +38,19 @@ fn beam_facts(structure: &Structure, index: usize) -> Facts<'_> {
 }
 
 fn node_facts(structure: &Structure, index: usize) -> Facts<'_> {
-    let (node, position) = (&structure.def.nodes[index], structure.position[index]);
+    let (node, position) = (&structure.def.nodes[index], structure.nodes.position[index]);
     let mut rows = vec![
         ("position", format!("{:.3}, {:.3} m", position.x, position.y)),
         (
             "speed",
-            if structure.is_fixed(index) {
+            if structure.nodes.is_fixed(index) {
                 "fixed".to_owned()
             } else {
-                format!("{:.2} m/s", structure.velocity[index].length())
+                format!("{:.2} m/s", structure.nodes.velocity[index].length())
             },
         ),
         ("nodeWeight", in_unit(node.mass, "kg")),
-        ("frictionCoef", readable(node.friction.sticking.into())),
+        ("frictionCoef", format_number(node.friction.static_coefficient.into())),
     ];
     rows.extend((!node.groups.is_empty()).then(|| ("group", node.groups.join(", "))));
     Facts { title: format!("node {}", node.id), rows, origin: Some(&node.origin) }
@@ -65,8 +65,8 @@ pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
     {
         return;
     }
-    let (world, aim) = (app.session.world(), aim(&app.camera, pointer));
-    let Some((index, pick)) = world.pick_detail(aim.point.0, aim.reach.0) else { return };
+    let (world, query) = (app.session.world(), query(&app.camera, pointer));
+    let Some((index, pick)) = world.pick_detail(query.point.0, query.reach.0) else { return };
     let object = &world.objects[index];
     if app.tools.hides_detail(object, app.look, app.show_inspector) {
         return;
@@ -75,9 +75,11 @@ pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
         (Some(structure), Pick::Beam(beam)) => beam_facts(structure, beam),
         (Some(structure), Pick::Node(node)) => node_facts(structure, node),
         _ => {
-            let bulk = world.bulk_of(object);
-            let rows =
-                vec![("mass", in_unit(bulk.mass, "kg")), ("speed", format!("{:.2} m/s", bulk.velocity.length()))];
+            let rigid_motion = world.motion_of_object(object);
+            let rows = vec![
+                ("mass", in_unit(rigid_motion.mass, "kg")),
+                ("speed", format!("{:.2} m/s", rigid_motion.velocity.length())),
+            ];
             Facts { title: "rigid body".to_owned(), rows, origin: None }
         }
     };

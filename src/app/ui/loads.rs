@@ -3,7 +3,7 @@
 use super::theme::muted;
 use crate::app::App;
 use crate::app::desk::Tab;
-use crate::defs::{TICK, readable};
+use crate::defs::{TICK, format_number};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{self, Ui};
 
@@ -37,13 +37,13 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         let share = peak / structure.def.beams[beam].deform;
         (
             beam,
-            format!("{} N", readable(peak.round().into())),
+            format!("{} N", format_number(peak.round().into())),
             if share.is_normal() { format!("{:.0}%", share * 100.0) } else { String::new() },
         )
     });
     table(ui, ["Most loaded", "Peak", "Of beamDeform"], &mut loaded);
     ui.separator();
-    let mut failed = structure.failures.iter().map(|failure| {
+    let mut failed = structure.metrics.failures.iter().map(|failure| {
         (
             failure.beam,
             format!("{:.3} s", failure.tick as f64 * TICK),
@@ -51,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         )
     });
     table(ui, ["First to fail", "At", "How"], &mut failed);
-    if structure.failures.is_empty() {
+    if structure.metrics.failures.is_empty() {
         ui.label(muted("Nothing has yielded or broken."));
     }
     if let Some(beam) = chosen {

@@ -2,7 +2,7 @@
 
 use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
 use crate::app::session::Session;
-use crate::defs::{Diagnostic, Diagnostics, Severity, counted};
+use crate::defs::{Diagnostic, Diagnostics, Severity, format_count};
 use egui_macroquad::egui::{self, Align2, RichText, Ui};
 use std::time::Instant;
 
@@ -45,7 +45,7 @@ pub(super) fn show(context: &egui::Context, session: &mut Session, lowered: f32)
         } else {
             news.into_iter().for_each(|news| drop(ui.label(news)));
             if warnings > 0 {
-                ui.collapsing(RichText::new(counted(warnings, "warning")).color(ACCENT), |ui| {
+                ui.collapsing(RichText::new(format_count(warnings, "warning")).color(ACCENT), |ui| {
                     excerpts(ui, &session.tuner.diagnostics, Severity::Warning)
                 });
             }

@@ -3,7 +3,7 @@
 use super::theme::muted;
 use crate::app::App;
 use crate::app::desk::Errand;
-use crate::defs::{Fitting, SlotDef};
+use crate::defs::{PartTree, SlotDef};
 use crate::formats::jbeam::SLOT_PREFIX;
 use crate::load::CONFIG_KEY;
 use egui_macroquad::egui::{self, Ui};
@@ -58,7 +58,7 @@ fn eye(ui: &mut Ui, part: &str, label: &str, hidden: &mut BTreeSet<String>) {
 }
 
 /// Returns the name of the part that the user has chosen.
-fn slot_row(ui: &mut Ui, fitting: &Fitting, slot: &SlotDef, hidden: &mut BTreeSet<String>) -> Option<String> {
+fn slot_row(ui: &mut Ui, fitting: &PartTree, slot: &SlotDef, hidden: &mut BTreeSet<String>) -> Option<String> {
     /// Points.
     const PICKER_WIDTH: f32 = 140.0;
     let (occupant, indent) = (slot.occupant.map(|part| &fitting.parts[part]), 10.0 * (slot.depth + 1).min(6) as f32);

@@ -3,7 +3,7 @@
 use super::theme::{ACCENT, DANGER, MUTED, muted};
 use crate::app::App;
 use crate::app::trace::Trace;
-use crate::defs::readable;
+use crate::defs::format_number;
 use egui_macroquad::egui::{self, Align2, Color32, Stroke, Ui};
 
 pub(super) fn show(ui: &mut Ui, app: &App) {
@@ -14,12 +14,12 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     };
     let (reading, strength) = (structure.reading(beam), structure.def.beams[beam].strength);
     let state =
-        if reading.broken { "broken".to_owned() } else { format!("{} N", readable(reading.force.round().into())) };
+        if reading.broken { "broken".to_owned() } else { format!("{} N", format_number(reading.force.round().into())) };
     ui.label(
         muted(format!(
             "Force in {}: {state}, peak {} N",
             structure.def.name_of(beam),
-            readable(reading.peak_force.round().into())
+            format_number(reading.peak_force.round().into())
         ))
         .small(),
     );
@@ -48,7 +48,7 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
             area.left() + 4.0,
             if anchor == Align2::LEFT_TOP { y_of(force) + 1.0 } else { y_of(-force) - 1.0 },
         );
-        let text = format!("{name} {} N", readable(force.into()));
+        let text = format!("{name} {} N", format_number(force.into()));
         let label = painter.layout_no_wrap(text, egui::FontId::proportional(11.0), color);
         let place = anchor.anchor_size(at, label.size());
         // The other limit's line may pass behind it.

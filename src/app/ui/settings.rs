@@ -4,7 +4,7 @@ use super::dial::{Dial, name_label};
 use super::theme::muted;
 use crate::app::App;
 use crate::app::desk::Errand;
-use crate::defs::{BreakMode, Home, ObjectDef, Shape, TICK_RATE};
+use crate::defs::{BreakMode, EditLocation, ObjectDef, Shape, TICK_RATE};
 use crate::formats::soft::applies_to;
 use crate::load::is_settings_of_picture;
 use egui_macroquad::egui::{self, Ui};
@@ -115,41 +115,41 @@ fn control(ui: &mut Ui, name: &str, control: Control, value: &Value, is_unsaved:
 fn controls<'a>(
     ui: &mut Ui,
     app: &mut App,
-    home: &Home,
+    edit_location: &EditLocation,
     values: &Value,
     keys: impl Iterator<Item = &'a (&'a str, Control)>,
 ) {
     for &(key, kind) in keys {
-        let home = home.under(key);
-        let draft = app.session.tuner.draft_at(&home);
+        let edit_location = edit_location.under(key);
+        let draft = app.session.tuner.draft_at(&edit_location);
         let value = draft.unwrap_or_else(|| key.split('.').fold(values, |value, step| &value[step]));
         if let Some(new) = control(ui, key.trim_start_matches("fragments."), kind, value, draft.is_some()) {
-            app.session.tune(|tuner| tuner.tune_setting(&home, new));
+            app.session.tune(|tuner| tuner.tune_setting(&edit_location, new));
         }
     }
 }
 
 /// A picture by itself can change from one kind to the other.
-fn presets(ui: &mut Ui, app: &mut App, home: &Home, values: &Value, own_kind: usize) {
-    let (home, may_change) = (home.under("preset"), is_settings_of_picture(&home.span.source.path));
+fn presets(ui: &mut Ui, app: &mut App, edit_location: &EditLocation, values: &Value, own_kind: usize) {
+    let (edit_location, may_change) =
+        (edit_location.under("preset"), is_settings_of_picture(&edit_location.span.source.path));
     for (_, &(name, choices)) in PRESETS.iter().enumerate().filter(|&(kind, _)| may_change || kind == own_kind) {
-        let is_unsaved = app.session.tuner.draft_at(&home).is_some();
+        let is_unsaved = app.session.tuner.draft_at(&edit_location).is_some();
         if let Some(new) = control(ui, if may_change { name } else { "preset" }, choices, &values["preset"], is_unsaved)
         {
-            app.session.tune(|tuner| tuner.tune_setting(&home, new));
+            app.session.tune(|tuner| tuner.tune_setting(&edit_location, new));
         }
     }
 }
 
 pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
-    let Some(home) = def.written.0.as_ref().and_then(|written| written.home.clone()) else {
+    let Some(edit_location) = def.written.0.as_ref().and_then(|written| written.edit_location.clone()) else {
         return drop(ui.label(muted("No file holds this yet. Save the world as a scene to tune it.")));
     };
     match &def.shape {
         Shape::Rigid(rigid) => {
-            let values =
-                json!({ "mass": rigid.mass, "friction": crate::defs::widened(rigid.friction), "fixed": rigid.fixed });
-            controls(ui, app, &home, &values, RIGID.iter());
+            let values = json!({ "mass": rigid.mass, "friction": crate::defs::to_f64_decimal(rigid.friction), "fixed": rigid.fixed });
+            controls(ui, app, &edit_location, &values, RIGID.iter());
         }
         Shape::Sprite(sprite) => {
             let mut values = json!(sprite.cutter_in(&app.session.tuner.scene.cutter).resolved());
@@ -158,21 +158,21 @@ pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
                 .into_iter()
                 .flatten()
                 .for_each(|(key, value)| values[key] = value.clone());
-            presets(ui, app, &home, &values, 1);
-            controls(ui, app, &home, &values, SPRITE.iter());
+            presets(ui, app, &edit_location, &values, 1);
+            controls(ui, app, &edit_location, &values, SPRITE.iter());
         }
         Shape::Structure(structure) => {
-            let Some(tissue) = &structure.tissue else { return };
-            let (settings, mut values) = (&tissue.settings, json!(tissue.settings));
-            values["vertex_interval"] = json!(tissue.interval * settings.pixels_per_meter.0);
-            values["total_mass"] = json!(structure.mass_of_first(structure.nodes.len()));
+            let Some(soft_body) = &structure.soft_body else { return };
+            let (settings, mut values) = (&soft_body.settings, json!(soft_body.settings));
+            values["vertex_interval"] = json!(soft_body.interval * settings.pixels_per_meter.0);
+            values["total_mass"] = json!(structure.mass_of_first_nodes(structure.nodes.len()));
             let applies = |&&(key, _): &&(&str, Control)| match key {
                 "break_distance_ratio" => settings.break_mode == BreakMode::Distance,
                 "break_force" => settings.break_mode == BreakMode::Force,
                 _ => applies_to(key, settings.joint_type),
             };
-            presets(ui, app, &home, &values, 0);
-            controls(ui, app, &home, &values, SOFT.iter().filter(applies));
+            presets(ui, app, &edit_location, &values, 0);
+            controls(ui, app, &edit_location, &values, SOFT.iter().filter(applies));
         }
     }
 }
@@ -182,23 +182,32 @@ pub(super) fn world(ui: &mut Ui, app: &mut App) {
         app.desk.errand = Some(Errand::SaveArrangement);
     }
     let scene = app.session.tuner.scene.clone();
-    let Some(home) = scene.written.as_ref().and_then(|written| written.home.as_ref()) else {
+    let Some(edit_location) = scene.written.as_ref().and_then(|written| written.edit_location.as_ref()) else {
         return drop(ui.label(muted("A file by itself has no world settings. Save it as a scene to get them.")));
     };
     let (gravity, rate) =
         (scene.settings.gravity, scene.settings.fixed_substeps.map(|substeps| (substeps * TICK_RATE).to_string()));
-    let draft = app.session.tuner.draft_at(&home.under("gravity"));
+    let draft = app.session.tuner.draft_at(&edit_location.under("gravity"));
     let down = -draft.and_then(|draft| draft[1].as_f64()).unwrap_or(gravity.y);
     let dial = Dial { name: "gravity", unit: "m/s²", range: [-5.0, 30.0], is_unsaved: draft.is_some() };
     if let Some(new) = dial.show(ui, down + 0.0, |_| {}).filter(|new| new.is_finite()) {
-        app.session.tune(|tuner| tuner.tune_setting(&home.under("gravity"), json!([number(gravity.x), number(-new)])));
+        app.session.tune(|tuner| {
+            tuner.tune_setting(&edit_location.under("gravity"), json!([number(gravity.x), number(-new)]))
+        });
     }
-    let is_unsaved = app.session.tuner.draft_at(&home.under("beam_rate")).is_some();
+    let is_unsaved = app.session.tuner.draft_at(&edit_location.under("beam_rate")).is_some();
     if let Some(new) =
         control(ui, "beam_rate", Choice(&["auto", "2000"]), &json!(rate.as_deref().unwrap_or("auto")), is_unsaved)
     {
-        app.session
-            .tune(|tuner| tuner.tune_setting(&home.under("beam_rate"), if new == "auto" { new } else { json!(2000) }));
+        app.session.tune(|tuner| {
+            tuner.tune_setting(&edit_location.under("beam_rate"), if new == "auto" { new } else { json!(2000) })
+        });
     }
-    controls(ui, app, home, &json!({ "sleep": scene.settings.sleep, "fragments": scene.fragments }), WORLD.iter());
+    controls(
+        ui,
+        app,
+        edit_location,
+        &json!({ "sleep": scene.settings.sleep, "fragments": scene.fragments }),
+        WORLD.iter(),
+    );
 }

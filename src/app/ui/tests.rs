@@ -7,7 +7,7 @@ use crate::app::driver::Keys;
 use crate::app::session::Session;
 use crate::defs::{StructureDef, TunableKey};
 use crate::load::Request;
-use crate::testing::samples;
+use crate::test_support::samples;
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use egui_macroquad::egui;
@@ -160,7 +160,7 @@ fn a_lone_picture_is_tuned_live_and_its_settings_are_saved_beside_it() {
     let mut window = Window::open(&picture);
     window.click("beam");
     window.enter("vertex_interval", "40");
-    assert!(!window.def().is_jointed());
+    assert!(!window.def().has_rigid_regions());
     let tuned = window.def();
     window.click("Save 2 values");
     assert!(Window::open(&picture).def() == tuned);
@@ -245,5 +245,5 @@ fn a_lone_jelly_becomes_glass_and_back_and_keeps_its_settings() {
     let session = &window.app().session;
     assert!(session.world().objects[0].shards().len() == 1 && session.tuner.diagnostics.iter().count() == 0);
     window.click("rubber");
-    assert_eq!(window.def().tissue.as_ref().unwrap().settings.softness.0, 9.0);
+    assert_eq!(window.def().soft_body.as_ref().unwrap().settings.softness.0, 9.0);
 }

@@ -3,7 +3,7 @@
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
 use crate::app::playback::Progress;
-use crate::defs::{TICK, counted};
+use crate::defs::{TICK, format_count};
 use crate::sim::{Activity, Phase};
 use egui_macroquad::egui::{self, Align2};
 use std::time::Duration;
@@ -70,6 +70,6 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
                 ui.end_row();
             }
         });
-        ui.label(muted(format!("{} awake", counted(awake, "beam"))).small());
+        ui.label(muted(format!("{} awake", format_count(awake, "beam"))).small());
     });
 }

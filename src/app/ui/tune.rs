@@ -4,7 +4,7 @@ use super::dial::{Dial, tidy};
 use super::theme::muted;
 use super::{plot, settings};
 use crate::app::App;
-use crate::defs::{StructureDef, TICK_RATE, TunableKey, counted, limits, readable};
+use crate::defs::{StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{self, Ui};
 
@@ -68,17 +68,19 @@ fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection
                     .desk
                     .selected(world)
                     .and_then(|object| object.structure())
-                    .map_or(0, |structure| structure.substeps_needed);
-                let rate = readable(f64::from(world.scene.settings.substeps(needed) * TICK_RATE));
+                    .map_or(0, |structure| structure.rate.substeps_needed);
+                let rate = format_number(f64::from(world.scene.settings.substeps(needed) * TICK_RATE));
                 format!(
                     "{} kg, {} at {rate} Hz",
-                    readable(def.mass_of_first(def.nodes.len())),
-                    counted(def.beams.len(), "beam")
+                    format_number(def.mass_of_first_nodes(def.nodes.len())),
+                    format_count(def.beams.len(), "beam")
                 )
             }
             (&[&beam], []) => format!("Beam {}, at {}", def.name_of(beam), def.beams[beam].origin.0),
             ([], &[&node]) => format!("Node {}, at {}", def.nodes[node].id, def.nodes[node].origin.0),
-            (beams, nodes) => format!("{} and {}", counted(beams.len(), "beam"), counted(nodes.len(), "node")),
+            (beams, nodes) => {
+                format!("{} and {}", format_count(beams.len(), "beam"), format_count(nodes.len(), "node"))
+            }
         };
     ui.label(muted(summary).small());
     if chosen.is_some() {
@@ -90,7 +92,7 @@ fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection
 fn typical(values: &[(usize, f32)]) -> f64 {
     let mut usable: Vec<f32> = values.iter().map(|&(_, value)| value).filter(|value| value.is_normal()).collect();
     let middle = usable.len() / 2;
-    crate::defs::widened(if usable.is_empty() {
+    crate::defs::to_f64_decimal(if usable.is_empty() {
         values[0].1
     } else {
         *usable.select_nth_unstable_by(middle, f32::total_cmp).1
@@ -119,8 +121,8 @@ fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, row
                 .fold((f32::INFINITY, 0.0_f32), |(least, most), &(_, value)| (least.min(value), most.max(value)));
             ui.label(muted("mixed").small()).on_hover_text(format!(
                 "From {} to {}",
-                readable(least.into()),
-                readable(most.into())
+                format_number(least.into()),
+                format_number(most.into())
             ));
         }
     };
@@ -136,10 +138,13 @@ fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, row
         let scaled = |value: f64| {
             if alike || value == old || !old.is_normal() || !new.is_normal() { new } else { tidy(value * new / old) }
         };
-        let bounded =
-            |value: f64| if value.is_normal() { value.clamp(limits::SMALLEST, limits::QUANTITY) } else { value };
-        let tuned: Vec<(usize, f32)> =
-            start.iter().map(|&(row, value)| (row, bounded(scaled(crate::defs::widened(value))) as f32)).collect();
+        let bounded = |value: f64| {
+            if value.is_normal() { value.clamp(limits::MIN_POSITIVE_VALUE, limits::QUANTITY) } else { value }
+        };
+        let tuned: Vec<(usize, f32)> = start
+            .iter()
+            .map(|&(row, value)| (row, bounded(scaled(crate::defs::to_f64_decimal(value))) as f32))
+            .collect();
         app.session.tune(|tuner| tuner.tune_rows(def, key, &tuned));
     }
     if let Some(id) = app.desk.selection.as_ref().map(|selection| selection.object).filter(|_| wants_sharers) {
@@ -152,7 +157,7 @@ fn variables(ui: &mut Ui, app: &mut App, def: &StructureDef) {
         ui.separator();
     }
     for variable in &def.variables.0 {
-        let draft = app.session.tuner.draft_at(&variable.home).and_then(|value| value.as_f64());
+        let draft = app.session.tuner.draft_at(&variable.edit_location).and_then(|value| value.as_f64());
         let spread = variable.value.abs().max(1.0) * 10.0;
         let [low, high] = variable.range;
         let range = [
@@ -168,7 +173,9 @@ fn variables(ui: &mut Ui, app: &mut App, def: &StructureDef) {
             .inner
             .filter(|new| new.is_finite())
         {
-            app.session.tune(|tuner| tuner.tune_setting(&variable.home, super::settings::number(new.clamp(low, high))));
+            app.session.tune(|tuner| {
+                tuner.tune_setting(&variable.edit_location, super::settings::number(new.clamp(low, high)))
+            });
         }
     }
 }

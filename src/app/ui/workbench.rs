@@ -4,7 +4,7 @@ use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
 use super::{advice, compare, loads, parts, settings, tune, view};
 use crate::app::App;
 use crate::app::desk::{Errand, Tab};
-use crate::defs::counted;
+use crate::defs::format_count;
 use crate::workbench::{Refusal, Selection};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
 
@@ -100,7 +100,7 @@ fn footer(ui: &mut Ui, app: &mut App) {
             app.desk.refusal = None;
         }
         let label = if unsaved > 0 {
-            RichText::new(format!("Save {}", counted(unsaved, "value"))).color(ACCENT)
+            RichText::new(format!("Save {}", format_count(unsaved, "value"))).color(ACCENT)
         } else {
             muted("Saved")
         };

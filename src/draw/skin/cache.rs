@@ -24,7 +24,7 @@ impl Layouts {
     pub(super) fn of(&mut self, structure: &Structure, index: usize) -> Arc<Layout> {
         let (def, skin) = (&structure.def, &structure.def.skins[index]);
         let is_in_skin = |beam: usize| def.beams[beam].ends().iter().all(|node| skin.cell_of.contains_key(node));
-        let cuts: Vec<BeamCut> = structure.cuts.iter().copied().filter(|cut| is_in_skin(cut.beam)).collect();
+        let cuts: Vec<BeamCut> = structure.damage.cuts.iter().copied().filter(|cut| is_in_skin(cut.beam)).collect();
         let mut broken = Vec::new();
         if !cuts.is_empty() {
             broken.extend((0..def.beams.len()).filter(|&beam| structure.is_broken(beam) && is_in_skin(beam)));
@@ -34,7 +34,7 @@ impl Layouts {
             entry.is_used = true;
             return entry.layout.clone();
         }
-        let whole: Vec<usize> = structure.whole_beams().filter(|&beam| is_in_skin(beam)).collect();
+        let whole: Vec<usize> = structure.intact_beams().filter(|&beam| is_in_skin(beam)).collect();
         let layout = Arc::new(Layout::new(skin, &trace_strokes(structure, skin, &cuts, &whole)));
         entries.push(Entry { _def: def.clone(), cuts, broken, layout: layout.clone(), is_used: true });
         layout

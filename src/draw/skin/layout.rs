@@ -10,7 +10,7 @@ use glam::DVec2;
 use std::collections::BTreeMap;
 
 /// A convex part of one triangle, which no stroke passes through.
-pub(super) struct Patch {
+pub(super) struct SkinPatch {
     pub triangle: usize,
     pub ring: Ring,
     /// The cell that carries it: the nearest on its side of every stroke.
@@ -42,7 +42,7 @@ pub(super) struct Slot {
 }
 
 pub(super) struct Layout {
-    pub patches: Vec<Patch>,
+    pub patches: Vec<SkinPatch>,
     /// Of the patches' bounds.
     pub sweep: SweepList,
     /// Those that are cut, or have a different owner on each side.
@@ -58,7 +58,7 @@ impl Layout {
         let mut patches = Vec::new();
         for triangle in 0..skin.triangles.len() {
             let rings = split(skin.corners_of(triangle), strokes).into_iter();
-            patches.extend(rings.map(|ring| Patch {
+            patches.extend(rings.map(|ring| SkinPatch {
                 triangle,
                 ring,
                 owner: skin.triangles[triangle].cell,
@@ -99,7 +99,7 @@ fn split(triangle: [DVec2; 3], strokes: &[Stroke]) -> Vec<Ring> {
     rings
 }
 
-fn find_seams(patches: &[Patch], sweep: &SweepList, strokes: &[Stroke]) -> Vec<Seam> {
+fn find_seams(patches: &[SkinPatch], sweep: &SweepList, strokes: &[Stroke]) -> Vec<Seam> {
     let mut seams = Vec::new();
     for (index, patch) in patches.iter().enumerate() {
         let bounds = Rect::around(patch.ring.iter().copied()).grown(10.0 * ON_LINE);
@@ -121,7 +121,7 @@ fn are_parted(places: [DVec2; 2], strokes: &[Stroke]) -> bool {
     strokes.iter().any(|stroke| crossings(stroke) % 2 == 1)
 }
 
-fn choose_owners(skin: &SkinDef, patches: &mut [Patch], seams: &[Seam], strokes: &[Stroke]) {
+fn choose_owners(skin: &SkinDef, patches: &mut [SkinPatch], seams: &[Seam], strokes: &[Stroke]) {
     let mut is_settled = vec![true; patches.len()];
     for (patch, is_settled) in patches.iter_mut().zip(&mut is_settled) {
         let middle = patch.ring.iter().sum::<DVec2>() / patch.ring.len() as f64;
@@ -148,7 +148,7 @@ fn choose_owners(skin: &SkinDef, patches: &mut [Patch], seams: &[Seam], strokes:
 
 /// A vertex has a slot for each cell that meets there, and for each that owns art in a triangle there.
 /// The slots are sorted by vertex, then by cell.
-fn assign_slots(skin: &SkinDef, patches: &mut [Patch]) -> Vec<Slot> {
+fn assign_slots(skin: &SkinDef, patches: &mut [SkinPatch]) -> Vec<Slot> {
     let mut shares = Vec::new();
     for patch in patches.iter() {
         for vertex in skin.triangles[patch.triangle].vertices {

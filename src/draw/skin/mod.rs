@@ -40,7 +40,7 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, index: usize, lag
     });
 
     // m. Where a split patch meets a whole one their corners differ, and rounding would leave pinholes.
-    let bleed = if structure.cuts.is_empty() { 0.0 } else { 0.02 / camera.zoom };
+    let bleed = if structure.damage.cuts.is_empty() { 0.0 } else { 0.02 / camera.zoom };
     let mut vertices = Vec::new();
     let mut fill = |picture, patch: usize, ring: &[DVec2], color| {
         if let Some(map) = pose.maps[patch] {
@@ -52,7 +52,7 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, index: usize, lag
         }
     };
     // Piece by piece, so that one in front hides the edges of one behind.
-    let piece_of = |patch: usize| structure.piece_of[skin.cells[layout.patches[patch].owner].node];
+    let piece_of = |patch: usize| structure.pieces.of_node[skin.cells[layout.patches[patch].owner].node];
     let mut order: Vec<usize> = (0..layout.patches.len()).collect();
     order.sort_by_key(|&patch| piece_of(patch));
     for piece in order.chunk_by(|&a, &b| piece_of(a) == piece_of(b)) {

@@ -8,7 +8,7 @@ use super::layout::{Layout, Pair};
 use crate::defs::SkinDef;
 use crate::draw::strain::limit_stretch;
 use crate::draw::turns::Turns;
-use crate::geom::{DisjointSets, best_fit};
+use crate::geom::{DisjointSets, fit_linear_map};
 use crate::sim::Structure;
 use glam::{DAffine2, DVec2};
 
@@ -20,7 +20,7 @@ const CELL_STRETCH: [f64; 2] = [0.4, 1.4];
 /// The same for a triangle. The mesh leaves its nodes as far as it must to keep within these.
 const STRETCH: [f64; 2] = [0.25, 1.45];
 /// A triangle that is still stretched by more than this tears from its neighbours.
-const MOST_STRETCH: f64 = 1.8;
+const MAX_STRETCH: f64 = 1.8;
 /// Strain limiting ends after so many passes over the mesh, or when no move is over `SETTLED` m.
 const PASSES: usize = 24;
 const SETTLED: f64 = 2e-4;
@@ -35,7 +35,7 @@ pub(super) struct Pose {
 impl Pose {
     pub fn new(skin: &SkinDef, layout: &Layout, structure: &Structure, lag: f32) -> Self {
         let handedness = f64::from(structure.handedness);
-        let places: Vec<DVec2> = skin.cells.iter().map(|cell| structure.position_at(cell.node, lag)).collect();
+        let places: Vec<DVec2> = skin.cells.iter().map(|cell| structure.nodes.position_at(cell.node, lag)).collect();
         let joined: Vec<&Pair> = layout.pairs.iter().filter(|pair| is_joined(pair, skin, structure, &places)).collect();
         let frames = cell_frames(skin, structure, lag, &places, &joined);
 
@@ -64,7 +64,7 @@ impl Pose {
             let (rest, mut corners) = (layout.rest[patch.triangle], corners_of(patch.slots).map(|point| points[point]));
             // Once for each principal stretch.
             for _ in 0..2 {
-                rest.project(&mut corners, handedness, [f64::NEG_INFINITY, MOST_STRETCH]);
+                rest.project(&mut corners, handedness, [f64::NEG_INFINITY, MAX_STRETCH]);
             }
             let (map, origin) = (rest.deformation(corners), skin.corners_of(patch.triangle)[0]);
             // An inverted triangle is the middle layer of a fold, so those on either side cover it.
@@ -80,7 +80,9 @@ fn is_joined(pair: &Pair, skin: &SkinDef, structure: &Structure, places: &[DVec2
     let stretch = places[pair.cells[0]].distance(places[pair.cells[1]]) / a.site.distance(b.site);
     match structure.joint_between(a.node, b.node) {
         Some(is_whole) => is_whole && stretch < TEAR_RATIO_ON_BEAM,
-        None => !pair.is_cut && structure.piece_of[a.node] == structure.piece_of[b.node] && stretch < TEAR_RATIO,
+        None => {
+            !pair.is_cut && structure.pieces.of_node[a.node] == structure.pieces.of_node[b.node] && stretch < TEAR_RATIO
+        }
     }
 }
 
@@ -95,7 +97,7 @@ fn cell_frames(skin: &SkinDef, structure: &Structure, lag: f32, places: &[DVec2]
     }
     // A cut beam still counts, at the length that it had, or crushed art would spring back when it is cut.
     let mut cut_arms = vec![Vec::new(); cells.len()];
-    for cut in &structure.cuts {
+    for cut in &structure.damage.cuts {
         if let [Some(&a), Some(&b)] = structure.def.beams[cut.beam].ends().map(|node| skin.cell_of.get(&node))
             && a != b
         {
@@ -108,11 +110,11 @@ fn cell_frames(skin: &SkinDef, structure: &Structure, lag: f32, places: &[DVec2]
         let mut map = if arms.is_empty() {
             turns.of(cells[cell].node, CELL_STRETCH)
         } else {
-            limit_stretch(best_fit(arms.iter().copied(), handedness), handedness, CELL_STRETCH)
+            limit_stretch(fit_linear_map(arms.iter().copied(), handedness), handedness, CELL_STRETCH)
         };
         if !cut_arms[cell].is_empty() {
             let kept = cut_arms[cell].iter().map(|&(rest, length)| (rest, (map * rest).normalize_or_zero() * length));
-            map = limit_stretch(best_fit(arms.into_iter().chain(kept), handedness), handedness, CELL_STRETCH);
+            map = limit_stretch(fit_linear_map(arms.into_iter().chain(kept), handedness), handedness, CELL_STRETCH);
         }
         DAffine2::from_mat2_translation(map, places[cell] - map * cells[cell].site)
     };

@@ -123,7 +123,7 @@ fn chain<'a>(crossings: &[Crossing<'a>], whole: &[[DVec2; 2]]) -> Vec<Vec<Crossi
 /// Follows the cubic Hermite spline through a chain, wherever that leaves each node on the same side.
 fn curve_through(chain: &[Crossing], skin: &SkinDef) -> Stroke {
     /// m. A bow smaller than this is drawn straight.
-    const LEAST_BOW: f64 = 2e-3;
+    const MIN_BOW: f64 = 2e-3;
     let mut stroke = vec![chain[0].place];
     for pair in chain.windows(2) {
         let (from, to) = (pair[0], pair[1]);
@@ -131,7 +131,7 @@ fn curve_through(chain: &[Crossing], skin: &SkinDef) -> Stroke {
         let bow = (from.cut.direction - to.cut.direction) * length / 8.0;
         let middle = from.place.midpoint(to.place) + bow;
         if from.cut.earlier_failures != to.cut.earlier_failures
-            && bow.length() > LEAST_BOW
+            && bow.length() > MIN_BOW
             && !skin.cells.iter().any(|cell| triangle_contains([from.place, middle, to.place], cell.site))
         {
             stroke.push(middle);

@@ -3,7 +3,7 @@
 use super::slots::{self, Fitted};
 use super::variables::Variables;
 use super::{Choices, Part};
-use crate::defs::{Diagnostic, Diagnostics, Fitting, limits, readable};
+use crate::defs::{Diagnostic, Diagnostics, PartTree, format_number, limits};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
 
@@ -19,7 +19,7 @@ pub(super) struct Contribution {
 pub(super) struct Assembly<'a> {
     pub fitted: Vec<Fitted<'a>>,
     pub choices: &'a Choices,
-    pub fitting: Fitting,
+    pub fitting: PartTree,
     /// Plain values set on a part itself. Every table starts with them as modifiers.
     pub scalars: Vec<Entry>,
     pub variables: Variables,
@@ -49,7 +49,7 @@ impl<'a> Assembly<'a> {
             {
                 count += part.data_rows(section);
                 if let Some(table) = part.body.get(section).filter(|_| count > most) {
-                    let message = format!("a structure may have {} {}", readable(most as f64), sections[0]);
+                    let message = format!("a structure may have {} {}", format_number(most as f64), sections[0]);
                     return Err(Diagnostic::error("limit", &table.span, message));
                 }
             }

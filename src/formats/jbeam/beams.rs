@@ -5,7 +5,7 @@ use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
     ATMOSPHERE, BeamDef, BeamKind, Corner, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression,
-    Solid, Span, Stops, StructureDef, Travel, TunableKey, did_you_mean, limits, quoted_list,
+    Span, Stops, StructureDef, SurfaceMode, Travel, TunableKey, did_you_mean, limits, quoted_list,
 };
 use std::collections::HashMap;
 
@@ -90,7 +90,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         row.warn("zero-length", format!("this beam is dropped, because both its ends are `{a}`"));
         return None;
     }
-    if def.span_of(&defaults).length() < limits::SMALLEST && !row.flag("optional").unwrap_or(false) {
+    if def.span_of(&defaults).length() < limits::MIN_POSITIVE_VALUE && !row.flag("optional").unwrap_or(false) {
         row.warn("zero-length", format!("`{a}` and `{b}` are at the same place, so this beam has no length"));
     }
     let spring = row.non_negative("beamSpring").unwrap_or(defaults.spring);
@@ -116,7 +116,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         strength: row.threshold("beamStrength").unwrap_or(defaults.strength),
         hardening: row.non_negative("beamHardening").unwrap_or(defaults.hardening),
         yield_cap: row.threshold("deformLimitStress").unwrap_or(defaults.yield_cap),
-        set_limits: read_set_limits(row),
+        rest_length_limits: read_set_limits(row),
         precompression: precompression.unwrap_or(defaults.precompression),
         precompression_time: row.non_negative("beamPrecompressionTime").unwrap_or(0.0),
         damp_cutoff: match kind {
@@ -126,7 +126,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         break_groups: read_break_groups(row, def),
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
         surface: read_surface(row),
-        spares_faces: row.flag("disableTriangleBreaking").unwrap_or(false),
+        keeps_faces_when_broken: row.flag("disableTriangleBreaking").unwrap_or(false),
         given: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.given)),
         kind,
         ..defaults
@@ -139,11 +139,11 @@ fn piston_area(row: &mut Row) -> Option<f32> {
     row.non_negative("surface")
 }
 
-fn read_surface(row: &mut Row) -> Solid {
+fn read_surface(row: &mut Row) -> SurfaceMode {
     match if piston_area(row).is_some() { None } else { row.flag("surface") } {
-        None => Solid::OnOutline,
-        Some(true) => Solid::Always,
-        Some(false) => Solid::Never,
+        None => SurfaceMode::OnOutline,
+        Some(true) => SurfaceMode::Always,
+        Some(false) => SurfaceMode::Never,
     }
 }
 
@@ -161,7 +161,7 @@ fn read_set_limits(row: &mut Row) -> [f32; 2] {
     let shortening = row.threshold("deformLimit").unwrap_or(f32::INFINITY);
     let stretching = row.threshold("deformLimitExpansion").unwrap_or(shortening);
     let least = if shortening > 1.0 { shortening.recip() } else { shortening };
-    [least.max(BeamDef::SHORTEST_SET), if stretching < 1.0 { 1.0 + stretching } else { stretching }]
+    [least.max(BeamDef::MIN_REST_LENGTH_RATIO), if stretching < 1.0 { 1.0 + stretching } else { stretching }]
 }
 
 const TYPES: [&str; 6] = ["|NORMAL", "|SUPPORT", "|ANISOTROPIC", "|BOUNDED", "|PRESSURED", "|LBEAM"];
@@ -170,13 +170,13 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> BeamKind {
     let Some(cell) = row.get("beamType") else { return BeamKind::Normal };
     match cell.text().unwrap_or_default() {
         "|NORMAL" | "NORMAL" => BeamKind::Normal,
-        "|SUPPORT" => BeamKind::Support { snaps_after: read_travel(row, "beamLongExtent", "beamLongBound", 1.0) },
+        "|SUPPORT" => BeamKind::Support { break_extension: read_travel(row, "beamLongExtent", "beamLongBound", 1.0) },
         "|ANISOTROPIC" | "|LBEAM" => BeamKind::Anisotropic(Extension {
             corner: None,
             spring: row.non_negative("springExpansion").unwrap_or(spring),
             damp: row.non_negative("dampExpansion").unwrap_or(damp),
             transition: row.non_negative("transitionZone").unwrap_or(0.0),
-            snaps_after: read_travel(row, "beamLongExtent", "beamLongBound", f32::INFINITY),
+            break_extension: read_travel(row, "beamLongExtent", "beamLongBound", f32::INFINITY),
         }),
         "|BOUNDED" => BeamKind::Bounded(Box::new(read_stops(row, damp))),
         "|PRESSURED" => BeamKind::Pressured(Gas {

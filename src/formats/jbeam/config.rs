@@ -1,6 +1,6 @@
 //! What a scene, the command line or a `.pc` config asks of a vehicle.
 
-use crate::defs::{Diagnostic, Diagnostics, Fitting};
+use crate::defs::{Diagnostic, Diagnostics, PartTree};
 use crate::formats::{Entry, Value};
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ pub(crate) struct Choices {
     /// A `.pc` file.
     pub config: Option<Value>,
     /// What is known of it before any part is fitted.
-    pub fitting: Fitting,
+    pub fitting: PartTree,
 }
 
 impl Choices {

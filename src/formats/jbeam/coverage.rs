@@ -143,8 +143,8 @@ impl<'a, 'd> Judge<'a, 'd> {
             return;
         }
         let is_inert = self.inert_keys.contains(bare) || is_wheel_beam_key(bare);
-        let home = SCHEMAS.iter().find(|schema| !is_inert && schema.all_keys().any(|known| known == bare));
-        let is_unknown = !is_inert && home.is_none();
+        let edit_location = SCHEMAS.iter().find(|schema| !is_inert && schema.all_keys().any(|known| known == bare));
+        let is_unknown = !is_inert && edit_location.is_none();
         let meant = if is_unknown { slip_for(bare, known.iter().copied()) } else { None };
         if is_unknown && (meant.is_some() || !self.is_beamngs) {
             let hint = meant.map_or_else(
@@ -157,11 +157,11 @@ impl<'a, 'd> Judge<'a, 'd> {
                 format!("unknown key `{key}` is ignored{hint}"),
             ));
         } else if !self.is_brief && !IDLE_COLUMNS.contains(&key) && self.seen.insert(key) {
-            match home.filter(|_| !self.is_beamngs) {
-                Some(home) => self.diagnostics.push(Diagnostic::note(
+            match edit_location.filter(|_| !self.is_beamngs) {
+                Some(edit_location) => self.diagnostics.push(Diagnostic::note(
                     "unknown-key",
                     span,
-                    format!("`{key}` does nothing here; it belongs in `{}`", home.section),
+                    format!("`{key}` does nothing here; it belongs in `{}`", edit_location.section),
                 )),
                 None => self.inert.add(key, span),
             }

@@ -4,7 +4,7 @@ use super::assembly::Assembly;
 use super::nodes::NodeIndex;
 use super::powertrain;
 use super::table::{Row, Schema, with_settings};
-use crate::defs::{Diagnostic, Diagnostics, EngineDef, Handling, NonNegative, Signed, StructureDef, readable};
+use crate::defs::{Diagnostic, Diagnostics, EngineDef, Handling, NonNegative, Signed, StructureDef, format_number};
 use crate::formats::Value;
 
 pub(super) const ENGINE: Schema = Schema {
@@ -64,7 +64,7 @@ pub(super) fn read(
         }
     }
     if def.has_depth {
-        diagnostics.forgive(errors_before, "a default stands in");
+        diagnostics.downgrade_errors(errors_before, "a default stands in");
         add_default_engine(def, diagnostics);
     }
     std::iter::once(engine_section).chain(gearbox_section).map(str::to_owned).collect()
@@ -77,10 +77,12 @@ fn add_default_engine(def: &mut StructureDef, diagnostics: &mut Diagnostics) {
     let Some(wheel) = def.machinery.wheels.iter().find(|wheel| wheel.driven && def.machinery.engine.is_none()) else {
         return;
     };
-    let torque =
-        def.mass_of_first(def.nodes.len()) as f32 * PULL * wheel.radius / (DEFAULT_GEARS[0] * DEFAULT_FINAL_DRIVE);
-    let message =
-        format!("there is no engine with a `torque` table, so a default one of {} N·m drives", readable(torque.into()));
+    let torque = def.mass_of_first_nodes(def.nodes.len()) as f32 * PULL * wheel.radius
+        / (DEFAULT_GEARS[0] * DEFAULT_FINAL_DRIVE);
+    let message = format!(
+        "there is no engine with a `torque` table, so a default one of {} N·m drives",
+        format_number(torque.into())
+    );
     diagnostics.push(Diagnostic::note("unsupported", &def.nodes[wheel.axle].origin.0, message));
     let mut engine = EngineDef::new(vec![[0.0, torque]], 750.0, 6_000.0);
     engine.set_gears(&DEFAULT_GEARS, None, DEFAULT_FINAL_DRIVE);

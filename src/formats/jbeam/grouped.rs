@@ -1,6 +1,8 @@
 //! Overrides of the form `KEY@GROUP`, which reach only the rows of one group.
 
-use crate::defs::{Aside, Diagnostic, Diagnostics, Given, StructureDef, TunableKey, did_you_mean, quoted_list};
+use crate::defs::{
+    Diagnostic, Diagnostics, IgnoredInEq, StructureDef, TunableKey, ValueSpans, did_you_mean, quoted_list,
+};
 use crate::formats::Entry;
 
 pub(super) fn apply(overrides: &[Entry], def: &mut StructureDef, diagnostics: &mut Diagnostics) {
@@ -32,7 +34,7 @@ fn apply_one(entry: &Entry, name: &str, group: &str, def: &mut StructureDef) -> 
         def.set_value(key, row, value as f32);
         let given = if key == TunableKey::NodeWeight { &mut def.nodes[row].given } else { &mut def.beams[row].given };
         let others = given.0.0.iter().filter(|(other, _)| *other != key).cloned();
-        *given = Given(Aside(others.chain([(key, entry.value.span.clone())]).collect()));
+        *given = ValueSpans(IgnoredInEq(others.chain([(key, entry.value.span.clone())]).collect()));
     }
     Ok(())
 }

@@ -15,8 +15,8 @@ mod powertrain;
 mod rails;
 mod skins;
 mod slots;
+mod soft_body;
 mod table;
-mod tissue;
 mod torsion;
 mod variables;
 mod wheel_rows;
@@ -26,7 +26,7 @@ pub(crate) use config::Choices;
 pub(crate) use coverage::report_typos;
 pub(crate) use parts::{Part, parts_of};
 pub(crate) use slots::SLOT_PREFIX;
-pub(crate) use tissue::write as write_tissue;
+pub(crate) use soft_body::write as write_tissue;
 
 use super::Value;
 use crate::defs::{Diagnostics, Picture, StructureDef};
@@ -64,7 +64,7 @@ pub(crate) fn build(
     }
     faces::read(&assembly, &index, &mut def, diagnostics);
     let devices = drivetrain::read(&assembly, &index, &mut def, diagnostics);
-    tissue::read(&assembly, pictures, &mut def, diagnostics);
+    soft_body::read(&assembly, pictures, &mut def, diagnostics);
     grouped::apply(&choices.overrides, &mut def, diagnostics);
     def.variables.0 = assembly.variables.declared.clone();
     coverage::report(&assembly, &def, &devices, diagnostics);

@@ -52,11 +52,11 @@ impl NodeIndex {
 
     pub fn named(&self, cell: &Value, row: &mut Row) -> Option<u32> {
         /// Node ids compared in all before suggestions stop. Each warning compares every one.
-        const MOST_COMPARISONS: usize = 300_000;
+        const MAX_COMPARISONS: usize = 300_000;
         let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
         let found = self.0.get(&*id).copied();
         if found.is_none() && !row.diagnostics.is_full() && row.flag("optional") != Some(true) {
-            let suggests = row.diagnostics.iter().count() * self.0.len() < MOST_COMPARISONS;
+            let suggests = row.diagnostics.iter().count() * self.0.len() < MAX_COMPARISONS;
             let message = format!("this row is dropped, because {}", self.absence(&id, suggests));
             row.diagnostics.push(Diagnostic::warning("missing-node", &cell.span, message));
         }
@@ -116,8 +116,11 @@ fn read_node(row: &mut Row, has_depth: bool) -> Option<NodeDef> {
 }
 
 pub(super) fn read_friction(row: &mut Row) -> Friction {
-    let sticking = row.non_negative("frictionCoef").unwrap_or(1.0);
-    Friction { sticking, sliding: row.non_negative("slidingFrictionCoef").unwrap_or(sticking) }
+    let static_coefficient = row.non_negative("frictionCoef").unwrap_or(1.0);
+    Friction {
+        static_coefficient,
+        kinetic_coefficient: row.non_negative("slidingFrictionCoef").unwrap_or(static_coefficient),
+    }
 }
 
 fn read_position(row: &mut Row, has_depth: bool) -> Option<DVec3> {

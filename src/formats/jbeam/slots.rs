@@ -1,7 +1,7 @@
 //! Chooses the part for each slot, from the root down.
 
 use super::{Choices, Part};
-use crate::defs::{Diagnostic, Diagnostics, FittedPart, Fitting, SlotDef, did_you_mean, limits, quoted_list};
+use crate::defs::{Diagnostic, Diagnostics, InstalledPart, PartTree, SlotDef, did_you_mean, limits, quoted_list};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::{BTreeSet, HashMap};
 
@@ -61,7 +61,7 @@ pub(super) fn fit<'a>(
     parts: &'a [Part],
     choices: &'a Choices,
     diagnostics: &mut Diagnostics,
-) -> (Vec<Fitted<'a>>, Fitting) {
+) -> (Vec<Fitted<'a>>, PartTree) {
     let by_name: HashMap<&str, &Part> = parts.iter().rev().map(|part| (part.name.as_str(), part)).collect();
     let mut by_type: HashMap<&str, Vec<&Part>> = HashMap::new();
     for part in parts {
@@ -94,12 +94,12 @@ pub(super) fn fit<'a>(
             diagnostics.push(Diagnostic::error("unknown-key", &entry.key_span, message));
         }
     }
-    let summary = |Fitted { part, .. }: &Fitted| FittedPart {
+    let summary = |Fitted { part, .. }: &Fitted| InstalledPart {
         name: part.name.clone(),
         title: part.title().to_owned(),
         body: part.body.span.clone(),
     };
-    let fitting = Fitting { parts: fitted.iter().map(summary).collect(), slots, ..choices.fitting.clone() };
+    let fitting = PartTree { parts: fitted.iter().map(summary).collect(), slots, ..choices.fitting.clone() };
     (fitted, fitting)
 }
 
@@ -179,8 +179,8 @@ impl<'a> Fitter<'a, '_> {
 
     fn describe(&self, slot: &Slot, occupant: Option<usize>) -> SlotDef {
         /// More than a list on screen can use.
-        const MOST_CHOICES: usize = 300;
-        let of_type = slot.allowed.names().filter_map(|kind| self.by_type.get(kind)).flatten().take(MOST_CHOICES);
+        const MAX_CHOICES: usize = 300;
+        let of_type = slot.allowed.names().filter_map(|kind| self.by_type.get(kind)).flatten().take(MAX_CHOICES);
         let choices: BTreeSet<_> =
             of_type.filter(|part| slot.takes(part)).map(|part| (part.name.clone(), part.title().to_owned())).collect();
         SlotDef {

@@ -2,7 +2,8 @@
 
 use super::assembly::{Assembly, Contribution, merged};
 use crate::defs::{
-    Aside, Diagnostic, Diagnostics, Given, NonNegative, Origin, Positive, Signed, Span, Threshold, TunableKey,
+    Diagnostic, Diagnostics, IgnoredInEq, NonNegative, Origin, Positive, Signed, Span, Threshold, TunableKey,
+    ValueSpans,
 };
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
@@ -170,14 +171,13 @@ impl<'a> Row<'a> {
     }
 
     /// It is `before` itself if the cells are the same.
-    pub fn given(&self, keys: &[TunableKey], before: Option<&Given>) -> Given {
+    pub fn given(&self, keys: &[TunableKey], before: Option<&ValueSpans>) -> ValueSpans {
         let cell = |key: TunableKey| self.get(key.name()).map(|value| &value.span);
         let spot = |span: &Span| (std::sync::Arc::as_ptr(&span.source), span.bytes());
-        let is_same = |before: &&Given| keys.iter().all(|&key| before.of(key).map(spot) == cell(key).map(spot));
-        before
-            .filter(is_same)
-            .cloned()
-            .unwrap_or_else(|| Given(Aside(keys.iter().filter_map(|&key| Some((key, cell(key)?.clone()))).collect())))
+        let is_same = |before: &&ValueSpans| keys.iter().all(|&key| before.of(key).map(spot) == cell(key).map(spot));
+        before.filter(is_same).cloned().unwrap_or_else(|| {
+            ValueSpans(IgnoredInEq(keys.iter().filter_map(|&key| Some((key, cell(key)?.clone()))).collect()))
+        })
     }
 
     /// `None` if it was never set, or was reset with `""`.

@@ -37,7 +37,7 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
         deform: row.threshold("deform").unwrap_or(f32::INFINITY),
         strength: row.threshold("strength").unwrap_or(f32::INFINITY),
         rest_angle: 0.0,
-        least_levers: [0.0; 2],
+        min_levers: [0.0; 2],
         drive: is_driven.then(|| TorsionDrive {
             channel: row.text("inputSource").unwrap_or("steering").to_owned(),
             factor: row.signed("factor").unwrap_or(1.0),
@@ -55,7 +55,7 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
     }
     limit_stiffness(&mut bar, twist.levers, twist.feet, def, row);
     bar.rest_angle = twist.angle as f32 + row.signed("precompressionAngle").unwrap_or(0.0);
-    bar.least_levers = twist.levers.map(|lever| (lever * TorsionDef::SHORTEST_LEVER) as f32);
+    bar.min_levers = twist.levers.map(|lever| (lever * TorsionDef::MIN_LEVER) as f32);
     Some(bar)
 }
 

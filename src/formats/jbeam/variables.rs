@@ -1,7 +1,7 @@
 //! `variables`, `components` and the cells that refer to them.
 
 use super::{Choices, Part};
-use crate::defs::{Diagnostic, Diagnostics, Home, Span, VariableDef, did_you_mean, limits, readable};
+use crate::defs::{Diagnostic, Diagnostics, EditLocation, Span, VariableDef, did_you_mean, format_number, limits};
 use crate::formats::expression::{Lua, evaluate};
 use crate::formats::{Entry, Kind, Value};
 use std::collections::{BTreeMap, HashSet};
@@ -90,8 +90,12 @@ impl Variables {
         // Ranges may run backwards, to turn a slider round.
         let value = wanted.max(low.min(high)).min(low.max(high));
         if value != wanted {
-            let message =
-                format!("`{name}` runs from {} to {}, so it is {}", readable(low), readable(high), readable(value));
+            let message = format!(
+                "`{name}` runs from {} to {}, so it is {}",
+                format_number(low),
+                format_number(high),
+                format_number(value)
+            );
             diagnostics.push(Diagnostic::warning("invalid", &chosen.span, message));
         }
         self.values.insert(name.to_owned(), Lua::Number(value));
@@ -103,7 +107,7 @@ impl Variables {
             unit,
             value,
             range: [low.min(high), low.max(high)],
-            home: Home::at(&chosen.span),
+            edit_location: EditLocation::at(&chosen.span),
         });
     }
 

@@ -10,8 +10,8 @@ use super::table::{Row, Schema, for_each_row};
 use super::wheels::{Plan, Tyre};
 use super::{Pictures, skins};
 use crate::defs::{
-    ATMOSPHERE, BeamDef, Diagnostic, Diagnostics, Friction, Mount, NodeDef, Solid, StructureDef, WheelDef, limits,
-    readable,
+    ATMOSPHERE, BeamDef, Diagnostic, Diagnostics, Friction, Mount, NodeDef, StructureDef, SurfaceMode, WheelDef,
+    format_number, limits,
 };
 use glam::DVec3;
 
@@ -136,7 +136,7 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
     let built = plan.build(axle, arm, def);
     // A 3D file can be a bicycle or a lorry, so its default is 0.2% of its weight.
     let resistance =
-        if def.has_depth { 0.02 * def.mass_of_first(def.written_nodes) as f32 * built.radius } else { 15.0 };
+        if def.has_depth { 0.02 * def.mass_of_first_nodes(def.written_nodes) as f32 * built.radius } else { 15.0 };
     Ok(Some(WheelDef {
         burst_pressure: row.threshold("maxPressurePSI").map_or(f32::INFINITY, absolute_pascals),
         brake_torque: row.non_negative("brakeTorque").unwrap_or(0.0),
@@ -171,7 +171,7 @@ fn read_plan(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Result
     }
     let (node, beam) = (
         NodeDef::new(String::new(), DVec3::ZERO, row.origin()),
-        BeamDef { surface: Solid::Never, ..BeamDef::new([0; 2], row.origin()) },
+        BeamDef { surface: SurfaceMode::Never, ..BeamDef::new([0; 2], row.origin()) },
     );
     let tyre = tyre.map(|(radius, pressure)| Tyre {
         radius,
@@ -204,7 +204,7 @@ fn read_beams(row: &mut Row, plan: &mut Plan) -> Result<(), String> {
         beam.strength = row.threshold(&format!("{prefix}Strength")).unwrap_or(strength);
     };
     read(&mut plan.hub, "hubBeam", [1_000_000.0, 80.0, 40_000.0, 80_000.0]);
-    let least = plan.least_belt_spring();
+    let least = plan.min_belt_spring();
     let Some(tyre) = &mut plan.tyre else { return Ok(()) };
     read(&mut tyre.belt, "wheelTreadBeam", [700_000.0, 40.0, f32::INFINITY, 120_000.0]);
     read(&mut tyre.side, "wheelSideBeam", [8_000.0, 40.0, f32::INFINITY, 60_000.0]);
@@ -213,7 +213,10 @@ fn read_beams(row: &mut Row, plan: &mut Plan) -> Result<(), String> {
         row.non_negative("wheelSideBeamDampExpansion").unwrap_or(tyre.side.damp),
     );
     if tyre.belt.spring <= least {
-        return Err(format!("`wheelTreadBeamSpring` must be over {} to hold this pressure", readable(least.into())));
+        return Err(format!(
+            "`wheelTreadBeamSpring` must be over {} to hold this pressure",
+            format_number(least.into())
+        ));
     }
     Ok(())
 }
@@ -228,7 +231,7 @@ fn suit_beams(row: &mut Row, plan: &mut Plan) {
     // One spoke stands for the two that BeamNG gives each node.
     plan.hub.deform = row.threshold("hubBeamDeform").map_or(f32::INFINITY, |force| 2.0 * force);
     plan.hub.strength = row.threshold("hubBeamStrength").map_or(f32::INFINITY, |force| 2.0 * force);
-    let least = plan.least_belt_spring();
+    let least = plan.min_belt_spring();
     let Some(tyre) = &mut plan.tyre else { return };
     // N/m that the air puts on the tread. A flat tyre still has its rubber.
     let (air, mass) = ((tyre.pressure - ATMOSPHERE).max(ATMOSPHERE / 2.0) * plan.width, tyre.node.mass);
@@ -241,7 +244,7 @@ fn suit_beams(row: &mut Row, plan: &mut Plan) {
 /// `nodeArm:`, or else the furthest from the axle of the nodes that are joined to it.
 fn find_arm(row: &mut Row, index: &NodeIndex, def: &StructureDef, axle: [usize; 2]) -> Option<usize> {
     /// m.
-    const SHORTEST_LEVER: f64 = 0.03;
+    const MIN_LEVER: f64 = 0.03;
     let lever =
         |node: usize| (def.nodes[node].position - point_of(def, axle, foot_of(def, axle, node))).truncate().length();
     let cell = row.get("nodeArm:").filter(|cell| cell.text().is_some());
@@ -258,7 +261,7 @@ fn find_arm(row: &mut Row, index: &NodeIndex, def: &StructureDef, axle: [usize; 
         .map(BeamDef::ends)
         .filter(|ends| ends.iter().any(|end| axle.contains(end)))
         .flatten();
-    let is_long = |&node: &usize| lever(node) > SHORTEST_LEVER;
+    let is_long = |&node: &usize| lever(node) > MIN_LEVER;
     named
         .map(|node| node as usize)
         .filter(is_long)

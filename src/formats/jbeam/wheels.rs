@@ -1,7 +1,7 @@
 //! Builds a wheel: a spoked rim, and a tyre on a lattice of sidewalls.
 
 use crate::defs::{
-    ATMOSPHERE, BeamDef, BeamKind, Extension, NodeDef, Precompression, Solid, StructureDef, Travel, WheelDef,
+    ATMOSPHERE, BeamDef, BeamKind, Extension, NodeDef, Precompression, StructureDef, SurfaceMode, Travel, WheelDef,
 };
 use glam::DVec2;
 use std::f64::consts::{PI, TAU};
@@ -44,7 +44,7 @@ impl Plan {
     }
 
     /// N/m. A softer belt would need next to no rest length.
-    pub fn least_belt_spring(&self) -> f32 {
+    pub fn min_belt_spring(&self) -> f32 {
         self.tyre.as_ref().map_or(0.0, |tyre| self.tension(tyre) / (1.2 * tyre.radius * self.half_step().sin()))
     }
 
@@ -81,7 +81,7 @@ impl Plan {
         let rim = self.add_ring(def, axle, "rim", self.hub_radius, 0.0, &self.rim_node);
         let first_beam = def.beams.len();
         self.add_beams(def, &self.hub, |step, _| [axle, rim.start + step]);
-        self.add_beams(def, &BeamDef { surface: Solid::Outward, ..self.hub.clone() }, |step, next| {
+        self.add_beams(def, &BeamDef { surface: SurfaceMode::Outward, ..self.hub.clone() }, |step, next| {
             [rim.start + step, rim.start + next]
         });
         let hub_beams = first_beam..def.beams.len();
@@ -110,13 +110,15 @@ impl Plan {
         let tread = nodes.start;
         // The belt is made short by just what the air stretches it, so the tyre spawns at rest.
         let precompression = Precompression::Offset(-self.tension(tyre) / tyre.belt.spring);
-        self.add_beams(def, &BeamDef { surface: Solid::Outward, precompression, ..tyre.belt.clone() }, |step, next| {
-            [tread + step, tread + next]
-        });
+        self.add_beams(
+            def,
+            &BeamDef { surface: SurfaceMode::Outward, precompression, ..tyre.belt.clone() },
+            |step, next| [tread + step, tread + next],
+        );
 
         let (spring, damp) = tyre.side_expansion;
         let extension =
-            Extension { spring, damp, transition: 0.0, snaps_after: Travel::Metres(f32::INFINITY), corner: None };
+            Extension { spring, damp, transition: 0.0, break_extension: Travel::Metres(f32::INFINITY), corner: None };
         let side = BeamDef { kind: BeamKind::Anisotropic(extension), ..tyre.side.clone() };
         // They cross like a bicycle's spokes, or the tyre would wind up under torque.
         let (count, skip) = (self.node_count, self.node_count / 16);

@@ -13,8 +13,8 @@ pub(crate) use overrides::{OVERRIDE_SOURCE, apply_override, override_in};
 use super::jbeam::Choices;
 use super::{Kind, Value, cutter, typed};
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Home, Label, NonNegative, Point, Scene, ScriptEntry, Settings, SpriteDef,
-    StructureDef, TICK_RATE, Written, limits, ticks_in,
+    Command, Diagnostic, Diagnostics, EditLocation, Label, NonNegative, Point, Scene, ScriptEntry, Settings,
+    SourceJson, SpriteDef, StructureDef, TICK_RATE, limits, ticks_in,
 };
 use crate::geom::Rect;
 use serde::Deserialize;
@@ -41,7 +41,7 @@ pub(crate) trait Assets {
     fn portable(&self, value: &Value) -> serde_json::Value;
 
     /// Where changes to the settings of a soft body or a sprite go.
-    fn settings_home(&self, settings: &Value) -> Home;
+    fn settings_location(&self, settings: &Value) -> EditLocation;
 
     fn sprite(&mut self, settings: &Value, mirrored: bool, diagnostics: &mut Diagnostics) -> Option<Arc<SpriteDef>>;
 
@@ -105,9 +105,9 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             .collect(),
         labels: header.labels,
         follow: header.follow,
-        written: Some(Arc::new(Written {
+        written: Some(Arc::new(SourceJson {
             json: assets.portable(root),
-            home: is_in_file(root).then(|| Home::at(&root.span)),
+            edit_location: is_in_file(root).then(|| EditLocation::at(&root.span)),
         })),
         view: header.view.map(|corners| Rect::around(corners.map(|corner| corner.0))),
         ..Scene::default()

@@ -2,7 +2,7 @@
 //! a script's cost goes with its length.
 
 use crate::defs::{
-    Command, Diagnostic, Diagnostics, Input, Scene, Shape, Shattering, Span, StructureDef, TunableKey, Tuning,
+    Command, Diagnostic, Diagnostics, Input, Scene, Shape, ShatterCommand, Span, StructureDef, TunableKey, Tuning,
     did_you_mean,
 };
 use crate::formats::Value;
@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 /// Names compared in all before suggestions stop. Each suggestion compares every one.
-const MOST_COMPARISONS: usize = 300_000;
+const MAX_COMPARISONS: usize = 300_000;
 
 struct Index<'a> {
     /// The distinct structures that are spawned under each name. A rigid body or a sprite has none.
@@ -58,7 +58,7 @@ pub(super) fn check(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) 
         }
     }
     for def in index.structures.clone() {
-        for name in def.tissue.iter().flat_map(|tissue| &tissue.settings.exclude_array) {
+        for name in def.soft_body.iter().flat_map(|soft_body| &soft_body.settings.exclude_array) {
             if !index.objects.contains_key(name.as_str()) {
                 let message = format!("`exclude_array` names no object `{name}`{}", index.suggestion(name));
                 diagnostics.push(Diagnostic::warning("invalid", &def.nodes[0].origin.0, message));
@@ -90,7 +90,7 @@ impl<'a> Index<'a> {
     }
 
     fn suggestion(&mut self, name: &str) -> String {
-        if self.comparisons >= MOST_COMPARISONS {
+        if self.comparisons >= MAX_COMPARISONS {
             return String::new();
         }
         self.comparisons += self.objects.len();
@@ -151,7 +151,7 @@ impl<'a> Index<'a> {
     fn check_shattering(
         &mut self,
         scene: &Scene,
-        order: &Shattering,
+        order: &ShatterCommand,
         mask_groups: &HashSet<&str>,
         origin: &Span,
         diagnostics: &mut Diagnostics,

@@ -2,8 +2,8 @@
 
 use super::{Assets, is_in_file};
 use crate::defs::{
-    Aside, Coordinate, Diagnostic, Diagnostics, Home, NonNegative, ObjectDef, Placement, Point, Positive, RigidDef,
-    RigidForm, Shape, Written, limits, quoted_list, readable,
+    Coordinate, Diagnostic, Diagnostics, EditLocation, IgnoredInEq, NonNegative, ObjectDef, Placement, Point, Positive,
+    RigidDef, RigidShape, Shape, SourceJson, format_number, limits, quoted_list,
 };
 use crate::formats::jbeam::Choices;
 use crate::formats::{Value, typed};
@@ -58,15 +58,16 @@ pub(crate) fn read_object(
         diagnostics.push(Diagnostic::error("invalid", &item.span, message));
         return None;
     };
-    let mut home = is_in_file(item)
-        .then(|| Home::at(&item.span).under(if FROM_FILES.contains(&kind.key.as_str()) { "set" } else { &kind.key }));
+    let mut edit_location = is_in_file(item).then(|| {
+        EditLocation::at(&item.span).under(if FROM_FILES.contains(&kind.key.as_str()) { "set" } else { &kind.key })
+    });
     // What a `set` gives would hide any change to the settings under it.
     let mut find_home = |settings: &Value, assets: &dyn Assets| {
         let is_picture_alone =
             is_in_file(item) && settings.span.source.path == item.span.source.path && !kind.value.is_object();
         let has_set = is_in_file(item) && item.get("set").is_some();
         if !(is_picture_alone || has_set) {
-            home = Some(assets.settings_home(settings));
+            edit_location = Some(assets.settings_location(settings));
         }
     };
     let shape = match kind.key.as_str() {
@@ -83,11 +84,11 @@ pub(crate) fn read_object(
         }
         "box" => {
             let [Size(width), Size(height)] = read_dimension(&kind.value, "size", diagnostics)?;
-            read_rigid(&kind.value, RigidForm::Box { size: DVec2::new(width, height) }, "size", diagnostics)?
+            read_rigid(&kind.value, RigidShape::Box { size: DVec2::new(width, height) }, "size", diagnostics)?
         }
         _ => {
             let Size(radius) = read_dimension(&kind.value, "radius", diagnostics)?;
-            read_rigid(&kind.value, RigidForm::Circle { radius }, "radius", diagnostics)?
+            read_rigid(&kind.value, RigidShape::Circle { radius }, "radius", diagnostics)?
         }
     };
     let radians = |degrees: Option<Coordinate>| degrees.map_or(0.0, |degrees| degrees.0.to_radians());
@@ -107,7 +108,7 @@ pub(crate) fn read_object(
             "this body is `fixed`, so its `velocity` and `spin` are ignored",
         ));
     }
-    let written = Aside(Some(Arc::new(Written { json: assets.portable(item), home })));
+    let written = IgnoredInEq(Some(Arc::new(SourceJson { json: assets.portable(item), edit_location })));
     Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement, written })
 }
 
@@ -159,7 +160,7 @@ impl TryFrom<f64> for Size {
         if usable {
             Ok(Self(metres))
         } else {
-            Err(format!("must be a size from 0.001 to 1e6 m, but is {}", readable(metres)))
+            Err(format!("must be a size from 0.001 to 1e6 m, but is {}", format_number(metres)))
         }
     }
 }
@@ -171,7 +172,7 @@ fn read_dimension<T: serde::de::DeserializeOwned>(body: &Value, key: &str, diagn
 
 fn read_rigid(
     body: &Value,
-    form: RigidForm,
+    form: RigidShape,
     dimension_key: &'static str,
     diagnostics: &mut Diagnostics,
 ) -> Option<Shape> {

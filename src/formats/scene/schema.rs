@@ -5,7 +5,7 @@ use super::{Header, terrain::Ground};
 use crate::defs::{
     BodyPhysics, Command, Cutter, FragmentManager, MaskShape, Point, SoftSettings, SpriteSettings, TunableKey,
 };
-use crate::testing::shipped;
+use crate::test_support::shipped;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 

@@ -35,7 +35,7 @@ pub(super) fn read(item: &Value, diagnostics: &mut Diagnostics) -> Option<Terrai
         ));
         return None;
     }
-    let sticking = ground.friction.map_or(1.0, |friction| friction.0 as f32);
-    let sliding = ground.sliding_friction.map_or(sticking, |friction| friction.0 as f32);
-    Some(TerrainDef { points, friction: Friction { sticking, sliding }, look: ground.look })
+    let static_coefficient = ground.friction.map_or(1.0, |friction| friction.0 as f32);
+    let kinetic_coefficient = ground.sliding_friction.map_or(static_coefficient, |friction| friction.0 as f32);
+    Some(TerrainDef { points, friction: Friction { static_coefficient, kinetic_coefficient }, look: ground.look })
 }

@@ -101,9 +101,9 @@ impl Curves {
         self.set_plain(lane, beam.damp);
         match &beam.kind {
             BeamKind::Normal => {}
-            BeamKind::Support { snaps_after } => {
+            BeamKind::Support { break_extension } => {
                 self.stops[1][lane] = 0.0;
-                self.length_limits[1][lane] = spawn_length + snaps_after.metres(spawn_length);
+                self.length_limits[1][lane] = spawn_length + break_extension.metres(spawn_length);
             }
             BeamKind::Anisotropic(extension) => {
                 self.stops[1][lane] = 0.0;
@@ -111,7 +111,7 @@ impl Curves {
                 self.limit_spring[lane] = extension.spring;
                 self.limit_damp[0][lane] = extension.damp;
                 self.limit_damp[1][lane] = extension.damp;
-                self.length_limits[1][lane] = spawn_length + extension.snaps_after.metres(spawn_length);
+                self.length_limits[1][lane] = spawn_length + extension.break_extension.metres(spawn_length);
             }
             BeamKind::Bounded(stops) => {
                 // Stops are measured from the spawn length, but the kernel works in stretch.

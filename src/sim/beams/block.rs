@@ -35,7 +35,7 @@ impl Ends {
 }
 
 /// What never changes in a block.
-pub(super) struct Wiring {
+pub(super) struct BlockTopology {
     pub segments: Vec<Segment>,
     /// For each lane of each batch, its beam; and that beam's spawn length in m, which is infinite for an empty lane.
     pub beams: Vec<[u32; LANES]>,
@@ -46,7 +46,7 @@ pub(super) struct Wiring {
 #[derive(Clone)]
 pub(super) struct Block {
     pub nodes: Range<usize>,
-    pub wiring: Arc<Wiring>,
+    pub topology: Arc<BlockTopology>,
     pub batches: Vec<Batch>,
     pub states: Vec<BatchState>,
     pub readings: Vec<BatchReading>,
@@ -72,7 +72,7 @@ struct Edge {
 }
 
 /// The beam in each lane of a batch.
-type Draft = [Option<u32>; LANES];
+type BatchBeams = [Option<u32>; LANES];
 
 /// The blocks have empty lanes. `spawn_length` gives a beam's in m.
 pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -> (Vec<Block>, Vec<Place>) {
@@ -82,9 +82,9 @@ pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -
     let mut places = vec![Place::default(); edges.len()];
     let block = |(index, edges): (u8, &[Edge])| {
         let nodes = node_range(edges);
-        let (segments, drafts) = sort_into_batches(def, edges, &nodes);
-        for (batch, draft) in (0..).zip(&drafts) {
-            for (lane, beam) in (0..).zip(*draft) {
+        let (segments, batch_beams) = sort_into_batches(def, edges, &nodes);
+        for (batch, lanes_of_batch) in (0..).zip(&batch_beams) {
+            for (lane, beam) in (0..).zip(*lanes_of_batch) {
                 if let Some(beam) = beam {
                     places[beam as usize] = Place { batch, block: index, lane };
                 }
@@ -96,15 +96,15 @@ pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -
         let curved = segments.iter().filter(|segment| segment.are_curved);
         Block {
             nodes,
-            batches: vec![Batch::EMPTY; drafts.len()],
-            states: vec![BatchState::default(); drafts.len()],
-            readings: vec![BatchReading::default(); drafts.len()],
-            depth_spans: vec![Lanes::default(); if def.has_depth { drafts.len() } else { 0 }],
+            batches: vec![Batch::EMPTY; batch_beams.len()],
+            states: vec![BatchState::default(); batch_beams.len()],
+            readings: vec![BatchReading::default(); batch_beams.len()],
+            depth_spans: vec![Lanes::default(); if def.has_depth { batch_beams.len() } else { 0 }],
             curves: vec![unused; curved.map(|segment| segment.ends.batch_count()).sum()],
-            wiring: Arc::new(Wiring {
+            topology: Arc::new(BlockTopology {
                 segments,
-                beams: drafts.iter().map(|draft| draft.map(Option::unwrap_or_default)).collect(),
-                spawn_lengths: drafts.iter().map(|draft| draft.map(length)).collect(),
+                beams: batch_beams.iter().map(|lanes_of_batch| lanes_of_batch.map(Option::unwrap_or_default)).collect(),
+                spawn_lengths: batch_beams.iter().map(|lanes_of_batch| lanes_of_batch.map(length)).collect(),
             }),
         }
     };
@@ -130,20 +130,21 @@ fn block_size(edges: &[Edge], node_count: usize) -> usize {
     size(count)
 }
 
-fn sort_into_batches(def: &StructureDef, edges: &[Edge], nodes: &Range<usize>) -> (Vec<Segment>, Vec<Draft>) {
-    let (mut segments, mut drafts) = (Vec::new(), Vec::new());
+fn sort_into_batches(def: &StructureDef, edges: &[Edge], nodes: &Range<usize>) -> (Vec<Segment>, Vec<BatchBeams>) {
+    let (mut segments, mut batch_beams) = (Vec::new(), Vec::new());
     for are_curved in [false, true] {
         let of_kind = edges.iter().filter(|edge| Curves::needed_by(&def.beams[edge.beam as usize]) == are_curved);
         let local = |edge: &Edge| Edge { nodes: edge.nodes.map(|node| node - nodes.start as u32), ..*edge };
-        let (runs, rest) = find_runs(of_kind.map(local).collect(), nodes.len() as u32, &mut drafts);
-        let both = [runs, deal_out(&rest, &mut drafts)].into_iter().filter(|ends| ends.batch_count() > 0);
+        let (runs, rest) = find_runs(of_kind.map(local).collect(), nodes.len() as u32, &mut batch_beams);
+        let both =
+            [runs, interleave_into_batches(&rest, &mut batch_beams)].into_iter().filter(|ends| ends.batch_count() > 0);
         segments.extend(both.map(|ends| Segment { ends, are_curved }));
     }
-    (segments, drafts)
+    (segments, batch_beams)
 }
 
 /// Adds a batch for each run. Also returns the edges that are in none.
-fn find_runs(mut edges: Vec<Edge>, node_count: u32, drafts: &mut Vec<Draft>) -> (Ends, Vec<Edge>) {
+fn find_runs(mut edges: Vec<Edge>, node_count: u32, batch_beams: &mut Vec<BatchBeams>) -> (Ends, Vec<Edge>) {
     let stride = |edge: &Edge| edge.nodes[1] - edge.nodes[0];
     edges.sort_by_key(stride);
     let (mut runs, mut rest, mut waiting) = (Vec::new(), Vec::new(), &edges[..]);
@@ -161,7 +162,7 @@ fn find_runs(mut edges: Vec<Edge>, node_count: u32, drafts: &mut Vec<Draft>) -> 
             && count >= MIN_RUN_FILL
         {
             runs.push([first, first + stride(edge)]);
-            drafts.push(beams);
+            batch_beams.push(beams);
             waiting = &waiting[count..];
         } else {
             rest.push(*edge);
@@ -172,11 +173,11 @@ fn find_runs(mut edges: Vec<Edge>, node_count: u32, drafts: &mut Vec<Draft>) -> 
 }
 
 /// Neighbours in the list share nodes. Dealt out across batches, their sums do not wait on each other.
-fn deal_out(edges: &[Edge], drafts: &mut Vec<Draft>) -> Ends {
+fn interleave_into_batches(edges: &[Edge], batch_beams: &mut Vec<BatchBeams>) -> Ends {
     let count = edges.len().div_ceil(LANES);
     let add = |batch: usize| {
         let lanes: [Option<&Edge>; LANES] = std::array::from_fn(|lane| edges.get(lane * count + batch));
-        drafts.push(lanes.map(|edge| Some(edge?.beam)));
+        batch_beams.push(lanes.map(|edge| Some(edge?.beam)));
         [0, 1].map(|end| lanes.map(|edge| edge.map_or(0, |edge| edge.nodes[end])))
     };
     Ends::Gathered((0..count).map(add).collect())

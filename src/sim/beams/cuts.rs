@@ -1,7 +1,7 @@
 //! Where a blade went through a structure's beams.
 
 use super::Structure;
-use crate::geom::best_fit;
+use crate::geom::fit_linear_map;
 use glam::{DMat2, DVec2};
 
 /// One beam that was cut, as opposed to broken by its load.
@@ -31,12 +31,13 @@ impl Structure {
             let whole = self.links_of(node).filter(|&(_, link)| !self.is_broken(link));
             whole.map(move |(other, _)| (node, other))
         });
-        let arms = arms.map(|(node, other)| (built(other) - built(node), self.position[other] - self.position[node]));
-        let to_world = best_fit(arms.filter(|(arm, _)| arm.length() > 1e-3), self.handedness.into());
+        let arms = arms
+            .map(|(node, other)| (built(other) - built(node), self.nodes.position[other] - self.nodes.position[node]));
+        let to_world = fit_linear_map(arms.filter(|(arm, _)| arm.length() > 1e-3), self.handedness.into());
         let direction = (to_world.inverse() * (to - from)).normalize_or(DVec2::Y);
         let ([a, b], share) = (self.segment(beam), (near / (near - far)).clamp(0.0, 1.0));
         let reach = [from, to].map(|end| end.distance(a.lerp(b, share)));
-        let (earlier_failures, length) = (self.failures.len(), a.distance(b));
-        self.cuts.push(BeamCut { beam, share, direction, reach, earlier_failures, length, to_world });
+        let (earlier_failures, length) = (self.metrics.failures.len(), a.distance(b));
+        self.damage.cuts.push(BeamCut { beam, share, direction, reach, earlier_failures, length, to_world });
     }
 }

@@ -1,6 +1,6 @@
 //! Which beams meet at which node, and which break together.
 
-use crate::defs::{Solid, StructureDef};
+use crate::defs::{StructureDef, SurfaceMode};
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,8 +48,8 @@ impl Graph {
             .map(|node| directed.partition_point(|&(from, _)| from < node) as u32)
             .collect();
         let is_solid = def.beams.iter().map(|beam| match beam.surface {
-            Solid::OnOutline => beam.ends().iter().all(|&node| def.nodes[node].collision),
-            other => other != Solid::Never,
+            SurfaceMode::OnOutline => beam.ends().iter().all(|&node| def.nodes[node].collision),
+            other => other != SurfaceMode::Never,
         });
         Self {
             is_solid: is_solid.collect(),
@@ -70,7 +70,7 @@ impl Graph {
         /// Of a whole structure, unless that is under two for each beam. A clique would have hundreds for each.
         const MAX_TRIANGLES: usize = 500_000;
         self.triangles.get_or_init(|| {
-            let most_per_beam = (MAX_TRIANGLES / self.is_solid.len().max(1)).max(2);
+            let max_per_beam = (MAX_TRIANGLES / self.is_solid.len().max(1)).max(2);
             let solid_above = |node: u32, least: u32| {
                 let links = self.links_of(node as usize);
                 links[links.partition_point(|link| link.node <= least)..]
@@ -93,7 +93,7 @@ impl Graph {
                         })
                     };
                     let mut found = solid_above(few, b).flat_map(close);
-                    triangles.list.extend(found.by_ref().take(most_per_beam));
+                    triangles.list.extend(found.by_ref().take(max_per_beam));
                     triangles.is_complete &= found.next().is_none();
                 }
             }

@@ -6,26 +6,26 @@ use crate::sim::collision_mesh::Sides;
 
 impl Structure {
     /// Call after the pieces are found.
-    pub(super) fn check_faces(&mut self) {
+    pub(super) fn update_faces(&mut self) {
         let def = &self.def;
         let is_trigger = |&beam: &usize| self.is_broken(beam) && def.beams[beam].triggers_groups;
         let is_torn = |&edge: &usize| match def.beams.get(edge) {
-            Some(beam) if self.is_broken(edge) && !beam.spares_faces => true,
+            Some(beam) if self.is_broken(edge) && !beam.keeps_faces_when_broken => true,
             Some(_) if !self.is_broken(edge) => false,
             _ => {
                 let [a, b] = def.edge_ends(edge);
-                self.piece_of[a] != self.piece_of[b] && !(self.is_fixed(a) && self.is_fixed(b))
+                self.pieces.of_node[a] != self.pieces.of_node[b] && !(self.nodes.is_fixed(a) && self.nodes.is_fixed(b))
             }
         };
-        let is_whole = |face: &FaceDef| {
+        let is_intact = |face: &FaceDef| {
             let mut members = face.break_groups.iter().flat_map(|&group| &self.graph.group_members[group as usize]);
             !face.edges.iter().any(is_torn) && !members.any(is_trigger)
         };
-        self.whole_faces = def.hull.faces.iter().map(is_whole).collect();
+        self.damage.intact_faces = def.hull.faces.iter().map(is_intact).collect();
     }
 
     pub fn faces(&self) -> impl Iterator<Item = &FaceDef> {
-        self.def.hull.faces.iter().zip(&self.whole_faces).filter(|(_, whole)| **whole).map(|(face, _)| face)
+        self.def.hull.faces.iter().zip(&self.damage.intact_faces).filter(|(_, whole)| **whole).map(|(face, _)| face)
     }
 
     /// For each edge, the sides that no face lies against; `None` if it is no face's.
@@ -35,7 +35,11 @@ impl Structure {
         }
         let mut sides = vec![None; self.def.beams.len() + self.def.hull.bare_edges.len()];
         for (edge, apex) in self.faces().flat_map(|face| face.edges.into_iter().zip(face.nodes)) {
-            sides[edge].get_or_insert(Sides::BOTH).cover(self.segment(edge), self.position[apex], super::surface::THIN);
+            sides[edge].get_or_insert(Sides::BOTH).cover(
+                self.segment(edge),
+                self.nodes.position[apex],
+                super::surface::MIN_THICKNESS,
+            );
         }
         sides
     }

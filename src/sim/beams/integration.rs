@@ -1,6 +1,6 @@
 //! The passes over all of a structure's nodes. Those that sum are split into the same halves with threads and without.
 
-use super::stepping::{RUNAWAY, Substep};
+use super::stepping::{MAX_VELOCITY_CHANGE, Substep};
 use crate::geom::Rect;
 use crate::sim::simd::{LANES, Motion, load};
 use crate::sim::threads::{NODES_PER_CHUNK, Threads};
@@ -53,62 +53,67 @@ fn add_forces<S: Simd>(simd: S, substep: Substep, motion: &mut [Motion], force: 
 }
 
 /// The first node whose velocity has changed by more than any crash could.
-pub(super) fn first_runaway(motion: &[Motion], before: &[Vec2], threads: Threads) -> Option<usize> {
+pub(super) fn first_diverged_node(motion: &[Motion], before: &[Vec2], threads: Threads) -> Option<usize> {
     if motion.len() > NODES_PER_CHUNK {
         let half = motion.len() / 2;
         let [low, high] = threads.join(
-            || first_runaway(&motion[..half], &before[..half], threads),
-            || first_runaway(&motion[half..], &before[half..], threads),
+            || first_diverged_node(&motion[..half], &before[..half], threads),
+            || first_diverged_node(&motion[half..], &before[half..], threads),
         );
         return low.or(high.map(|node| half + node));
     }
     // Written so that NaN counts as running away.
-    let is_sane =
-        |(node, before): (&Motion, &Vec2)| (Vec2::new(node[2], node[3]) - *before).length_squared() < RUNAWAY * RUNAWAY;
+    let is_sane = |(node, before): (&Motion, &Vec2)| {
+        (Vec2::new(node[2], node[3]) - *before).length_squared() < MAX_VELOCITY_CHANGE * MAX_VELOCITY_CHANGE
+    };
     motion.iter().zip(before).position(|pair| !is_sane(pair))
 }
 
-pub(super) struct NodeStates<'a> {
+pub(super) struct NodeSlices<'a> {
     pub position: &'a mut [DVec2],
     pub velocity: &'a mut [Vec2],
-    pub last_move: &'a mut [Vec2],
+    pub last_displacement: &'a mut [Vec2],
 }
 
 /// Of some nodes as a tick ends, in SI units.
 pub(super) struct Totals {
-    pub top_speed_squared: f32,
+    pub max_speed_squared: f32,
     pub mass: f64,
     pub momentum: DVec2,
     pub bounds: Rect,
 }
 
-impl NodeStates<'_> {
+impl NodeSlices<'_> {
     /// Moves the nodes as a tick ends.
-    pub fn take_motion(self, motion: &[Motion], mass: &[f32], threads: Threads) -> Totals {
+    pub fn apply_motion(self, motion: &[Motion], mass: &[f32], threads: Threads) -> Totals {
         if motion.len() > NODES_PER_CHUNK {
             let half = motion.len() / 2;
-            let (position, velocity, last_move) =
-                (self.position.split_at_mut(half), self.velocity.split_at_mut(half), self.last_move.split_at_mut(half));
-            let low = NodeStates { position: position.0, velocity: velocity.0, last_move: last_move.0 };
-            let high = NodeStates { position: position.1, velocity: velocity.1, last_move: last_move.1 };
+            let (position, velocity, last_displacement) = (
+                self.position.split_at_mut(half),
+                self.velocity.split_at_mut(half),
+                self.last_displacement.split_at_mut(half),
+            );
+            let low = NodeSlices { position: position.0, velocity: velocity.0, last_displacement: last_displacement.0 };
+            let high =
+                NodeSlices { position: position.1, velocity: velocity.1, last_displacement: last_displacement.1 };
             let [low, high] = threads.join(
-                || low.take_motion(&motion[..half], &mass[..half], threads),
-                || high.take_motion(&motion[half..], &mass[half..], threads),
+                || low.apply_motion(&motion[..half], &mass[..half], threads),
+                || high.apply_motion(&motion[half..], &mass[half..], threads),
             );
             return Totals {
-                top_speed_squared: low.top_speed_squared.max(high.top_speed_squared),
+                max_speed_squared: low.max_speed_squared.max(high.max_speed_squared),
                 mass: low.mass + high.mass,
                 momentum: low.momentum + high.momentum,
                 bounds: low.bounds.union(high.bounds),
             };
         }
-        let mut totals = Totals { top_speed_squared: 0.0, mass: 0.0, momentum: DVec2::ZERO, bounds: Rect::EMPTY };
-        let states = self.position.iter_mut().zip(self.velocity).zip(self.last_move);
-        for (((position, velocity), last_move), (node, &mass)) in states.zip(motion.iter().zip(mass)) {
-            (*last_move, *velocity) = (Vec2::new(node[0], node[1]), Vec2::new(node[2], node[3]));
-            *position += last_move.as_dvec2();
-            if velocity.length_squared() > totals.top_speed_squared {
-                totals.top_speed_squared = velocity.length_squared();
+        let mut totals = Totals { max_speed_squared: 0.0, mass: 0.0, momentum: DVec2::ZERO, bounds: Rect::EMPTY };
+        let states = self.position.iter_mut().zip(self.velocity).zip(self.last_displacement);
+        for (((position, velocity), last_displacement), (node, &mass)) in states.zip(motion.iter().zip(mass)) {
+            (*last_displacement, *velocity) = (Vec2::new(node[0], node[1]), Vec2::new(node[2], node[3]));
+            *position += last_displacement.as_dvec2();
+            if velocity.length_squared() > totals.max_speed_squared {
+                totals.max_speed_squared = velocity.length_squared();
             }
             totals.mass += f64::from(mass);
             totals.momentum += (*velocity * mass).as_dvec2();

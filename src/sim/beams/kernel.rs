@@ -52,7 +52,7 @@ pub(super) fn measure_spans(kernel: Kernel, block: &mut Block, position: &[DVec2
 #[inline(always)]
 fn all_spans(block: &mut Block, position: &[DVec2], depth: &[f64]) {
     let (mut states, mut depth_spans) = (block.states.iter_mut(), block.depth_spans.iter_mut());
-    for segment in &block.wiring.segments {
+    for segment in &block.topology.segments {
         match &segment.ends {
             Ends::Runs(starts) => {
                 for (&[from, to], state) in starts.iter().zip(&mut states) {
@@ -101,14 +101,14 @@ fn all_batches<S: Simd, const DEEP: bool>(
     // With equal lengths, one bounds check serves both the load and the store of a node.
     let count = nodes.motion.len();
     let mut nodes = Nodes { force: &mut nodes.force[..count], ..nodes };
-    let Stages { gathered, pulls, overloads } = stages;
+    let Stages { gathered, forces, overloads } = stages;
     let (mut index, mut curves) = (0, block.curves.iter_mut());
-    for segment in &block.wiring.segments {
+    for segment in &block.topology.segments {
         for first in (0..segment.ends.batch_count()).step_by(STAGE_BATCHES) {
             let count = (segment.ends.batch_count() - first).min(STAGE_BATCHES);
             gather::<S, DEEP>(simd, &segment.ends, first, &nodes, &mut gathered[..count]);
             let own = block.batches[index..][..count].iter().zip(&mut block.states[index..]);
-            for (((batch, state), gathered), pulls) in own.zip(&*gathered).zip(&mut *pulls) {
+            for (((batch, state), gathered), forces) in own.zip(&*gathered).zip(&mut *forces) {
                 let depth_span = if DEEP { &block.depth_spans[index] } else { &[0.0; LANES] };
                 let pose = measure::<S, DEEP>(simd, &state.span, depth_span, gathered);
                 let response = if segment.are_curved
@@ -126,13 +126,13 @@ fn all_batches<S: Simd, const DEEP: bool>(
                 // Neither is ever a negative zero, so every processor agrees on the greater.
                 force.abs().max(load(simd, &state.peak)).store_array(&mut state.peak);
                 let (low, high) = (pose.direction[0] * force).interleave(pose.direction[1] * force);
-                low.combine(high).store_slice(pulls.side.as_flattened_mut());
+                low.combine(high).store_slice(forces.side.as_flattened_mut());
                 if DEEP {
-                    (pose.direction[2] * force).store_array(&mut pulls.depth);
+                    (pose.direction[2] * force).store_array(&mut forces.depth);
                 }
                 index += 1;
             }
-            scatter::<S, DEEP>(simd, &segment.ends, first, &pulls[..count], &mut nodes);
+            scatter::<S, DEEP>(simd, &segment.ends, first, &forces[..count], &mut nodes);
         }
     }
 }
@@ -146,7 +146,7 @@ const STAGE_BATCHES: usize = 16;
 #[repr(C, align(64))]
 pub(super) struct Stages {
     gathered: [Gathered; STAGE_BATCHES],
-    pulls: [Pulls; STAGE_BATCHES],
+    forces: [BeamForces; STAGE_BATCHES],
     pub overloads: Vec<Overload>,
 }
 
@@ -159,7 +159,7 @@ struct Gathered {
 
 /// The force on each beam's first end.
 #[derive(Clone, Copy, Default)]
-struct Pulls {
+struct BeamForces {
     side: [[f32; 2]; LANES],
     depth: Lanes,
 }
@@ -227,7 +227,7 @@ impl Gathered {
 #[inline(always)]
 fn measure<S: Simd, const DEEP: bool>(simd: S, span: &[Lanes; 2], depth_span: &Lanes, gathered: &Gathered) -> Pose<S> {
     /// m. A beam with no length has no direction, and so no force.
-    const SHORTEST: f32 = 1e-12;
+    const MIN_LENGTH: f32 = 1e-12;
     let x = load(simd, &span[0]) + load(simd, &gathered.side[0]);
     let y = load(simd, &span[1]) + load(simd, &gathered.side[1]);
     let mut z = f32x8::splat(simd, 0.0);
@@ -239,7 +239,7 @@ fn measure<S: Simd, const DEEP: bool>(simd: S, span: &[Lanes; 2], depth_span: &L
         closing += z * load(simd, &gathered.depth[1]);
     }
     let length = square.sqrt();
-    let inverse = f32x8::splat(simd, 1.0) / (length + SHORTEST);
+    let inverse = f32x8::splat(simd, 1.0) / (length + MIN_LENGTH);
     Pose { direction: [x * inverse, y * inverse, z * inverse], length, rate: closing * inverse }
 }
 
@@ -345,46 +345,46 @@ fn list_overloads(
 
 /// For the batches of a segment from the index `first` on.
 #[inline(always)]
-fn scatter<S: Simd, const DEEP: bool>(simd: S, ends: &Ends, first: usize, pulls: &[Pulls], nodes: &mut Nodes) {
+fn scatter<S: Simd, const DEEP: bool>(simd: S, ends: &Ends, first: usize, forces: &[BeamForces], nodes: &mut Nodes) {
     match ends {
         // The two ends of a run may overlap, and a load would have to wait for a store that it half covers.
         Ends::Runs(starts) => {
             for (end, sign) in [(0, 1.0), (1, -1.0)] {
-                for (starts, pulls) in starts[first..].iter().zip(pulls) {
-                    add_to_run::<S, DEEP>(simd, starts[end] as usize, pulls, sign, nodes);
+                for (starts, forces) in starts[first..].iter().zip(forces) {
+                    add_to_run::<S, DEEP>(simd, starts[end] as usize, forces, sign, nodes);
                 }
             }
         }
         Ends::Gathered(ends) => {
-            for (ends, pulls) in ends[first..].iter().zip(pulls) {
-                add_to_each::<DEEP>(ends, pulls, nodes);
+            for (ends, forces) in ends[first..].iter().zip(forces) {
+                add_to_each::<DEEP>(ends, forces, nodes);
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_to_run<S: Simd, const DEEP: bool>(simd: S, first: usize, pulls: &Pulls, sign: f32, nodes: &mut Nodes) {
+fn add_to_run<S: Simd, const DEEP: bool>(simd: S, first: usize, forces: &BeamForces, sign: f32, nodes: &mut Nodes) {
     let sums = nodes.force[first..first + LANES].as_flattened_mut().as_chunks_mut::<LANES>().0;
-    for (sum, pull) in sums.iter_mut().zip(pulls.side.as_flattened().as_chunks::<LANES>().0) {
+    for (sum, pull) in sums.iter_mut().zip(forces.side.as_flattened().as_chunks::<LANES>().0) {
         (load(simd, sum) + load(simd, pull) * sign).store_array(sum);
     }
     if DEEP {
-        for (sum, pull) in nodes.depth_force[first..first + LANES].iter_mut().zip(pulls.depth) {
+        for (sum, pull) in nodes.depth_force[first..first + LANES].iter_mut().zip(forces.depth) {
             *sum += pull * sign;
         }
     }
 }
 
 #[inline(always)]
-fn add_to_each<const DEEP: bool>(ends: &[[u32; LANES]; 2], pulls: &Pulls, nodes: &mut Nodes) {
-    for (lane, &[x, y]) in pulls.side.iter().enumerate() {
+fn add_to_each<const DEEP: bool>(ends: &[[u32; LANES]; 2], forces: &BeamForces, nodes: &mut Nodes) {
+    for (lane, &[x, y]) in forces.side.iter().enumerate() {
         let (a, b) = (ends[0][lane] as usize, ends[1][lane] as usize);
         nodes.force[a] = [nodes.force[a][0] + x, nodes.force[a][1] + y];
         nodes.force[b] = [nodes.force[b][0] - x, nodes.force[b][1] - y];
         if DEEP {
-            nodes.depth_force[a] += pulls.depth[lane];
-            nodes.depth_force[b] -= pulls.depth[lane];
+            nodes.depth_force[a] += forces.depth[lane];
+            nodes.depth_force[b] -= forces.depth[lane];
         }
     }
 }

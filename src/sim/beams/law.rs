@@ -5,14 +5,15 @@ use super::force_sums::BlockSums;
 use super::kernel::{self, Nodes, Overload};
 use super::l_beams::LBeam;
 use super::stepping::Substep;
-use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef, stability};
+use crate::analysis::stability;
+use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef};
 use crate::sim::simd::LANES;
 use glam::{DVec2, Vec3};
 use std::sync::Arc;
 
 /// What has happened to a beam. Its rest length is `spawn_length + driven + bent + set`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct History {
+pub(super) struct BeamHistory {
     pub spawn_length: f32,
     /// m added by precompression or a hydro.
     pub driven: f32,
@@ -24,12 +25,14 @@ pub(super) struct History {
     pub travel: f32,
     /// J taken by yielding and breaking.
     pub absorbed: f32,
+    /// J that its spring held as it broke, however it was broken.
+    pub released: f32,
     /// N, with its hardening so far.
     pub yield_force: f32,
     pub broken: bool,
 }
 
-impl History {
+impl BeamHistory {
     fn rest_length(&self) -> f32 {
         self.spawn_length + self.driven + self.bent + self.set
     }
@@ -48,11 +51,30 @@ pub(crate) struct BeamReading {
     pub rest_length: f32,
     pub yield_force: f32,
     /// Permanent change of length, as a share of the spawn length.
-    pub set_share: f32,
+    pub plastic_strain: f32,
     /// J.
     pub absorbed: f32,
     pub deformed: bool,
     pub broken: bool,
+}
+
+/// Of some beams over some time.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PlasticWork {
+    /// J.
+    pub total: f32,
+    /// The beam that did the most in one substep, and that in J.
+    pub peak_beam: usize,
+    peak: f32,
+}
+
+impl PlasticWork {
+    fn add(&mut self, beam: usize, work: f32) {
+        self.total += work;
+        if work > self.peak {
+            (self.peak_beam, self.peak) = (beam, work);
+        }
+    }
 }
 
 struct Layout {
@@ -66,17 +88,19 @@ pub(super) struct Beams {
     pub blocks: Vec<Block>,
     layout: Arc<Layout>,
     l_beams: Vec<LBeam>,
-    pub history: Vec<History>,
+    pub history: Vec<BeamHistory>,
     /// Broken since the structure last looked.
     pub newly_broken: Vec<usize>,
     /// m of plastic travel of all its beams since then.
     pub new_travel: f32,
     /// Those that have yielded for the first time since the world last looked.
     pub first_yields: Vec<usize>,
+    /// Since then.
+    pub plastic_work: PlasticWork,
 }
 
 impl Beams {
-    pub fn new(def: &StructureDef, history: Vec<History>) -> Self {
+    pub fn new(def: &StructureDef, history: Vec<BeamHistory>) -> Self {
         let of_kind =
             |wanted: fn(&BeamDef) -> bool| (0..def.beams.len()).filter(|&beam| wanted(&def.beams[beam])).collect();
         let (blocks, places) = lay_out(def, |beam| history[beam].spawn_length);
@@ -98,6 +122,7 @@ impl Beams {
             newly_broken: Vec::new(),
             new_travel: 0.0,
             first_yields: Vec::new(),
+            plastic_work: PlasticWork::default(),
         };
         def.beams.iter().enumerate().for_each(|(index, beam)| beams.write_lane(index, beam));
         beams
@@ -114,7 +139,7 @@ impl Beams {
     }
 
     /// Clears the forces of a tick that ran away, and any history that it made meaningless.
-    pub fn forget_runaway(&mut self, def: &StructureDef) {
+    pub fn reset_after_divergence(&mut self, def: &StructureDef) {
         for history in self.history.iter_mut().filter(|history| !(0.0..10.0).contains(&history.strain())) {
             (history.set, history.travel, history.absorbed) = (0.0, 0.0, 0.0);
         }
@@ -159,7 +184,7 @@ impl Beams {
             peak_force: block.states[batch].peak[lane],
             rest_length: history.rest_length(),
             yield_force: if history.broken { f32::INFINITY } else { history.yield_force },
-            set_share: history.set / history.spawn_length.max(1e-6),
+            plastic_strain: history.set / history.spawn_length.max(1e-6),
             absorbed: history.absorbed,
             deformed: history.travel > 0.0 && !history.broken,
             broken: history.broken,
@@ -176,7 +201,7 @@ impl Beams {
         let mut found = Vec::new();
         for block in &self.blocks {
             for ((reading, beams), spawn_lengths) in
-                block.readings.iter().zip(&block.wiring.beams).zip(&block.wiring.spawn_lengths)
+                block.readings.iter().zip(&block.topology.beams).zip(&block.topology.spawn_lengths)
             {
                 let is_past = |lane: usize| reading.length[lane] > ratio * spawn_lengths[lane];
                 if (0..LANES).fold(false, |any, lane| any | is_past(lane)) {
@@ -213,29 +238,37 @@ impl Beams {
         let change = length - history.rest_length();
         self.first_yields.extend((history.travel == 0.0).then_some(beam));
         history.absorbed += (force * change).abs();
+        self.plastic_work.add(beam, (force * change).abs());
         (history.set, history.travel) = (history.set + change, history.travel + change.abs());
         self.write_lane(beam, def);
     }
 
     /// Records a force from outside the kernel, and yields under it. Returns whether it is past breaking.
-    pub fn bear(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
+    pub fn record_force(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
         let Place { block, batch, lane } = self.layout.places[beam];
         let mut own = self.blocks[usize::from(block)].lane_mut(batch as usize, lane.into());
         own.state.peak[own.lane] = own.state.peak[own.lane].max(force.abs());
         let load = Load { elastic: force, stiffness: def.spring, stretch: force / def.spring };
-        let force = force - flow(def, &mut self.history[beam], &mut own, load).copysign(force) * def.spring;
+        let travel = return_map(def, &mut self.history[beam], &mut own, load);
+        if travel > 0.0 {
+            self.plastic_work.add(beam, self.history[beam].yield_force * travel);
+        }
+        let force = force - travel.copysign(force) * def.spring;
         own.reading.force[own.lane] = force;
         force.abs() > def.strength
     }
 
-    pub fn snap(&mut self, beam: usize) {
+    pub fn break_beam(&mut self, beam: usize) {
         if !std::mem::replace(&mut self.history[beam].broken, true) {
             let LaneMut { batch, reading, curves, lane, .. } = self.lane_mut(beam);
+            let released =
+                if batch.spring[lane] > 0.0 { reading.force[lane].powi(2) / (2.0 * batch.spring[lane]) } else { 0.0 };
             (batch.spring[lane], batch.damp[lane], reading.force[lane]) = (0.0, 0.0, 0.0);
             batch.safe_force[lane] = f32::INFINITY;
             if let Some(curves) = curves {
                 curves.set_plain(lane, 0.0);
             }
+            self.history[beam].released = released;
             self.newly_broken.push(beam);
         }
     }
@@ -275,11 +308,14 @@ impl Beams {
     /// Adds the force that is left afterwards to its nodes.
     fn yield_or_break(&mut self, def: &StructureDef, block: usize, overload: &Overload, nodes: &mut Nodes) {
         let &Overload { batch, lane, elastic, stiffness, stretch, .. } = overload;
-        let beam = self.blocks[block].wiring.beams[batch][lane] as usize;
+        let beam = self.blocks[block].topology.beams[batch][lane] as usize;
         let (def, history) = (&def.beams[beam], &mut self.history[beam]);
         let (mut own, was_pristine) = (self.blocks[block].lane_mut(batch, lane), history.travel == 0.0);
-        let travel = flow(def, history, &mut own, Load { elastic, stiffness, stretch });
+        let travel = return_map(def, history, &mut own, Load { elastic, stiffness, stretch });
         self.new_travel += travel;
+        if travel > 0.0 {
+            self.plastic_work.add(beam, history.yield_force * travel);
+        }
         if was_pristine && travel > 0.0 {
             self.first_yields.push(beam);
         }
@@ -288,7 +324,7 @@ impl Beams {
         if overload.past_length_limit || force.abs() > def.strength {
             let elastic = elastic.abs().min(history.yield_force);
             history.absorbed += elastic * elastic / (2.0 * stiffness).max(f32::MIN_POSITIVE);
-            self.snap(beam);
+            self.break_beam(beam);
         } else {
             let [a, b] = def.ends();
             nodes.add_force(a.min(b), overload.direction * force);
@@ -339,9 +375,11 @@ struct Load {
     stretch: f32,
 }
 
+/// The return mapping of plasticity with linear isotropic hardening.
+///
 /// Moves the rest length until the spring's force is back at the yield force, which rises as it
 /// goes. Returns the m that it moved.
-fn flow(beam: &BeamDef, history: &mut History, own: &mut LaneMut, load: Load) -> f32 {
+fn return_map(beam: &BeamDef, history: &mut BeamHistory, own: &mut LaneMut, load: Load) -> f32 {
     let Load { elastic, stiffness, stretch } = load;
     let excess = elastic.abs() - history.yield_force;
     if excess <= 0.0 || stiffness <= 0.0 {
@@ -349,7 +387,7 @@ fn flow(beam: &BeamDef, history: &mut History, own: &mut LaneMut, load: Load) ->
     }
     let hardening = beam.deform * beam.hardening / history.spawn_length.max(1e-6);
     let wanted = (excess / (stiffness + hardening)).max((elastic.abs() - beam.yield_cap) / stiffness);
-    let [least, most] = beam.set_limits.map(|share| share * history.spawn_length.max(1e-6));
+    let [least, most] = beam.rest_length_limits.map(|share| share * history.spawn_length.max(1e-6));
     let room = if elastic > 0.0 { most - history.rest_length() } else { history.rest_length() - least };
     // A curve that has gone nearly flat would ask for more travel than there is stretch.
     let travel = wanted.min(room).min(stretch.abs());

@@ -1,18 +1,30 @@
 //! Builds a structure's [`CollisionMesh`] from its outline, and keeps it up to date.
 
 use super::Structure;
-use super::surface::THIN;
-use crate::defs::{ShapeType, WheelDef};
+use super::surface::MIN_THICKNESS;
+use crate::defs::WheelDef;
 use crate::geom::{DisjointSets, PointGrid, Rect, triangle_contains};
-use crate::sim::collision_mesh::{AreaBatch, AreaLimit, Attachment, CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
+use crate::sim::collision_mesh::{
+    AreaBatch, AreaLimit, Attachment, CollisionMesh, HeldTriangle, MeshEdge, MeshPoint, Shell, Sides,
+};
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
 /// Shares of its area as built under which a triangle resists: a soft body's, and a damaged structure's.
-const LEAST_SOFT_AREA: f64 = 0.3;
-const LEAST_CRUSHED_AREA: f64 = 0.1;
+const MIN_SOFT_AREA: f64 = 0.3;
+const MIN_CRUSHED_AREA: f64 = 0.1;
 /// Keeps the ids of discs, stubs and cut faces apart from those of beams.
 const EXTRA_EDGE: usize = 1 << 30;
+
+/// What the contact solver keeps of a structure between ticks.
+#[derive(Clone, Default)]
+pub(crate) struct Collision {
+    pub(super) mesh: MeshCache,
+    /// Whether any of its nodes collides with the structure itself.
+    pub with_itself: bool,
+    /// The triangles that were at their area limit when the last tick ended.
+    pub held_triangles: Vec<HeldTriangle>,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct MeshCache {
@@ -25,12 +37,12 @@ pub(super) struct MeshCache {
 
 impl MeshCache {
     /// Ticks. Even an undamaged structure can fold, but not quickly.
-    const LIFE: u64 = 125;
+    const MAX_AGE: u64 = 125;
 
     /// m. Less yielding than this hardly changes which beams are outermost.
     const MAX_TRAVEL: f32 = 0.03;
 
-    pub fn note_yield(&mut self, travel: f32) {
+    pub fn add_plastic_travel(&mut self, travel: f32) {
         self.travel += travel;
         if self.travel > Self::MAX_TRAVEL {
             self.expire_by(0);
@@ -43,7 +55,7 @@ impl MeshCache {
 }
 
 /// A mesh before it is sorted into shells.
-struct Draft<'a> {
+struct MeshBuilder<'a> {
     structure: &'a Structure,
     /// Of each vertex: where it is, and the node that it is or is attached to.
     places: Vec<DVec2>,
@@ -61,69 +73,69 @@ struct Draft<'a> {
 
 impl Structure {
     pub fn collision_mesh(&mut self) -> Arc<CollisionMesh> {
-        if self.age >= self.mesh.expires {
-            self.check_stubs();
-            let expires = if self.tissue.is_some() { u64::MAX } else { self.age + MeshCache::LIFE };
-            self.mesh = MeshCache { mesh: Arc::new(self.build_mesh()), expires, travel: 0.0 };
+        if self.age >= self.collision.mesh.expires {
+            self.update_stubs();
+            let expires = if self.soft_body.is_some() { u64::MAX } else { self.age + MeshCache::MAX_AGE };
+            self.collision.mesh = MeshCache { mesh: Arc::new(self.build_mesh()), expires, travel: 0.0 };
         }
-        self.mesh.mesh.clone()
+        self.collision.mesh.mesh.clone()
     }
 
     /// Bytes of its latest collision mesh, and of the batches of its beams.
     pub fn layout_footprint(&self) -> usize {
-        self.mesh.mesh.footprint() + self.beams.footprint()
+        self.collision.mesh.mesh.footprint() + self.beams.footprint()
     }
 
     fn build_mesh(&self) -> CollisionMesh {
-        let mut draft = Draft::new(self);
-        let area_batches = self.area_batches(&draft.triangles);
-        draft.add_wheels();
-        draft.add_stubs();
-        if self.tissue.is_some() {
-            draft.add_regions();
+        let mut builder = MeshBuilder::new(self);
+        let area_batches = self.area_batches(&builder.triangles);
+        builder.add_wheels();
+        builder.add_stubs();
+        if self.soft_body.is_some() {
+            builder.add_regions();
         } else {
-            draft.drop_buried_sides();
+            builder.drop_buried_sides();
         }
-        CollisionMesh { area_batches, depth_ranges: self.depth_ranges(), ..draft.into_mesh() }
+        CollisionMesh { area_batches, depth_ranges: self.depth_ranges(), ..builder.into_mesh() }
     }
 
     fn area_batches(&self, triangles: &[[usize; 3]]) -> Vec<AreaBatch> {
         /// Height over base under which a triangle has no clear inside.
         const SLIVER: f64 = 0.04;
-        let share = match &self.tissue {
-            Some(tissue) => LEAST_SOFT_AREA * tissue.def.settings.rest_scale().min(1.0).powi(2),
-            None if self.collides_with_itself && self.is_damaged && !self.def.has_depth => LEAST_CRUSHED_AREA,
+        let share = match &self.soft_body {
+            Some(soft_body) => MIN_SOFT_AREA * soft_body.def.settings.rest_scale().min(1.0).powi(2),
+            None if self.collision.with_itself && self.damage.has_occurred && !self.def.has_depth => MIN_CRUSHED_AREA,
             None => return Vec::new(),
         };
         let limit = |&[a, b, c]: &[usize; 3]| {
-            let [first, second] = [b, c].map(|node| self.rest_place(node) - self.rest_place(a));
+            let [first, second] = [b, c].map(|node| self.rest_position(node) - self.rest_position(a));
             let area = first.perp_dot(second) / 2.0;
             let longest = first.length_squared().max(second.length_squared()).max(first.distance_squared(second));
-            let counts = self.tissue.is_some() || [a, b, c].iter().all(|&node| self.meets_itself(node));
+            let counts = self.soft_body.is_some() || [a, b, c].iter().all(|&node| self.has_self_collision(node));
             let nodes = if area > 0.0 { [a, b, c] } else { [a, c, b] }.map(|node| node as u32);
             (counts && 2.0 * area.abs() > SLIVER * longest)
-                .then_some(AreaLimit { nodes, least_area: (share * area.abs()) as f32 })
+                .then_some(AreaLimit { nodes, min_area: (share * area.abs()) as f32 })
         };
-        AreaBatch::pack(triangles.iter().filter_map(limit), self.position.len())
+        AreaBatch::pack(triangles.iter().filter_map(limit), self.nodes.position.len())
     }
 
     /// A node stands for the whole width of the beams that run from it straight into the picture.
     fn depth_ranges(&self) -> Vec<[f32; 2]> {
         /// m in side view.
         const SAME_POINT: f64 = 0.15;
-        if !self.def.has_depth || !self.collides_with_itself {
+        if !self.def.has_depth || !self.collision.with_itself {
             return Vec::new();
         }
         let range = |node: usize| {
             let across = self.links_of(node).filter(|&(other, beam)| {
-                !self.is_broken(beam) && self.rest_place(other).distance(self.rest_place(node)) < SAME_POINT
+                !self.is_broken(beam) && self.rest_position(other).distance(self.rest_position(node)) < SAME_POINT
             });
-            let depths = across.map(|(other, _)| self.depth[other] as f32);
-            depths.fold([self.depth[node] as f32; 2], |[least, most], z| [least.min(z), most.max(z)])
+            let depths = across.map(|(other, _)| self.nodes.depth[other] as f32);
+            depths.fold([self.nodes.depth[node] as f32; 2], |[least, most], z| [least.min(z), most.max(z)])
         };
-        let mut ranges: Vec<[f32; 2]> = (0..self.position.len()).map(range).collect();
+        let mut ranges: Vec<[f32; 2]> = (0..self.nodes.position.len()).map(range).collect();
         for wheel in &self.def.machinery.wheels {
-            let center = self.depth[wheel.axle] as f32;
+            let center = self.nodes.depth[wheel.axle] as f32;
             ranges[wheel.nodes()].fill([center - wheel.width / 2.0, center + wheel.width / 2.0]);
         }
         ranges
@@ -132,7 +144,7 @@ impl Structure {
     /// Labels the sets of nodes that surface beams or faces join. A wheel is one set, with its axle
     /// unless that is part of another surface.
     fn find_shells(&self) -> (Vec<u32>, usize) {
-        let mut sets = DisjointSets::new(self.position.len());
+        let mut sets = DisjointSets::new(self.nodes.position.len());
         let is_bare = |node: usize| !self.links_of(node).any(|(_, beam)| self.can_collide(beam));
         let wheel_beams = |wheel: &WheelDef| {
             let spokes = if is_bare(wheel.axle) { wheel.hub_beams.clone() } else { 0..0 };
@@ -148,13 +160,14 @@ impl Structure {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> MeshBuilder<'a> {
     fn new(structure: &'a Structure) -> Self {
-        let (count, (shell_of, shell_count)) = (structure.position.len(), structure.find_shells());
-        let radius = |node: usize| structure.tissue.as_ref().map_or(0.0, |tissue| tissue.node_radius(node) as f32);
-        let mut draft = Self {
+        let (count, (shell_of, shell_count)) = (structure.nodes.position.len(), structure.find_shells());
+        let radius =
+            |node: usize| structure.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.node_radius(node) as f32);
+        let mut builder = Self {
             structure,
-            places: structure.position.clone(),
+            places: structure.nodes.position.clone(),
             node_of: (0..count).collect(),
             attachments: Vec::new(),
             points: (0..count).map(|node| (node, radius(node))).collect(),
@@ -164,19 +177,19 @@ impl<'a> Draft<'a> {
             shell_count,
         };
         // The angles of a soft body's regions take the next numbers.
-        draft.places.resize(structure.freedom_count(), DVec2::ZERO);
-        draft.node_of.resize(structure.freedom_count(), 0);
+        builder.places.resize(structure.slot_count(), DVec2::ZERO);
+        builder.node_of.resize(structure.slot_count(), 0);
         for (edge, sides) in structure.exposed_beams() {
             let [a, b] = structure.def.edge_ends(edge);
-            draft.add_edge(edge, [a, b], radius(a).min(radius(b)), sides, structure.is_on_outline(edge));
+            builder.add_edge(edge, [a, b], radius(a).min(radius(b)), sides, structure.is_on_outline(edge));
         }
-        draft
+        builder
     }
 
     fn add_edge(&mut self, id: usize, ends: [usize; 2], radius: f32, sides: Sides, can_be_buried: bool) {
         let [a, b] = ends.map(|end| &self.structure.def.nodes[self.node_of[end]]);
         let edge = MeshEdge {
-            meets_terrain: a.terrain_collision && b.terrain_collision,
+            collides_with_terrain: a.terrain_collision && b.terrain_collision,
             ..MeshEdge::new(id, ends, radius, sides, a.friction.mean(b.friction))
         };
         self.edges.push((edge, can_be_buried));
@@ -195,9 +208,9 @@ impl<'a> Draft<'a> {
     fn add_wheels(&mut self) {
         let structure = self.structure;
         for wheel in &structure.def.machinery.wheels {
-            let is_whole = |mut beams: std::ops::Range<usize>| beams.all(|beam| !structure.is_broken(beam));
-            let has_tyre = !wheel.tread.is_empty() && is_whole(wheel.tyre_beams.clone());
-            if !is_whole(wheel.hub_beams.clone()) {
+            let is_intact = |mut beams: std::ops::Range<usize>| beams.all(|beam| !structure.is_broken(beam));
+            let has_tyre = !wheel.tread.is_empty() && is_intact(wheel.tyre_beams.clone());
+            if !is_intact(wheel.hub_beams.clone()) {
                 continue;
             }
             let ring = if has_tyre { wheel.tread.clone() } else { wheel.rim.clone() };
@@ -211,7 +224,7 @@ impl<'a> Draft<'a> {
 
     fn add_stubs(&mut self) {
         let (structure, first_tip) = (self.structure, self.places.len());
-        let stubs = &structure.stubs.0;
+        let stubs = &structure.damage.stubs.0;
         for stub in stubs {
             let attachment = Attachment::Beam { node: stub.node, other: stub.carrier_node, offset: stub.offset };
             let tip = self.attach(attachment, structure.stub_tip(stub));
@@ -224,7 +237,7 @@ impl<'a> Draft<'a> {
             if roots[0] != roots[1] {
                 self.triangles.push([roots[0], roots[1], tips[1]]);
             }
-            if self.places[tips[0]].distance(self.places[tips[1]]) > THIN {
+            if self.places[tips[0]].distance(self.places[tips[1]]) > MIN_THICKNESS {
                 self.add_edge(EXTRA_EDGE + self.places.len() + order, tips, 0.0, Sides::BOTH, true);
             }
         }
@@ -232,8 +245,7 @@ impl<'a> Draft<'a> {
 
     /// A region with no edge is a disc, which rolls if it can turn. A square one also collides by its corners.
     fn add_regions(&mut self) {
-        let Some(tissue) = &self.structure.tissue else { return };
-        let settings = &tissue.def.settings;
+        let Some(soft_body) = &self.structure.soft_body else { return };
         let mut has_edge = vec![false; self.shell_of.len()];
         self.edges.iter().flat_map(|(edge, _)| edge.ends).for_each(|node| has_edge[node as usize] = true);
         for (node, has_edge) in has_edge.into_iter().enumerate() {
@@ -242,13 +254,14 @@ impl<'a> Draft<'a> {
             if !self.structure.def.nodes[node].collision || !(is_alone || has_edge) {
                 continue;
             }
+            let collider = soft_body.backend().region_collider(soft_body, node);
             if is_alone {
-                if settings.is_jointed() {
+                if collider.is_some_and(|collider| collider.can_rotate) {
                     self.points[node].0 = self.attach(Attachment::Region { node, arm: Vec2::ZERO }, center);
                 }
                 self.add_edge(EXTRA_EDGE + node, [self.points[node].0; 2], radius, Sides::BOTH, false);
             }
-            if settings.is_jointed() && settings.shape_type == ShapeType::Rectangle {
+            if collider.is_some_and(|collider| collider.is_square) {
                 for corner in Rect::around([DVec2::ZERO]).grown(radius.into()).corners() {
                     let vertex = self.attach(Attachment::Region { node, arm: corner.as_vec2() }, center);
                     self.points.push((vertex, 0.0));
@@ -312,14 +325,16 @@ impl<'a> Draft<'a> {
             from.iter().take_while(move |&&(end, _)| end == vertex).map(|&(_, edge)| edge)
         };
         let is_inner = |vertex: usize| {
-            structure.tissue.is_some() && vertex < structure.position.len() && edges_at(vertex).next().is_none()
+            structure.soft_body.is_some()
+                && vertex < structure.nodes.position.len()
+                && edges_at(vertex).next().is_none()
         };
         let collides = |vertex: usize| structure.def.nodes[self.node_of[vertex]].collision;
         points.retain(|&(vertex, _)| collides(vertex) || edges_at(vertex).next().is_some());
         points.sort_by_cached_key(|&(vertex, _)| (self.shell_at(vertex), is_inner(vertex)));
 
-        let mut masses = vec![0.0; structure.piece_count];
-        for (&piece, inverse_mass) in structure.piece_of.iter().zip(&structure.inverse_mass) {
+        let mut masses = vec![0.0; structure.pieces.count];
+        for (&piece, inverse_mass) in structure.pieces.of_node.iter().zip(&structure.nodes.inverse_mass) {
             masses[piece as usize] += inverse_mass.recip();
         }
         let mut is_wheel = vec![false; self.shell_count];
@@ -342,13 +357,13 @@ impl<'a> Draft<'a> {
                 let (index, node) = (self.node_of[vertex], &structure.def.nodes[self.node_of[vertex]]);
                 let point = MeshPoint {
                     collides: node.collision,
-                    meets_terrain: node.terrain_collision,
-                    meets_own_structure: structure.meets_itself(index) && !is_inner(vertex),
+                    collides_with_terrain: node.terrain_collision,
+                    self_collides: structure.has_self_collision(index) && !is_inner(vertex),
                     ..MeshPoint::new(vertex, if is_inner(vertex) { 0.0 } else { radius }, node.friction)
                 };
                 mesh.add_point(point, edges_at(vertex));
             }
-            let piece = structure.piece_of[self.node_of[members[0].0]];
+            let piece = structure.pieces.of_node[self.node_of[members[0].0]];
             let inner_count = members.iter().filter(|&&(vertex, _)| is_inner(vertex)).count();
             let shell = Shell { piece, mass: masses[piece as usize], is_wheel: is_wheel[shell], ..Shell::default() };
             mesh.close_shell(inner_count, shell);

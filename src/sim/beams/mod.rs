@@ -1,12 +1,13 @@
 //! Node/beam structures, stepped explicitly at BeamNG's rate or faster.
 
+mod actuation;
+mod air;
 mod batch;
 mod block;
-mod bulk;
+mod chassis;
+mod connectivity;
 mod cuts;
-mod damper_limits;
-mod driving;
-mod easing;
+mod damage;
 mod force_sums;
 mod graph;
 mod hull;
@@ -14,19 +15,25 @@ mod integration;
 mod kernel;
 mod l_beams;
 mod law;
+mod machinery_damage;
 mod meshing;
+mod metrics;
+mod node_state;
 mod pieces;
+mod rate;
+mod rigid_motion;
 mod side_view;
 mod stepping;
+mod stiffness_ramp;
 mod structure;
 mod stubs;
 mod surface;
 mod tumbling;
 
-pub(crate) use bulk::Bulk;
 pub(crate) use cuts::BeamCut;
 pub(crate) use force_sums::ForceSums;
 pub(crate) use kernel::Nodes;
 pub(crate) use law::BeamReading;
-pub(crate) use stepping::{RUNAWAY, Substep};
+pub(crate) use rigid_motion::RigidMotion;
+pub(crate) use stepping::{MAX_VELOCITY_CHANGE, Substep};
 pub(crate) use structure::{Activity, Structure};

@@ -49,19 +49,19 @@ impl Structure {
         };
         let empty =
             Sums { anchored: false, mass: 0.0, moment: DVec3::ZERO, inertia: DMat3::ZERO, momenta: Default::default() };
-        let mut pieces = vec![empty; self.piece_count];
+        let mut pieces = vec![empty; self.pieces.count];
         let mut arms = Vec::with_capacity(motion.len());
         let mut wheels = self.def.machinery.wheels.iter().peekable();
         for (node, side) in motion.iter().enumerate() {
-            let (sums, mass) = (&mut pieces[self.piece_of[node] as usize], self.mass_of(node));
-            let fields = fields(side, &self.depth_motion[node]);
+            let (sums, mass) = (&mut pieces[self.pieces.of_node[node] as usize], self.nodes.mass_of(node));
+            let fields = fields(side, &self.nodes.depth_motion[node]);
             // About the halfway pose, a finite turn is exactly a linear field.
-            let own = (self.position[node] - middle).extend(self.depth[node]) + fields[0] / 2.0;
+            let own = (self.nodes.position[node] - middle).extend(self.nodes.depth[node]) + fields[0] / 2.0;
             // A wheel cannot tilt, so it counts as a point at its centre, which comes before it.
             while wheels.next_if(|wheel| wheel.nodes().end <= node).is_some() {}
             let arm = wheels.peek().filter(|wheel| wheel.nodes().contains(&node)).map_or(own, |wheel| arms[wheel.axle]);
             arms.push(arm);
-            sums.anchored |= self.is_fixed(node);
+            sums.anchored |= self.nodes.is_fixed(node);
             sums.mass += mass;
             sums.moment += arm * mass;
             sums.inertia += point_inertia(arm) * mass;
@@ -72,12 +72,12 @@ impl Structure {
         }
         let corrections: Vec<_> = pieces.iter().map(|sums| (!sums.anchored).then(|| sums.correction())).collect();
         for (node, side) in motion.iter_mut().enumerate() {
-            let Some((center, changes)) = corrections[self.piece_of[node] as usize] else { continue };
+            let Some((center, changes)) = corrections[self.pieces.of_node[node] as usize] else { continue };
             for (field, (shift, turn)) in changes.into_iter().enumerate() {
                 let change = (shift + turn.cross(arms[node] - center)).as_vec3();
                 side[field * 2] += change.x;
                 side[field * 2 + 1] += change.y;
-                self.depth_motion[node][field] += change.z;
+                self.nodes.depth_motion[node][field] += change.z;
             }
         }
     }

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 /// m that a cut takes from each side.
 const KERF: f64 = 0.01;
 /// A stub is at most this many times as long as the beam that carries it, which it would wrench otherwise.
-const LONGEST_LEVER: f64 = 4.0;
+const MAX_LEVER_RATIO: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Stub {
@@ -35,19 +35,19 @@ impl Stubs {
 
 impl Structure {
     pub(super) fn stub_tip(&self, stub: &Stub) -> DVec2 {
-        let root = self.position[stub.node];
-        root + stub.offset.as_dvec2().rotate(self.position[stub.carrier_node] - root)
+        let root = self.nodes.position[stub.node];
+        root + stub.offset.as_dvec2().rotate(self.nodes.position[stub.carrier_node] - root)
     }
 
     /// `None` if no beam is left to carry it.
     fn stub_to(&self, node: usize, lost_node: usize, tip: DVec2) -> Option<Stub> {
-        let (root, length) = (self.position[node], self.position[node].distance(tip));
-        let span = |other: usize| self.position[other] - root;
+        let (root, length) = (self.nodes.position[node], self.nodes.position[node].distance(tip));
+        let span = |other: usize| self.nodes.position[other] - root;
         let carriers = self.links_of(node).filter(|&(_, beam)| self.can_collide(beam));
         let (carrier_node, carrier) = carriers.max_by(|a, b| span(a.0).length().total_cmp(&span(b.0).length()))?;
         let along = span(carrier_node);
         let offset = DVec2::new(along.dot(tip - root), along.perp_dot(tip - root)) / along.length_squared();
-        (offset.length() < LONGEST_LEVER && length > KERF).then_some(Stub {
+        (offset.length() < MAX_LEVER_RATIO && length > KERF).then_some(Stub {
             node,
             lost_node,
             carrier,
@@ -66,19 +66,19 @@ impl Structure {
                 && (faces.is_empty() || faces.iter().any(|face| face.edges.contains(&beam)))
         };
         let mut added = Vec::new();
-        for cut in self.cuts[first_cut..].iter().filter(|cut| was_surface(cut.beam)) {
+        for cut in self.damage.cuts[first_cut..].iter().filter(|cut| was_surface(cut.beam)) {
             let ([a, b], [from, to]) = (self.def.beams[cut.beam].ends(), self.segment(cut.beam));
             let at = from.lerp(to, cut.share);
             for (node, lost_node) in [(a, b), (b, a)] {
-                added.extend(self.stub_to(node, lost_node, at.move_towards(self.position[node], KERF)));
+                added.extend(self.stub_to(node, lost_node, at.move_towards(self.nodes.position[node], KERF)));
             }
         }
-        self.stubs.0.extend(added);
+        self.damage.stubs.0.extend(added);
         self.update_bounds();
     }
 
     /// Moves each stub whose carrier has broken onto another beam, or drops it.
-    pub(super) fn check_stubs(&mut self) {
+    pub(super) fn update_stubs(&mut self) {
         let kept = |stub: &Stub| {
             if self.is_broken(stub.carrier) {
                 self.stub_to(stub.node, stub.lost_node, self.stub_tip(stub))
@@ -86,12 +86,12 @@ impl Structure {
                 Some(*stub)
             }
         };
-        self.stubs.0 = self.stubs.0.iter().filter_map(kept).collect();
+        self.damage.stubs.0 = self.damage.stubs.0.iter().filter_map(kept).collect();
     }
 
     /// The pairs of stubs that are two sides of one cut triangle.
     pub(super) fn cut_faces(&self) -> Vec<[usize; 2]> {
-        let stubs = &self.stubs.0;
+        let stubs = &self.damage.stubs.0;
         let mut by_node: Vec<usize> = (0..stubs.len()).collect();
         by_node.sort_by_key(|&stub| stubs[stub].node);
         let at_node = |node: usize| {

@@ -5,12 +5,12 @@
 
 use super::Structure;
 use super::graph::Triangle;
-use crate::defs::Solid;
+use crate::defs::SurfaceMode;
 use crate::sim::collision_mesh::Sides;
 use glam::DVec2;
 
 /// m. A flatter triangle covers nothing, and a shorter beam is a point in side view.
-pub(super) const THIN: f64 = 1e-3;
+pub(super) const MIN_THICKNESS: f64 = 1e-3;
 
 impl Structure {
     pub(super) fn exposed_beams(&self) -> impl Iterator<Item = (usize, Sides)> {
@@ -20,7 +20,7 @@ impl Structure {
             let follows_faces = !of_faces.is_empty() && self.is_on_outline(edge);
             let is_exposed = |sides: &Sides| {
                 let [from, to] = self.segment(edge);
-                sides.any() && from.distance(to) >= THIN
+                sides.any() && from.distance(to) >= MIN_THICKNESS
             };
             Some((
                 edge,
@@ -31,7 +31,7 @@ impl Structure {
 
     /// Whether an edge collides only where it is outermost.
     pub(super) fn is_on_outline(&self, edge: usize) -> bool {
-        self.def.beams.get(edge).is_none_or(|beam| beam.surface == Solid::OnOutline)
+        self.def.beams.get(edge).is_none_or(|beam| beam.surface == SurfaceMode::OnOutline)
     }
 
     /// The beams that have an uncovered side right now.
@@ -41,7 +41,7 @@ impl Structure {
 
     /// m by which a node may reach past its place.
     pub fn padding(&self) -> f64 {
-        self.tissue.as_ref().map_or(0.0, |tissue| tissue.padding())
+        self.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.backend().max_region_radius(soft_body))
     }
 
     #[inline]
@@ -54,29 +54,29 @@ impl Structure {
         if !self.def.hull.faces.is_empty() {
             return self.faces().map(|face| face.nodes).collect();
         }
-        self.whole_triangles().map(|triangle| triangle.nodes.map(|node| node as usize)).collect()
+        self.intact_triangles().map(|triangle| triangle.nodes.map(|node| node as usize)).collect()
     }
 
-    fn whole_triangles(&self) -> impl Iterator<Item = &Triangle> {
-        let is_whole = |triangle: &&Triangle| !triangle.beams.iter().any(|&beam| self.is_broken(beam as usize));
-        self.graph.triangles().list.iter().filter(is_whole)
+    fn intact_triangles(&self) -> impl Iterator<Item = &Triangle> {
+        let is_intact = |triangle: &&Triangle| !triangle.beams.iter().any(|&beam| self.is_broken(beam as usize));
+        self.graph.triangles().list.iter().filter(is_intact)
     }
 
     /// Where a node counts as being. A soft body never stays folded, so its outline is judged as it was baked.
-    fn outline_place(&self, node: usize) -> DVec2 {
-        if self.tissue.is_some() { self.rest_place(node) } else { self.position[node] }
+    fn outline_position(&self, node: usize) -> DVec2 {
+        if self.soft_body.is_some() { self.rest_position(node) } else { self.nodes.position[node] }
     }
 
-    /// m: its [`THIN`].
-    fn thinness(&self) -> f64 {
-        self.tissue.as_ref().map_or(THIN, |tissue| tissue.def.interval / 100.0)
+    /// m: its [`MIN_THICKNESS`].
+    fn min_thickness(&self) -> f64 {
+        self.soft_body.as_ref().map_or(MIN_THICKNESS, |soft_body| soft_body.def.interval / 100.0)
     }
 
     /// For each beam, the sides that no listed triangle covers, looking from its lower node to its higher.
     fn uncovered_sides(&self) -> Vec<Sides> {
-        let (mut sides, thin) = (vec![Sides::BOTH; self.def.beams.len()], self.thinness());
-        for triangle in self.whole_triangles() {
-            let [a, b, c] = triangle.nodes.map(|node| self.outline_place(node as usize));
+        let (mut sides, thin) = (vec![Sides::BOTH; self.def.beams.len()], self.min_thickness());
+        for triangle in self.intact_triangles() {
+            let [a, b, c] = triangle.nodes.map(|node| self.outline_position(node as usize));
             for (beam, (edge, apex)) in triangle.beams.into_iter().zip([([b, c], a), ([a, c], b), ([a, b], c)]) {
                 sides[beam as usize].cover(edge, apex, thin);
             }
@@ -87,22 +87,22 @@ impl Structure {
     fn exposed_sides(&self, index: usize, uncovered: &[Sides]) -> Option<Sides> {
         let beam = &self.def.beams[index];
         let mut sides = match beam.surface {
-            Solid::Always => Sides::BOTH,
-            Solid::Outward => Sides { left: self.handedness < 0.0, right: self.handedness > 0.0 },
-            Solid::OnOutline if beam.nodes[0] < beam.nodes[1] => uncovered[index],
-            Solid::OnOutline => Sides { left: uncovered[index].right, right: uncovered[index].left },
-            Solid::Never => return None,
+            SurfaceMode::Always => Sides::BOTH,
+            SurfaceMode::Outward => Sides { left: self.handedness < 0.0, right: self.handedness > 0.0 },
+            SurfaceMode::OnOutline if beam.nodes[0] < beam.nodes[1] => uncovered[index],
+            SurfaceMode::OnOutline => Sides { left: uncovered[index].right, right: uncovered[index].left },
+            SurfaceMode::Never => return None,
         };
         if !sides.any() || !self.can_collide(index) {
             return None;
         }
-        let (ends, thin) = (beam.ends().map(|node| self.outline_place(node)), self.thinness());
-        if beam.surface == Solid::OnOutline && !self.graph.triangles().is_complete {
+        let (ends, thin) = (beam.ends().map(|node| self.outline_position(node)), self.min_thickness());
+        if beam.surface == SurfaceMode::OnOutline && !self.graph.triangles().is_complete {
             let mut apexes = self.graph.apexes(beam.ends(), |other| self.can_collide(other));
             while sides.any()
                 && let Some(apex) = apexes.next()
             {
-                sides.cover(ends, self.outline_place(apex), thin);
+                sides.cover(ends, self.outline_position(apex), thin);
             }
         }
         (sides.any() && ends[0].distance(ends[1]) >= thin).then_some(sides)

@@ -3,7 +3,7 @@
 //! Most triangles are far from their limit. A batch is watched only once its nodes have moved enough to reach it.
 
 use super::SPECULATIVE_DISTANCE;
-use super::area_rows::{Rows, SHORTEST, Triangles, relative_motion};
+use super::area_rows::{MIN_LENGTH, Rows, Triangles, relative_motion};
 use super::member::Member;
 use super::velocities::Velocities;
 use crate::sim::collision_mesh::{AreaBatch, HeldTriangle};
@@ -46,7 +46,7 @@ impl AreaLimits {
         for (index, member) in members.iter().enumerate() {
             let (batches, first) = (member.area_batches(), self.distant.len());
             if !batches.is_empty() {
-                let position = &member.structure.position;
+                let position = &member.structure.nodes.position;
                 self.places.clear();
                 self.places.extend(
                     position.iter().map(|place| (place - position[0]).as_vec2().extend(0.0).extend(0.0).to_array()),
@@ -66,7 +66,7 @@ impl AreaLimits {
         // For when the mesh has been built again since.
         let index_of =
             LazyCell::new(|| BTreeMap::from_iter((0..batches.len() * LANES).map(|index| (nodes_at(index), index))));
-        for held in &member.structure.held_triangles {
+        for held in &member.structure.collision.held_triangles {
             let found = if nodes_at(held.index as usize) == Some(held.nodes) {
                 Some(held.index as usize)
             } else {
@@ -90,7 +90,7 @@ impl AreaLimits {
             if least.is_infinite() {
                 continue;
             }
-            let spread = spread(&motion[member.first_slot - first_slot..][..member.structure.position.len()], h);
+            let spread = spread(&motion[member.first_slot - first_slot..][..member.structure.nodes.position.len()], h);
             if spread < *least {
                 continue;
             }
@@ -177,29 +177,30 @@ impl AreaLimits {
     /// Tells each structure which of its triangles are held, and a soft body how hard and which are inside out.
     pub fn end_tick(&self, members: &mut [Member], motion: &[Motion]) {
         for member in members.iter_mut() {
-            member.structure.held_triangles.clear();
-            if let Some(tissue) = &mut member.structure.tissue {
-                tissue.crushing = 0.0;
+            member.structure.collision.held_triangles.clear();
+            if let Some(soft_body) = &mut member.structure.soft_body {
+                soft_body.crush_acceleration = 0.0;
             }
         }
         for triangles in &self.triangles {
             let Member { structure, mesh: Some(mesh), .. } = &mut members[triangles.member as usize] else { continue };
             let batch = &mesh.area_batches[triangles.batch as usize];
             for lane in (0..LANES).filter(|&lane| triangles.normal_forces[0][lane] > 0.0) {
-                structure.held_triangles.push(HeldTriangle {
+                structure.collision.held_triangles.push(HeldTriangle {
                     nodes: batch.nodes(lane),
                     index: triangles.batch * LANES as u32 + lane as u32,
                     normal_forces: triangles.normal_forces.map(|forces| forces[lane]),
                     tangent_force: triangles.tangent_force[lane],
                 });
-                if let Some(tissue) = &mut structure.tissue {
+                if let Some(soft_body) = &mut structure.soft_body {
                     let inverse_mass = triangles.inverse_masses.iter().map(|lanes| lanes[lane]).fold(0.0, f32::max);
-                    tissue.crushing = tissue.crushing.max(triangles.normal_forces[0][lane] * inverse_mass);
+                    soft_body.crush_acceleration =
+                        soft_body.crush_acceleration.max(triangles.normal_forces[0][lane] * inverse_mass);
                 }
             }
-            if let Some(tissue) = &mut structure.tissue {
+            if let Some(soft_body) = &mut structure.soft_body {
                 let inverted = (0..LANES).filter(|&lane| triangles.is_inverted(lane, motion));
-                tissue.inverted_nodes.extend(inverted.map(|lane| batch.corners[0][lane] as usize));
+                soft_body.inverted_nodes.extend(inverted.map(|lane| batch.corners[0][lane] as usize));
             }
         }
     }
@@ -220,13 +221,13 @@ fn list_slacks<S: Simd>(simd: S, batches: &[AreaBatch], places: &[Motion], dista
     /// A triangle's height changes by at most about this many times the spread of its corners.
     const LEVERAGE: f32 = 2.0;
     /// m. Any slack is less, so that infinity can mark a batch that is watched.
-    const AMPLE: f32 = 1e9;
+    const MAX_SLACK: f32 = 1e9;
     for (index, batch) in (0..).zip(batches) {
         let [[first, second], _] = relative_motion(simd, &batch.corners, places);
         let third = second.plus(first.negated());
         let longest = greater(third.dot(third), greater(first.dot(first), second.dot(second))).sqrt();
-        let gap = (first.perp().dot(second) - load(simd, &batch.least_area) * 2.0) / (longest + SHORTEST);
-        let least = gap.to_array().into_iter().fold(AMPLE, |least, gap| if gap < least { gap } else { least });
+        let gap = (first.perp().dot(second) - load(simd, &batch.min_area) * 2.0) / (longest + MIN_LENGTH);
+        let least = gap.to_array().into_iter().fold(MAX_SLACK, |least, gap| if gap < least { gap } else { least });
         distant.push(Distant { batch: index, slack: (least.max(0.0) - SPECULATIVE_DISTANCE) / LEVERAGE });
     }
 }

@@ -6,7 +6,7 @@
 use super::SPECULATIVE_DISTANCE;
 use super::joint_limits::{FREQUENCY, RETARDATION_TIME};
 use super::member::Member;
-use super::row::{LEAST_LEVER_SQUARED, MAX_WARM_START_SPEED};
+use super::row::{MAX_WARM_START_SPEED, MIN_LEVER_SQUARED};
 use super::solver::{SOFT_TOLERANCE, TOLERANCE};
 use crate::sim::collision_mesh::AreaBatch;
 use crate::sim::simd::{LANES, Lanes, Motion, Vec2x8, gather_relative, greater, load, within};
@@ -17,7 +17,7 @@ use glam::Vec2;
 /// Coulomb's coefficient within a crushed triangle. Without it, the load makes the corners flutter along the base.
 const INTERNAL_FRICTION: f32 = 0.2;
 /// m. Keeps a triangle that has shrunk to a point finite.
-pub(super) const SHORTEST: f32 = 1e-9;
+pub(super) const MIN_LENGTH: f32 = 1e-9;
 /// Times its least area above which a triangle lets go of its load.
 const RELEASE_AREA: f32 = 2.0;
 
@@ -29,7 +29,7 @@ pub(super) struct Triangles {
     /// x and y in m from the first corner to the second and to the third, as the tick began.
     sides: [[Lanes; 2]; 2],
     /// m².
-    least_area: Lanes,
+    min_area: Lanes,
     /// N along the normal in the last two substeps, latest first; and along the tangent.
     pub normal_forces: [Lanes; 2],
     pub tangent_force: Lanes,
@@ -101,17 +101,17 @@ fn weighted_dot<S: Simd>(weights: [f32x8<S>; 3], left: [Vec2x8<S>; 2], right: [V
 impl Triangles {
     /// For a batch of the member that has an index in a domain, which begins at `first_slot`.
     pub fn new(member: &Member, index: usize, first_slot: usize, batch: usize) -> Self {
-        let (structure, AreaBatch { corners, least_area }) = (&*member.structure, &member.area_batches()[batch]);
+        let (structure, AreaBatch { corners, min_area }) = (&*member.structure, &member.area_batches()[batch]);
         let mut triangles = Self {
             corners: *corners,
             sides: Default::default(),
-            least_area: *least_area,
+            min_area: *min_area,
             normal_forces: Default::default(),
             tangent_force: Default::default(),
             inverse_masses: Default::default(),
             member: index as u32,
             batch: batch as u32,
-            is_elastic: structure.tissue.is_some(),
+            is_elastic: structure.soft_body.is_some(),
             is_active: false,
             solved_at: 0,
         };
@@ -119,10 +119,10 @@ impl Triangles {
             let nodes = [0, 1, 2].map(|corner| corners[corner][lane] as usize);
             for (side, node) in triangles.sides.iter_mut().zip(&nodes[1..]) {
                 (side[0][lane], side[1][lane]) =
-                    (structure.position[*node] - structure.position[nodes[0]]).as_vec2().into();
+                    (structure.nodes.position[*node] - structure.nodes.position[nodes[0]]).as_vec2().into();
             }
             for (inverse_masses, node) in triangles.inverse_masses.iter_mut().zip(nodes) {
-                inverse_masses[lane] = structure.inverse_mass[node];
+                inverse_masses[lane] = structure.nodes.inverse_mass[node];
             }
         }
         triangles
@@ -149,13 +149,13 @@ impl Triangles {
         let [shifts, velocities] = relative_motion(simd, &self.corners, motion);
         let first = Vec2x8::load(simd, &self.sides[0]).plus(shifts[0]);
         let second = Vec2x8::load(simd, &self.sides[1]).plus(shifts[1]);
-        let (area, least) = (first.perp().dot(second) * 0.5, load(simd, &self.least_area));
+        let (area, least) = (first.perp().dot(second) * 0.5, load(simd, &self.min_area));
         let is_squeezed = area.simd_le(least * RELEASE_AREA);
         let latest_force = is_squeezed.select(load(simd, &self.normal_forces[0]), zero);
         let third = second.plus(first.negated());
         let squares = [third.dot(third), second.dot(second), first.dot(first)];
         // Dividing by half the longest side makes the area a height.
-        let scale = one / (greater(squares[0], greater(squares[1], squares[2])).sqrt() + SHORTEST);
+        let scale = one / (greater(squares[0], greater(squares[1], squares[2])).sqrt() + MIN_LENGTH);
         let (gap, normal) = ((area - least) * 2.0 * scale, [second.perp().times(-scale), first.perp().times(scale)]);
         let closing = -(normal[0].dot(velocities[0]) + normal[1].dot(velocities[1])) * h;
         let is_held = latest_force.simd_gt(0.0);
@@ -172,7 +172,7 @@ impl Triangles {
         ];
         let inverse_mass = [weighted_dot(weights, normal, normal), weighted_dot(weights, tangent, tangent)];
         let has_lever =
-            inverse_mass[0].simd_gt(greater(weights[0], greater(weights[1], weights[2])) * LEAST_LEVER_SQUARED);
+            inverse_mass[0].simd_gt(greater(weights[0], greater(weights[1], weights[2])) * MIN_LEVER_SQUARED);
         let mass = has_lever.select(one / inverse_mass[0], zero);
         // Under load it keeps one law on both sides of its bound, or it would chatter between the two.
         let is_spring = (is_held | gap.simd_le(0.0)) & fearless_simd::mask32x8::splat(simd, self.is_elastic);

@@ -182,7 +182,7 @@ impl BroadPhase {
         }
         if !self.separation.is_empty() {
             for (indices, side, range) in self.added.drain(..) {
-                self.separation.release_barbs(indices, &indices.map(&query.collider), side, &mut pairs[range]);
+                self.separation.disable_blocking_pairs(indices, &indices.map(&query.collider), side, &mut pairs[range]);
             }
         }
         if !exits.is_empty() {
@@ -265,8 +265,8 @@ impl Job {
                 let (slot, ends) = (own.slot(point.vertex), other.ends(edge));
                 let is_candidate = slot != ends[0]
                     && slot != ends[1]
-                    && own.point_meets(point, other, relation)
-                    && (edge.meets_terrain || own.ground.is_none())
+                    && own.point_collides_with(point, other, relation)
+                    && (edge.collides_with_terrain || own.ground.is_none())
                     && forecast.may_touch(slot, ends, point.radius + edge.radius + margin, slots, query.elapsed)
                     && scope.known.find(scope.pairs, slot, ends).is_none()
                     && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))

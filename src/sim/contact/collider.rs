@@ -76,7 +76,7 @@ impl<'a> Collider<'a> {
     }
 
     pub fn is_soft(&self) -> bool {
-        self.structure.is_some_and(|structure| structure.tissue.is_some())
+        self.structure.is_some_and(|structure| structure.soft_body.is_some())
     }
 
     /// Its one edge, if it is a ball or a loose region.
@@ -138,7 +138,7 @@ impl<'a> Collider<'a> {
         let (is_same_piece, is_same_shell) =
             (self.shell.piece == other.shell.piece, self.info.shell == other.info.shell);
         // In side view a wheel lies over its own vehicle.
-        if !structure.collides_with_itself || is_same_piece && (self.shell.is_wheel || other.shell.is_wheel) {
+        if !structure.collision.with_itself || is_same_piece && (self.shell.is_wheel || other.shell.is_wheel) {
             None
         } else if is_same_shell {
             Some(Relation::SameShell)
@@ -151,10 +151,10 @@ impl<'a> Collider<'a> {
 
     /// Whether one of its points collides with `other` at all.
     #[inline]
-    pub fn point_meets(&self, point: &MeshPoint, other: &Self, relation: Relation) -> bool {
+    pub fn point_collides_with(&self, point: &MeshPoint, other: &Self, relation: Relation) -> bool {
         point.collides
-            && (point.meets_terrain || other.ground.is_none())
-            && (point.meets_own_structure || relation == Relation::Separate)
+            && (point.collides_with_terrain || other.ground.is_none())
+            && (point.self_collides || relation == Relation::Separate)
     }
 
     /// The node that a vertex of a structure is, or is attached to.
@@ -184,8 +184,8 @@ impl<'a> Collider<'a> {
             return false;
         }
         let is_all_nodes = node == point.vertex as usize && ends == edge.ends.map(|end| end as usize);
-        if structure.tissue.is_none() && is_all_nodes {
-            let built = |node: usize| structure.rest_place(node);
+        if structure.soft_body.is_none() && is_all_nodes {
+            let built = |node: usize| structure.rest_position(node);
             return distance_to_segment(built(node), ends.map(built)) > f64::from(SKIN) / 2.0;
         }
         // Where an outline wrinkles, contact between close neighbours would tie it in a knot. So would
@@ -221,12 +221,12 @@ impl<'a> Collider<'a> {
     /// Whether the point is the part of its outline that would meet a face with this normal first.
     ///
     /// Where two corners meet, only such points may act. The others would lock flush sides together.
-    fn leads(&self, point: &MeshPoint, normal: Vec2, slots: &Slots) -> bool {
+    fn is_support_point(&self, point: &MeshPoint, normal: Vec2, slots: &Slots) -> bool {
         /// Sine of the angle by which a neighbour may be ahead.
-        const LEAN: f32 = 0.5;
+        const MAX_LEAN: f32 = 0.5;
         self.arms_at(point, slots).all(|(_, arm)| {
             let ahead = -arm.dot(normal);
-            ahead <= 0.0 || ahead * ahead <= LEAN * LEAN * arm.length_squared()
+            ahead <= 0.0 || ahead * ahead <= MAX_LEAN * MAX_LEAN * arm.length_squared()
         })
     }
 
@@ -244,7 +244,7 @@ impl<'a> Collider<'a> {
     /// Like `contains`, given those of its triangles that could hold the place.
     pub fn contains_by(&self, mut triangles: impl Iterator<Item = [DVec2; 3]>, place: DVec2, slots: &Slots) -> bool {
         if let Some(ground) = self.ground {
-            return ground.way_out(place, BACKFACE_TOLERANCE.into()).is_some();
+            return ground.nearest_exit_edge(place, BACKFACE_TOLERANCE.into()).is_some();
         }
         let at = |vertex: u32| slots.start[self.slot(vertex)];
         if let Some(disc) = self.disc() {
@@ -270,7 +270,7 @@ impl<'a> Collider<'a> {
         let normal = span.normalize_or_zero().perp() * if is_left { 1.0 } else { -1.0 };
         let overhang = if point.radius + edge.radius > 0.0 || other.ground.is_some() {
             edge.overhang
-        } else if !self.leads(point, normal, slots) {
+        } else if !self.is_support_point(point, normal, slots) {
             [-TRIM; 2]
         } else if self.ground.is_some() {
             // Nodes rest a little under the terrain's top, so its corners stand proud of them.

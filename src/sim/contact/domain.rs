@@ -5,10 +5,10 @@
 //! contacts across the first cut are left to one thread. The tree depends on the island alone, never on the threads.
 
 use super::collider::{ColliderInfo, MeshSource};
+use super::context::StepContext;
 use super::member::Member;
 use super::slots::Slots;
 use super::solver::Solver;
-use super::surroundings::Surroundings;
 use super::velocities::Velocities;
 use crate::geom::Rect;
 use crate::sim::beams::{ForceSums, Substep};
@@ -96,13 +96,7 @@ pub(super) struct Part<'a, 'v, 'm> {
 
 impl Domain {
     /// Call once the slots and the colliders of the whole island are there.
-    pub fn begin_tick(
-        &mut self,
-        members: &[Member],
-        slots: &Slots,
-        colliders: &[ColliderInfo],
-        surroundings: &Surroundings,
-    ) {
+    pub fn begin_tick(&mut self, members: &[Member], slots: &Slots, colliders: &[ColliderInfo], context: &StepContext) {
         // The bodies and the terrain go with whatever ends the list.
         let first_slot = |member: usize| members.get(member).map_or(slots.len(), |member| member.first_slot);
         let first_collider = |member: usize| {
@@ -113,9 +107,9 @@ impl Domain {
         self.colliders = first_collider(self.members.start)..first_collider(self.members.end);
         let own = if self.is_leaf { &members[self.members.clone()] } else { &[] };
         self.solver.clear();
-        self.solver.areas.begin_tick(surroundings.kernel, own, self.slots.start);
+        self.solver.areas.begin_tick(context.kernel, own, self.slots.start);
         for (index, member) in own.iter().enumerate() {
-            member.add_joint_limits(index, slots, surroundings.cache, &mut self.solver.joint_limits);
+            member.add_joint_limits(index, slots, context.cache, &mut self.solver.joint_limits);
         }
     }
 }
@@ -139,10 +133,10 @@ impl Part<'_, '_, '_> {
             member.structure.end_tick(motion, substeps, threads);
         }
         for limit in &self.domain.solver.joint_limits {
-            if let (Some(tissue), Some((beam, torque))) =
-                (&mut self.members[limit.member].structure.tissue, limit.joint_torque())
+            if let (Some(soft_body), Some((beam, torque))) =
+                (&mut self.members[limit.member].structure.soft_body, limit.joint_torque())
             {
-                tissue.add_joint_torque(beam, torque);
+                soft_body.add_joint_torque(beam, torque);
             }
         }
     }

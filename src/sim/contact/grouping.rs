@@ -9,7 +9,7 @@ use rapier2d::prelude::RigidBodyHandle;
 use std::cell::OnceCell;
 
 #[derive(Default)]
-pub(crate) struct Group {
+pub(crate) struct IslandMembers {
     /// Indices into the structures given, in order.
     pub structures: Vec<usize>,
     /// Fixed bodies pass nothing on, so one can be in several groups.
@@ -29,7 +29,7 @@ enum Item {
 struct Measure {
     bounds: Rect,
     /// m/s.
-    top_speed: f64,
+    max_speed: f64,
     is_solid: bool,
 }
 
@@ -39,33 +39,33 @@ fn reach_at(speed: f64) -> f64 {
 }
 
 /// Every group holds a structure. A sleeping one is in a group only if something awake is near it.
-pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld) -> Vec<Group> {
+pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld) -> Vec<IslandMembers> {
     let swept = |(index, structure): (usize, &&'a Structure)| {
-        let travel = f64::from(structure.top_speed) * TICK;
-        structure.piece_bounds.iter().map(move |bounds| (index, bounds.grown(travel)))
+        let travel = f64::from(structure.nodes.max_speed) * TICK;
+        structure.pieces.bounds.iter().map(move |bounds| (index, bounds.grown(travel)))
     };
     // A body is asked about by each of its neighbours.
     let measures = vec![OnceCell::new(); rigid.index_count()];
     let measure = |body: RigidBodyHandle| -> &Measure {
         measures[index_of(body)].get_or_init(|| Measure {
             bounds: rigid.bounds_at(body, &rigid.state_before(body).pose),
-            top_speed: rigid.top_speed(body),
+            max_speed: rigid.max_speed(body),
             is_solid: rigid.is_solid(body),
         })
     };
     let bodies_near = |area: Rect| {
         let swept_into = move |&body: &RigidBodyHandle| {
-            let Measure { bounds, top_speed, is_solid } = measure(body);
-            *is_solid && bounds.grown(top_speed * TICK).overlaps(&area)
+            let Measure { bounds, max_speed, is_solid } = measure(body);
+            *is_solid && bounds.grown(max_speed * TICK).overlaps(&area)
         };
-        rigid.bodies_near(area.grown(rigid.longest_move)).filter(swept_into)
+        rigid.bodies_near(area.grown(rigid.max_displacement)).filter(swept_into)
     };
     let is_moving = |body: RigidBodyHandle| rigid.body(body).is_dynamic() && !rigid.body(body).is_sleeping();
     let any_moving = rigid.physics.active_bodies().any(|(body, _)| is_moving(body));
     let is_seed = |&index: &usize| match structures[index].activity {
         Activity::Awake => true,
         Activity::Asleep => {
-            let mut pieces = structures[index].piece_bounds.iter();
+            let mut pieces = structures[index].pieces.bounds.iter();
             any_moving && pieces.any(|bounds| bodies_near(bounds.grown(reach_at(0.0))).any(is_moving))
         }
         Activity::Frozen { .. } => false,
@@ -75,7 +75,7 @@ pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld
         return Vec::new();
     }
     // The fastest go first, so that their reach passes to whatever they may hit.
-    seeds.sort_by(|&a, &b| structures[b].top_speed.total_cmp(&structures[a].top_speed));
+    seeds.sort_by(|&a, &b| structures[b].nodes.max_speed.total_cmp(&structures[a].nodes.max_speed));
     let mut sweep = SweepList::default();
     sweep.refill(structures.iter().enumerate().filter(|(_, structure)| !structure.is_frozen()).flat_map(swept));
 
@@ -96,8 +96,10 @@ pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld
                 continue;
             }
             let (pieces, speed) = match item {
-                Item::Structure(index) => (&structures[index].piece_bounds[..], structures[index].top_speed.into()),
-                Item::Body(body) => (std::slice::from_ref(&measure(body).bounds), measure(body).top_speed),
+                Item::Structure(index) => {
+                    (&structures[index].pieces.bounds[..], structures[index].nodes.max_speed.into())
+                }
+                Item::Body(body) => (std::slice::from_ref(&measure(body).bounds), measure(body).max_speed),
             };
             let reach = reach_at(speed).max(inherited);
             found.push((item, number(item), reach));
@@ -120,7 +122,7 @@ pub(crate) fn group_islands<'a>(structures: &[&'a Structure], rigid: &RigidWorld
     found.sort_by_key(|&(item, set, _)| (set, number(item)));
     found.dedup_by_key(|&mut (item, set, _)| (set, number(item)));
     let collect = |members: &[(Item, usize, f64)]| {
-        let mut group = Group::default();
+        let mut group = IslandMembers::default();
         for &(item, _, reach) in members {
             group.reach = group.reach.max(reach);
             match item {

@@ -79,7 +79,8 @@ impl Intersection {
             let core = own.triangles().first().map_or(slots.start[own.slot(point.vertex)], |triangle| {
                 triangle.iter().map(|&vertex| slots.start[own.slot(vertex)]).sum::<DVec2>() / 3.0
             });
-            let counts = own.ground.is_none() && other.ground.is_none() && own.point_meets(point, other, relation);
+            let counts =
+                own.ground.is_none() && other.ground.is_none() && own.point_collides_with(point, other, relation);
             (counts && other.contains(core, slots)).then_some(core)
         };
         let core = enclosed_core(0).or_else(|| enclosed_core(1));
@@ -147,7 +148,7 @@ fn find_crossings(
         if let Some((shares, is_clear)) = crossing_shares(segments)
             // Nodes rest a little way into terrain.
             && (is_clear || !has_terrain)
-            && edges.iter().all(|edge| edge.is_boundary && (edge.meets_terrain || !has_terrain))
+            && edges.iter().all(|edge| edge.is_boundary && (edge.collides_with_terrain || !has_terrain))
             && (relation == Relation::Separate || colliders[0].shares_depth(&edges[0].ends, &edges[1].ends, slots))
         {
             crossings.push(Crossing { edges: [a, b], shares, is_clear, is_pierced: false });
@@ -185,13 +186,13 @@ fn add_intruders(
     });
     for point in points {
         let slot = own.slot(point.vertex);
-        if !own.point_meets(point, other, relation)
+        if !own.point_collides_with(point, other, relation)
             || !other.contains_by(solid.iter().copied(), slots.start[slot], slots)
         {
             continue;
         }
         let may_meet = |edge: &MeshEdge| {
-            (edge.meets_terrain || own.ground.is_none())
+            (edge.collides_with_terrain || own.ground.is_none())
                 && (relation == Relation::Separate || own.shares_depth(&[point.vertex], &edge.ends, slots))
         };
         if other.nearest_edge(slots.start[slot], slots).is_some_and(|(edge, _)| !may_meet(edge)) {
@@ -228,13 +229,14 @@ fn shallow_exit<'a>(
     let place = slots.start[own.slot(point.vertex)];
     if let Some(ground) = other.ground {
         // Terrain has an outside at any depth.
-        let index = ground.way_out(place, 0.0)?;
+        let index = ground.nearest_exit_edge(place, 0.0)?;
         let edge = other.edges().iter().find(|edge| edge.id as usize == index);
         return edge.or_else(|| Some(other.nearest_edge(place, slots)?.0)).map(|edge| (edge, 1));
     }
     // A body that is pressed flat has both its sides against what presses it.
-    let is_flat =
-        own.structure.is_some_and(|structure| structure.tissue.as_ref().is_some_and(|tissue| tissue.is_crushed()));
+    let is_flat = own
+        .structure
+        .is_some_and(|structure| structure.soft_body.as_ref().is_some_and(|soft_body| soft_body.is_crushed()));
     let outward = if is_flat { Vec2::ZERO } else { own.outward_at(point, slots) };
     if let Some(disc) = other.disc() {
         let offset = place - slots.start[other.slot(disc.ends[0])];

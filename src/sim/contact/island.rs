@@ -3,14 +3,14 @@
 use super::SPECULATIVE_DISTANCE;
 use super::broad_phase::Query;
 use super::collider::{Collider, ColliderInfo, MeshSource};
+use super::context::StepContext;
 use super::domain::{Part, Subtree, dissect, domain_count};
-use super::hits::{self, Hit};
+use super::losses::{ContactLoss, contact_losses, record_touches};
 use super::member::Member;
 use super::proxy::Proxy;
 use super::rate;
 use super::settling::damp_loads;
 use super::solver::{MAX_LIMIT_SWEEPS, TOLERANCE};
-use super::surroundings::Surroundings;
 use super::velocities::Velocities;
 use super::warm_start::WarmStartCache;
 use super::workspace::Workspace;
@@ -30,9 +30,9 @@ pub(crate) struct Island<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Outcome {
+pub(crate) struct IslandResult {
     pub cache: WarmStartCache,
-    pub hits: Vec<Hit>,
+    pub losses: Vec<ContactLoss>,
     /// The bodies that a structure has moved.
     pub moved_bodies: Vec<(RigidBodyHandle, BodyState)>,
     /// Its beams times its substeps.
@@ -53,37 +53,37 @@ impl<'a> Island<'a> {
         self.members.iter().map(|member| member.structure.bounds).fold(Rect::EMPTY, Rect::union)
     }
 
-    pub fn step(&mut self, surroundings: &Surroundings) -> Outcome {
+    pub fn step(&mut self, context: &StepContext) -> IslandResult {
         /// Beams under which an island's own phases are too short to share out.
         const WORTH_THREADS: usize = 5_000;
         let beam_count: usize = self.members.iter().map(Member::beam_count).sum();
-        let threads = surroundings.threads.only_if(beam_count > WORTH_THREADS);
-        let surroundings = &Surroundings { threads, ..*surroundings };
-        let speed = self.closing_speed(surroundings);
-        let substeps = rate::substeps(&self.members, surroundings.settings, speed);
-        let (gravity, h) = (surroundings.settings.gravity.as_vec2(), (TICK / f64::from(substeps)) as f32);
-        let substep = Substep { kernel: surroundings.kernel, threads, gravity, h, progress: 0.0 };
+        let threads = context.threads.only_if(beam_count > WORTH_THREADS);
+        let context = &StepContext { threads, ..*context };
+        let speed = self.closing_speed(context);
+        let substeps = rate::substeps(&self.members, context.settings, speed);
+        let (gravity, h) = (context.settings.gravity.as_vec2(), (TICK / f64::from(substeps)) as f32);
+        let substep = Substep { kernel: context.kernel, threads, gravity, h, progress: 0.0 };
         Workspace::with(domain_count(&self.members), |work| {
-            self.begin(work, surroundings, speed, substep);
+            self.begin(work, context, speed, substep);
             for index in 0..substeps {
                 self.accelerate(work, Substep { progress: (index + 1) as f32 / substeps as f32, ..substep }, index > 0);
                 if !work.colliders.is_empty() {
-                    self.solve_constraints(work, surroundings, index as f32 * h, h);
+                    self.solve_constraints(work, context, index as f32 * h, h);
                 }
             }
             self.tree(work).visit(threads, &|mut part| part.end_substep(substep), &|_| 0.0);
-            Outcome { beam_steps: beam_count * substeps as usize, ..self.end(work, surroundings, substeps) }
+            IslandResult { beam_steps: beam_count * substeps as usize, ..self.end(work, context, substeps) }
         })
     }
 
     /// m/s; 0 if it has no soft body, since nothing else needs to know.
-    fn closing_speed(&self, surroundings: &Surroundings) -> f32 {
-        if self.members.iter().all(|member| member.structure.tissue.is_none()) {
+    fn closing_speed(&self, context: &StepContext) -> f32 {
+        if self.members.iter().all(|member| member.structure.soft_body.is_none()) {
             return 0.0;
         }
         let area = self.bounds().grown(self.reach);
-        let is_near_terrain = surroundings.grounds.iter().any(|ground| ground.reaches(area));
-        rate::closing_speed(&self.members, self.bodies, surroundings.rigid, is_near_terrain)
+        let is_near_terrain = context.grounds.iter().any(|ground| ground.reaches(area));
+        rate::closing_speed(&self.members, self.bodies, context.rigid, is_near_terrain)
     }
 
     fn tree<'b>(&'b mut self, work: &'b mut Workspace) -> Subtree<'b, 'a> {
@@ -99,32 +99,32 @@ impl<'a> Island<'a> {
         }
     }
 
-    fn begin(&mut self, work: &mut Workspace, surroundings: &Surroundings, speed: f32, substep: Substep) {
+    fn begin(&mut self, work: &mut Workspace, context: &StepContext, speed: f32, substep: Substep) {
         /// m. No spring throws a node this far in one tick.
         const FAR: f64 = 1.0;
         dissect(&mut work.domains[..work.domain_count], &mut self.members, 0);
         let area = self.bounds().grown(self.reach + FAR);
-        let grounds = || surroundings.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area));
+        let grounds = || context.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area));
         let is_alone = self.members.len() == 1 && self.bodies.is_empty() && grounds().next().is_none();
         substep.threads.for_each(&mut self.members, |_, Member { structure, mesh, .. }| {
             structure.begin_tick(substep);
-            if !is_alone || structure.collides_with_itself || structure.tissue.is_some() {
+            if !is_alone || structure.collision.with_itself || structure.soft_body.is_some() {
                 *mesh = Some(structure.collision_mesh());
             }
         });
         for (index, member) in self.members.iter_mut().enumerate() {
             work.add_member(member, index, speed);
         }
-        work.add_bodies(self.bodies, surroundings, self.reach);
+        work.add_bodies(self.bodies, context, self.reach);
         grounds().for_each(|(index, ground)| work.add_terrain(index, ground, area));
         work.changed_at.clear();
         work.changed_at.resize(work.slots.len(), 0);
         let Workspace { slots, colliders, .. } = work;
         substep.threads.for_each(&mut work.domains[..work.domain_count], |_, domain| {
-            domain.begin_tick(&self.members, slots, colliders, surroundings);
+            domain.begin_tick(&self.members, slots, colliders, context);
         });
         if !work.colliders.is_empty() {
-            let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, surroundings));
+            let colliders = work.colliders.iter().map(|info| self.collider(info, &work.shared_mesh, context));
             work.broad_phase.begin_tick(colliders, &work.slots);
         }
     }
@@ -133,11 +133,11 @@ impl<'a> Island<'a> {
         &'b self,
         info: &'b ColliderInfo,
         shared: &'b CollisionMesh,
-        surroundings: &Surroundings<'b>,
+        context: &StepContext<'b>,
     ) -> Collider<'b> {
         let (member, ground) = match info.source {
             MeshSource::Structure(index) => (Some(&self.members[index]), None),
-            MeshSource::Terrain(index) => (None, Some(&surroundings.grounds[index])),
+            MeshSource::Terrain(index) => (None, Some(&context.grounds[index])),
             MeshSource::Body => (None, None),
         };
         let mesh = member.and_then(|member| member.mesh.as_deref()).unwrap_or(shared);
@@ -165,36 +165,36 @@ impl<'a> Island<'a> {
         };
         self.tree(work).visit(substep.threads, &job, &|_| 0.0);
         if follows_another {
-            work.slots.turn_attached();
+            work.slots.rotate_attached();
         }
         work.proxies.iter().for_each(|proxy| proxy.accelerate(&mut work.slots, substep.h));
     }
 
     /// `elapsed` is the time in s since the tick began.
-    fn solve_constraints(&mut self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) {
+    fn solve_constraints(&mut self, work: &mut Workspace, context: &StepContext, elapsed: f32, h: f32) {
         /// A blow can throw a node at something else within the same substep, and that at a third.
         const ROUNDS: usize = 4;
         let mut clock = 0;
         for round in 0..ROUNDS {
             work.slots.update_attached();
             if elapsed == 0.0 && round == 0 {
-                self.search(work, surroundings, elapsed);
+                self.search(work, context, elapsed);
             }
-            if !self.activate(work, surroundings, elapsed, h)
-                || self.solve(work, surroundings, &mut clock, h) * h < SPECULATIVE_DISTANCE / 2.0
+            if !self.activate(work, context, elapsed, h)
+                || self.solve(work, context, &mut clock, h) * h < SPECULATIVE_DISTANCE / 2.0
             {
                 break;
             }
         }
     }
 
-    fn search(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32) {
+    fn search(&self, work: &mut Workspace, context: &StepContext, elapsed: f32) {
         let query = Query {
-            collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, surroundings),
-            exclusions: &surroundings.rigid.exclusions,
-            grounds: surroundings.grounds,
-            cache: surroundings.cache,
-            threads: surroundings.threads,
+            collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, context),
+            exclusions: &context.rigid.exclusions,
+            grounds: context.grounds,
+            cache: context.cache,
+            threads: context.threads,
             elapsed,
         };
         work.broad_phase.search(&query, &mut work.slots, &mut work.pairs);
@@ -202,15 +202,15 @@ impl<'a> Island<'a> {
     }
 
     /// Adds a row for each limit and each pair that has begun to act. Returns whether there were any.
-    fn activate(&self, work: &mut Workspace, surroundings: &Surroundings, elapsed: f32, h: f32) -> bool {
+    fn activate(&self, work: &mut Workspace, context: &StepContext, elapsed: f32, h: f32) -> bool {
         let Workspace { slots, changed_at, broad_phase, .. } = work;
         let domains = &mut work.domains[..work.domain_count];
-        surroundings.threads.for_each(domains, |_, domain| {
+        context.threads.for_each(domains, |_, domain| {
             if domain.is_leaf {
                 let has_strayed = |&collider: &usize| broad_phase.forecast.has_strayed(collider, slots, elapsed, h);
                 domain.strayed.extend(domain.colliders.clone().filter(has_strayed));
                 let (members, motion) = (&self.members[domain.members.clone()], &slots.motion[domain.slots.clone()]);
-                domain.solver.areas.activate(surroundings.kernel, members, domain.slots.start, motion, h);
+                domain.solver.areas.activate(context.kernel, members, domain.slots.start, motion, h);
             }
             domain.solver.activate(slots, changed_at, h);
         });
@@ -219,7 +219,7 @@ impl<'a> Island<'a> {
                 .iter_mut()
                 .flat_map(|domain| domain.strayed.drain(..))
                 .for_each(|collider| broad_phase.expire(collider));
-            self.search(work, surroundings, elapsed);
+            self.search(work, context, elapsed);
             work.domains[..work.domain_count]
                 .iter_mut()
                 .for_each(|domain| domain.solver.activate_new_pairs(&work.slots, h));
@@ -228,7 +228,7 @@ impl<'a> Island<'a> {
     }
 
     /// Returns the largest change of velocity that it made, in m/s.
-    fn solve(&mut self, work: &mut Workspace, surroundings: &Surroundings, clock: &mut u32, h: f32) -> f32 {
+    fn solve(&mut self, work: &mut Workspace, context: &StepContext, clock: &mut u32, h: f32) -> f32 {
         const MAX_SWEEPS: usize = 12;
         /// A sweep has converged if it changes no row by more than this share of the greatest change so far.
         const RELATIVE_TOLERANCE: f32 = 0.01;
@@ -238,12 +238,11 @@ impl<'a> Island<'a> {
         tree.velocities.clock = *clock;
         let (mut largest, mut solved) = (0.0_f32, 0);
         for sweep in 0..MAX_SWEEPS {
-            let threads = surroundings.threads.only_if(sweep < MAX_LIMIT_SWEEPS || solved > WORTH_THREADS);
+            let threads = context.threads.only_if(sweep < MAX_LIMIT_SWEEPS || solved > WORTH_THREADS);
             // On the way down, so that no row is solved before those that share its slots are warm.
             let warm_start = |part: Part| part.domain.solver.warm_start(part.velocities, h);
-            let change = tree.visit(threads, &warm_start, &|part| {
-                part.domain.solver.sweep(sweep, surroundings.kernel, part.velocities)
-            });
+            let change = tree
+                .visit(threads, &warm_start, &|part| part.domain.solver.sweep(sweep, context.kernel, part.velocities));
             (largest, solved) = (largest.max(change), tree.velocities.clock - *clock);
             *clock = tree.velocities.clock;
             if change < TOLERANCE.max(largest * RELATIVE_TOLERANCE) {
@@ -253,24 +252,24 @@ impl<'a> Island<'a> {
         largest
     }
 
-    fn end(&mut self, work: &mut Workspace, surroundings: &Surroundings, substeps: u32) -> Outcome {
+    fn end(&mut self, work: &mut Workspace, context: &StepContext, substeps: u32) -> IslandResult {
         work.collect_pairs();
-        work.slots.turn_attached();
+        work.slots.rotate_attached();
         let first_own_pair = work.rigid_contacts.links.len();
         damp_loads(&work.pairs[first_own_pair..], &self.members, &work.proxies, &mut work.slots);
         work.slots.update_attached();
-        self.tree(work)
-            .visit(surroundings.threads, &|mut part| part.end_tick(substeps, surroundings.threads), &|_| 0.0);
+        self.tree(work).visit(context.threads, &|mut part| part.end_tick(substeps, context.threads), &|_| 0.0);
         if work.colliders.is_empty() {
-            return Outcome::default();
+            return IslandResult::default();
         }
         let moved = work.rigid_contacts.moved_proxies(&work.proxies, &work.pairs, &work.slots);
-        let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(surroundings.rigid, &work.slots));
+        let state = |proxy: &Proxy| (proxy.handle, proxy.final_state(context.rigid, &work.slots));
         let contacts = work.pairs.iter().map(|pair| (pair.key, pair.warm_start));
         let limits = work.domains[..work.domain_count].iter().flat_map(|domain| &domain.solver.joint_limits);
         let limits = limits.map(|limit| (limit.key, limit.warm_start));
-        Outcome {
-            hits: hits::report(&work.pairs[first_own_pair..], &work.slots, &mut self.members),
+        record_touches(&work.pairs[first_own_pair..], &work.slots, &mut self.members);
+        IslandResult {
+            losses: contact_losses(&work.pairs[first_own_pair..], &work.slots, &self.members, &work.proxies),
             cache: WarmStartCache::of(contacts.chain(limits).chain(work.broad_phase.separations())),
             moved_bodies: moved.into_iter().map(|index| state(&work.proxies[index])).collect(),
             beam_steps: 0,

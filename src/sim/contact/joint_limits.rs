@@ -5,7 +5,7 @@ use super::member::Member;
 use super::row::{Jacobian, NormalLaw, Row, Term};
 use super::slots::Slots;
 use super::warm_start::{ContactKey, FeatureId, WarmStart, WarmStartCache};
-use crate::defs::JointType;
+use crate::sim::soft::JointLimits;
 use glam::Vec2;
 use std::f32::consts::{PI, TAU};
 
@@ -41,14 +41,12 @@ impl Member<'_> {
             limits.push(JointLimit { key, kind, member: index, warm_start: cache.get(key), active: false });
         };
         let structure = &*self.structure;
-        let Some(tissue) = structure.tissue.as_ref().filter(|tissue| tissue.def.settings.is_jointed()) else { return };
-        let settings = &tissue.def.settings;
-        let has_greatest_length = settings.joint_type == JointType::Spring && settings.length_ratio.0 > 0.0;
-        let has_twist_limits = settings.joint_type == JointType::Pin && settings.angular_limit_enabled;
-        if settings.disable_collision && !has_greatest_length && !has_twist_limits {
+        let Some(soft_body) = &structure.soft_body else { return };
+        let bounds = soft_body.backend().joint_limits(soft_body);
+        if bounds == JointLimits::default() {
             return;
         }
-        for beam in structure.whole_beams() {
+        for beam in structure.intact_beams() {
             let [a, b] = structure.def.beams[beam].ends();
             let ends = [self.first_slot + a, self.first_slot + b];
             let length = |bound: f32, sign: f32| Kind::Length {
@@ -57,17 +55,16 @@ impl Member<'_> {
                 bound,
                 sign,
             };
-            if !settings.disable_collision {
-                found(beam, 0, length((tissue.node_radius(a) + tissue.node_radius(b)) as f32, 1.0));
+            if bounds.keeps_regions_apart {
+                found(beam, 0, length((soft_body.node_radius(a) + soft_body.node_radius(b)) as f32, 1.0));
             }
-            if has_greatest_length {
-                found(beam, 1, length(settings.length_ratio.0 as f32 * structure.spawn_length(beam), -1.0));
+            if let Some(ratio) = bounds.max_length_ratio {
+                found(beam, 1, length(ratio * structure.spawn_length(beam), -1.0));
             }
-            if has_twist_limits {
-                let twist = (tissue.turn[b] - tissue.turn[a] + PI).rem_euclid(TAU) - PI;
-                let [first, second] = [settings.angular_limit_lower, settings.angular_limit_upper]
-                    .map(|limit| limit.0.to_radians() as f32 * structure.handedness);
-                let slots = ends.map(|slot| slot + structure.position.len());
+            if let Some(angles) = bounds.angles {
+                let twist = (soft_body.turn[b] - soft_body.turn[a] + PI).rem_euclid(TAU) - PI;
+                let [first, second] = angles.map(|angle| angle * structure.handedness);
+                let slots = ends.map(|slot| slot + structure.nodes.position.len());
                 found(beam, 2, Kind::Twist { slots, spare: twist - first.min(second), sign: 1.0, beam });
                 found(beam, 3, Kind::Twist { slots, spare: first.max(second) - twist, sign: -1.0, beam });
             }

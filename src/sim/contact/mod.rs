@@ -9,13 +9,14 @@ mod area_limits;
 mod area_rows;
 mod broad_phase;
 mod collider;
+mod context;
 mod domain;
 mod forecast;
 mod grouping;
-mod hits;
 mod intersection;
 mod island;
 mod joint_limits;
+mod losses;
 mod member;
 mod pair;
 mod proxy;
@@ -26,16 +27,15 @@ mod separation;
 mod settling;
 mod slots;
 mod solver;
-mod surroundings;
 mod terrain_mesh;
 mod velocities;
 mod warm_start;
 mod workspace;
 
-pub(crate) use grouping::{Group, group_islands};
-pub(crate) use hits::Hit;
-pub(crate) use island::{Island, Outcome};
-pub(crate) use surroundings::Surroundings;
+pub(crate) use context::StepContext;
+pub(crate) use grouping::{IslandMembers, group_islands};
+pub(crate) use island::{Island, IslandResult};
+pub(crate) use losses::{ContactLoss, ContactSide};
 pub(crate) use warm_start::WarmStartCache;
 
 /// m kept between a structure and anything but terrain. It makes "which side" a safe question.

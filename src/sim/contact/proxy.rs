@@ -5,13 +5,16 @@ use super::slots::Slots;
 use super::warm_start::Owner;
 use crate::defs::Friction;
 use crate::geom::Rect;
+use crate::sim::ObjectId;
 use crate::sim::collision_mesh::{CollisionMesh, MeshEdge, MeshPoint, Shell, Sides};
+use crate::sim::filter::Filter;
 use crate::sim::rigid::{BodyState, RigidWorld, index_of};
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::{Collider, Pose, RigidBodyHandle, Rotation, Shape};
 
 pub(super) struct Proxy {
     pub handle: RigidBodyHandle,
+    pub object: ObjectId,
     /// Of its centre of mass. Its angle has the next.
     pub slot: usize,
     pub friction: Friction,
@@ -36,6 +39,7 @@ impl Proxy {
         let collider = rigid.colliders_of(handle).next();
         Self {
             handle,
+            object: collider.map_or(Filter::GROUND, Filter::of).object,
             slot,
             friction: Friction::uniform(collider.map_or(0.0, Collider::friction)),
             restitution: collider.map_or(0.0, Collider::restitution),

@@ -16,18 +16,14 @@ const MAX_SPEED_SUBSTEPS: f32 = 64.0;
 /// `speed` is the greatest at which two things in the island close, in m/s.
 pub(super) fn substeps(members: &[Member], settings: &Settings, speed: f32) -> u32 {
     let wanted = |member: &Member| {
-        let needed = member.structure.substeps_needed;
-        let Some(tissue) = &member.structure.tissue else { return settings.substeps(needed) };
-        let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * tissue.def.interval as f32);
-        let for_load = TICK as f32 * (tissue.crushing / (MAX_CRUSH_TRAVEL * tissue.def.interval as f32)).sqrt();
+        let needed = member.structure.rate.substeps_needed;
+        let Some(soft_body) = &member.structure.soft_body else { return settings.substeps(needed) };
+        let for_speed = speed * TICK as f32 / (MAX_SOFT_TRAVEL * soft_body.def.interval as f32);
+        let for_load =
+            TICK as f32 * (soft_body.crush_acceleration / (MAX_CRUSH_TRAVEL * soft_body.def.interval as f32)).sqrt();
         let for_load = (for_load.ceil() as u32).min(BEAMNG_SUBSTEPS);
         let chosen = settings.substeps(needed.max(for_speed.min(MAX_SPEED_SUBSTEPS).ceil() as u32).max(for_load));
-        // A fixed rate is for beams. Pins and springs have no BeamNG to shake in.
-        if tissue.def.settings.is_jointed() {
-            chosen.max((needed as f32 * tissue.pin_stiffening.sqrt()).ceil() as u32)
-        } else {
-            chosen
-        }
+        chosen.max(soft_body.backend().min_substeps(soft_body, needed))
     };
     members.iter().map(wanted).max().unwrap_or(1)
 }
@@ -43,7 +39,7 @@ pub(super) fn closing_speed(
     let mut include =
         |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
     for member in members {
-        member.structure.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
+        member.structure.nodes.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
     }
     for &body in bodies {
         let state = rigid.state_before(body);

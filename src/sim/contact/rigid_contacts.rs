@@ -43,7 +43,7 @@ impl RigidContacts {
         self.sweep.refill(proxies.iter().map(|proxy| proxy.bounds).enumerate());
         let moves = |proxy: &Proxy| rigid.body(proxy.handle).is_dynamic();
         for (index, proxy) in proxies.iter().enumerate().filter(|(_, proxy)| moves(proxy)) {
-            let reach = reach.max(rigid.top_speed(proxy.handle) * TICK * 2.0);
+            let reach = reach.max(rigid.max_speed(proxy.handle) * TICK * 2.0);
             let area = proxy.bounds.grown(reach);
             let neighbours = self.sweep.overlapping(area).filter(|&other| other > index || !moves(&proxies[other]));
             let neighbours = neighbours.filter(|&other| !rigid.trapped.contains([proxy.handle, proxies[other].handle]));
@@ -91,7 +91,7 @@ impl RigidContacts {
         /// Times its mass. In a jam, load and mass would otherwise raise each other without end.
         const MAX_MASS_SCALE: f32 = 1_000.0;
         /// m/s.
-        const STILL: f32 = 0.25;
+        const REST_SPEED: f32 = 0.25;
         // The extra member stands for all that is immovable.
         let mut grounded = DisjointSets::new(proxies.len() + 1);
         let mut loads = vec![0.0; proxies.len() + 1];
@@ -105,7 +105,7 @@ impl RigidContacts {
         }
         let ground = grounded.find(proxies.len());
         for (index, proxy) in proxies.iter_mut().enumerate() {
-            if grounded.find(index) == ground && slots.velocity(proxy.slot).length() < STILL {
+            if grounded.find(index) == ground && slots.velocity(proxy.slot).length() < REST_SPEED {
                 let scale = (loads[index] * slots.inverse_mass[proxy.slot] / MAX_CONTACT_ACCELERATION)
                     .clamp(1.0, MAX_MASS_SCALE);
                 slots.inverse_mass[proxy.slot] /= scale;

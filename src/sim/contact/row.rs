@@ -3,7 +3,7 @@
 use super::pair::{ContactMaterial, Manifold, Pair};
 use super::slots::{Attached, Frame, Slots};
 use super::velocities::Velocities;
-use crate::sim::beams::RUNAWAY;
+use crate::sim::beams::MAX_VELOCITY_CHANGE;
 use crate::sim::simd::Motion;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use std::ops::Range;
@@ -23,7 +23,7 @@ const MAX_PUSH_OUT_SPEED: f32 = 0.5;
 /// m/s. A slower impact does not bounce.
 const RESTITUTION_THRESHOLD: f32 = 1.0;
 /// Where a fixed point meets a beam right at its fixed end, the lever is too short to act.
-pub(super) const LEAST_LEVER_SQUARED: f32 = 1e-3;
+pub(super) const MIN_LEVER_SQUARED: f32 = 1e-3;
 /// m/s that a row may carry over. Where rows contradict each other it would grow for ever.
 pub(super) const MAX_WARM_START_SPEED: f32 = 100.0;
 
@@ -163,9 +163,9 @@ impl<'a> Jacobian<'a> {
             levers = levers.max(square + square.yxwz());
         }
         let (inverse_mass, coupling) = ((squares + squares.yxwz()).xz(), products.x + products.y);
-        let (velocity, has_lever) = (velocity_of(terms, &self.slots.motion, 0), levers.x > LEAST_LEVER_SQUARED);
+        let (velocity, has_lever) = (velocity_of(terms, &self.slots.motion, 0), levers.x > MIN_LEVER_SQUARED);
         // A faster node belongs to a structure that is about to be frozen, and must not infect others.
-        if !(has_lever && velocity.abs().cmplt(Vec2::splat(RUNAWAY)).all()) {
+        if !(has_lever && velocity.abs().cmplt(Vec2::splat(MAX_VELOCITY_CHANGE)).all()) {
             self.terms.truncate(self.first);
             return None;
         }

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 /// m/s² of the lighter piece with which a deep overlap is pushed apart: enough to lift it or to slide it.
 const SEPARATING_ACCELERATION: f32 = 30.0;
 /// Cosine between a contact's normal and a local push, under which the contact is a barb.
-const HOOKS: f32 = -0.7;
+const BLOCKING_COSINE: f32 = -0.7;
 
 /// Two colliders, by their indices, and where they are in each other.
 pub(super) type Overlap = ([usize; 2], Relation, Intersection);
@@ -81,7 +81,7 @@ impl Separation {
                 // What is pressed into something goes back the way it came, however much shorter the far side is.
                 let load = if is_under_way { Vec2::from(before.normal_forces) } else { load_on([first, second]) };
                 let push = Push::of_load(if is_terrain { Vec2::ZERO } else { load }).unwrap_or_else(|| Push {
-                    direction: least_translation(&colliders, &intersection.crossings, grounds, slots),
+                    direction: min_translation(&colliders, &intersection.crossings, grounds, slots),
                     load: 0.0,
                 });
                 self.pushes
@@ -123,9 +123,15 @@ impl Separation {
     }
 
     /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
-    pub fn release_barbs(&self, indices: [usize; 2], colliders: &[Collider; 2], side: usize, pairs: &mut [Pair]) {
+    pub fn disable_blocking_pairs(
+        &self,
+        indices: [usize; 2],
+        colliders: &[Collider; 2],
+        side: usize,
+        pairs: &mut [Pair],
+    ) {
         /// Cosine between a contact's normal and the way out, under which it would catch.
-        const CATCHES: f32 = 0.1;
+        const SNAGGING_COSINE: f32 = 0.1;
         /// Cosine of the slope up to which terrain goes on carrying what it has pierced.
         const FLOOR: f32 = 0.5;
         if self.ignores(indices) {
@@ -138,12 +144,12 @@ impl Separation {
                 continue;
             }
             if push.is_local(colliders) {
-                if helps < HOOKS {
+                if helps < BLOCKING_COSINE {
                     pair.disable();
                 }
                 continue;
             }
-            if helps < CATCHES || pair.start_gap() < -SKIN / 2.0 {
+            if helps < SNAGGING_COSINE || pair.start_gap() < -SKIN / 2.0 {
                 pair.disable();
             }
             // What is left keeps more from getting in. It neither pushes nor wedges, nor hooks with a rounded end.
@@ -157,7 +163,7 @@ impl Separation {
 
 /// The way in which the first collider's piece gets clear soonest. Of terrain, which is always the
 /// second, only the crossed edges count.
-fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds: &[Ground], slots: &Slots) -> Vec2 {
+fn min_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds: &[Ground], slots: &Slots) -> Vec2 {
     const DIRECTIONS: u8 = 16;
     /// s. Of two ways about as short, it takes the one by which they came.
     const LOOK_BACK: f32 = 0.02;
@@ -191,7 +197,7 @@ fn least_translation(colliders: &[Collider; 2], crossings: &[Crossing], grounds:
         let travel = if lighter == 0 { direction } else { -direction };
         let end = slots.start[support(lighter, travel).1] + (travel * distance).as_dvec2();
         let distance = distance * if grounds.is_empty() { 1.0 } else { 1.0 + LIFTING * direction.y.abs() };
-        let is_blocked = grounds.iter().any(|ground| ground.way_out(end, 0.02).is_some());
+        let is_blocked = grounds.iter().any(|ground| ground.nearest_exit_edge(end, 0.02).is_some());
         distance
             + LOOK_BACK * ((first_velocity - second_velocity).dot(direction) + DRIFT).min(0.0)
             + BLOCKED * f32::from(is_blocked)
@@ -222,8 +228,8 @@ fn push_apart(
         }
     };
     for intruder in &intersection.intruders {
-        let keeps_exit =
-            push.is_local(colliders) && intruder.exit_direction().is_some_and(|own| own.dot(direction) > HOOKS);
+        let keeps_exit = push.is_local(colliders)
+            && intruder.exit_direction().is_some_and(|own| own.dot(direction) > BLOCKING_COSINE);
         if keeps_exit || colliders[1 - intruder.side].ground.is_some() {
             pairs.extend(intruder.exit);
         } else {

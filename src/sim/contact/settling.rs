@@ -27,10 +27,11 @@ enum Load {
 /// Call as a tick ends, with the pairs that a structure takes part in.
 pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], slots: &mut Slots) {
     let rate_of = |member: usize| {
-        let tissue = members[member].structure.tissue.as_ref().filter(|tissue| tissue.is_supported)?;
-        Some(tissue.def.settings.wobble_damping.0 as f32)
+        let soft_body = members[member].structure.soft_body.as_ref().filter(|soft_body| soft_body.is_supported)?;
+        Some(soft_body.def.settings.wobble_damping.0 as f32)
     };
-    let is_wreck = |member: usize| members[member].structure.is_damaged && members[member].structure.tissue.is_none();
+    let is_wreck =
+        |member: usize| members[member].structure.damage.has_occurred && members[member].structure.soft_body.is_none();
     if !(0..members.len()).any(|member| rate_of(member).is_some() || is_wreck(member)) {
         return;
     }
@@ -54,7 +55,7 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
                 Some((member, node))
                     if (is_own_wreck || Some(member) != cushion) && !members[member].structure.is_driven() =>
                 {
-                    Load::Piece { member, piece: members[member].structure.piece_of[node] }
+                    Load::Piece { member, piece: members[member].structure.pieces.of_node[node] }
                 }
                 None if proxies.binary_search_by_key(&slot, |proxy| proxy.slot).is_ok() => Load::Body { slot },
                 _ => continue,
@@ -70,7 +71,7 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
             Load::Piece { member, piece } => {
                 let Member { structure, first_slot, .. } = &members[member];
                 (*first_slot..)
-                    .zip(&structure.piece_of)
+                    .zip(&structure.pieces.of_node)
                     .filter(|&(_, &own)| own == piece)
                     .map(|(slot, _)| (slot, true))
                     .collect()

@@ -152,7 +152,7 @@ impl Slots {
     }
 
     /// Call when the slots have moved.
-    pub fn turn_attached(&mut self) {
+    pub fn rotate_attached(&mut self) {
         // A body's vertices come in a row, and share one sine and cosine.
         let mut latest = (usize::MAX, Vec2::X);
         for attached in &mut self.attached {

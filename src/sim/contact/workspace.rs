@@ -2,13 +2,13 @@
 
 use super::broad_phase::BroadPhase;
 use super::collider::{ColliderInfo, MeshSource};
+use super::context::StepContext;
 use super::domain::{Domain, smallest_with};
 use super::member::Member;
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::rigid_contacts::RigidContacts;
 use super::slots::{Frame, Slots};
-use super::surroundings::Surroundings;
 use super::terrain_mesh::add_terrain;
 use super::warm_start::Owner;
 use crate::defs::TICK;
@@ -68,16 +68,20 @@ impl Workspace {
         let (structure, first_slot, owner) = (&*member.structure, member.first_slot, member.owner());
         structure.extend_motion(&mut self.slots.motion);
         let Some(mesh) = &member.mesh else { return };
-        self.slots.inverse_mass.extend_from_slice(&structure.inverse_mass);
-        self.slots.inverse_mass.extend(structure.tissue.iter().flat_map(|tissue| &tissue.inverse_inertia));
-        self.slots.start.extend_from_slice(&structure.position);
+        self.slots.inverse_mass.extend_from_slice(&structure.nodes.inverse_mass);
+        self.slots.inverse_mass.extend(structure.soft_body.iter().flat_map(|soft_body| &soft_body.inverse_inertia));
+        self.slots.start.extend_from_slice(&structure.nodes.position);
         self.slots.start.resize(self.slots.len(), DVec2::ZERO);
-        let tissue = structure.tissue.as_deref();
+        let soft_body = structure.soft_body.as_deref();
         for &attachment in &mesh.attachments {
             match attachment {
                 Attachment::Region { node, arm } => {
-                    let arm = Vec2::from_angle(tissue.map_or(0.0, |tissue| tissue.turn[node])).rotate(arm);
-                    self.slots.attach_to_body(first_slot + node, first_slot + structure.position.len() + node, arm)
+                    let arm = Vec2::from_angle(soft_body.map_or(0.0, |soft_body| soft_body.turn[node])).rotate(arm);
+                    self.slots.attach_to_body(
+                        first_slot + node,
+                        first_slot + structure.nodes.position.len() + node,
+                        arm,
+                    )
                 }
                 Attachment::Beam { node, other, offset } => {
                     self.slots.attach(first_slot + node, Frame::Beam { other: first_slot + other, offset })
@@ -91,20 +95,20 @@ impl Workspace {
             first_slot,
             first_feature: first_slot,
             filter: structure.filter(member.id),
-            restitution: tissue.map_or(0.0, |tissue| tissue.restitution()),
-            shear_strength: tissue.map_or(f32::INFINITY, |tissue| tissue.shear_strength),
-            has_inner_points: tissue
-                .is_some_and(|tissue| tissue.is_crushed() || speed * TICK as f32 > tissue.def.interval as f32),
+            restitution: soft_body.map_or(0.0, |soft_body| soft_body.backend().restitution(soft_body)),
+            shear_strength: soft_body.map_or(f32::INFINITY, |soft_body| soft_body.shear_strength),
+            has_inner_points: soft_body
+                .is_some_and(|soft_body| soft_body.is_crushed() || speed * TICK as f32 > soft_body.def.interval as f32),
         };
         self.colliders.extend((0..mesh.shells.len()).map(|shell| ColliderInfo { shell, ..info }));
     }
 
-    pub fn add_bodies(&mut self, bodies: &[RigidBodyHandle], surroundings: &Surroundings, reach: f64) {
-        let rigid = surroundings.rigid;
+    pub fn add_bodies(&mut self, bodies: &[RigidBodyHandle], context: &StepContext, reach: f64) {
+        let rigid = context.rigid;
         self.first_shared_slot = self.slots.len();
         self.proxies.clear();
         self.proxies.extend(bodies.iter().map(|&body| Proxy::new(rigid, body, &mut self.slots)));
-        self.rigid_contacts.find(&self.proxies, rigid, reach, surroundings.cache, &mut self.slots, &mut self.pairs);
+        self.rigid_contacts.find(&self.proxies, rigid, reach, context.cache, &mut self.slots, &mut self.pairs);
         self.rigid_contacts.stiffen_loaded_supports(&mut self.proxies, &self.pairs, &mut self.slots);
         for index in 0..self.proxies.len() {
             let (proxy, first_feature) = (&self.proxies[index], self.slots.len());

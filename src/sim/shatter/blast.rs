@@ -1,8 +1,8 @@
 //! A blast: it shatters and breaks what is near, and throws everything within its radius.
 
-use crate::defs::{Blast, Layer, Mask, Shattering};
+use crate::defs::{Blast, Mask, SettingsLayer, ShatterCommand};
 use crate::geom::{Rect, distance_to_segment};
-use crate::sim::{Body, Event, World};
+use crate::sim::{Body, Event, EventKind, World};
 use glam::DVec2;
 use serde_json::json;
 
@@ -10,13 +10,16 @@ impl World {
     pub fn blast(&mut self, blast: &Blast) {
         let (center, radius) = (blast.center.0, blast.radius.0);
         let side = json!({ "force_base_strength": 0, "torque_impulse": 0, "allow_recutted_fragments": true });
-        let cutter =
-            Layer::new(json!({ "voronoi_seed_density_mode": "toward_mask_center", "inside": side, "outside": side }));
+        let cutter = SettingsLayer::new(
+            json!({ "voronoi_seed_density_mode": "toward_mask_center", "inside": side, "outside": side }),
+        );
         for index in 0..self.objects.len() {
-            let (object, masks) =
-                (Some(self.objects[index].name.clone()), vec![Mask::circle(center, Blast::SHATTERS * radius)]);
+            let (object, masks) = (
+                Some(self.objects[index].name.clone()),
+                vec![Mask::circle(center, Blast::SHATTER_RADIUS_RATIO * radius)],
+            );
             if self.bounds_of(&self.objects[index]).overlaps(&masks[0].bounds()) {
-                self.shatter(&Shattering { object, masks, cutter: cutter.clone() });
+                self.shatter(&ShatterCommand { object, masks, cutter: cutter.clone() });
             }
         }
         let kick = |place: DVec2| {
@@ -27,18 +30,18 @@ impl World {
             if !self.bounds_of(&self.objects[index]).overlaps(&area) {
                 continue;
             }
-            self.disturb(index);
+            self.wake_object(index);
             if let Body::Structure(structure) = &mut self.objects[index].body {
                 let is_near = |&beam: &usize| {
-                    structure.tissue.is_none()
-                        && distance_to_segment(center, structure.segment(beam)) < Blast::BREAKS * radius
+                    structure.soft_body.is_none()
+                        && distance_to_segment(center, structure.segment(beam)) < Blast::BREAK_RADIUS_RATIO * radius
                 };
-                let beams: Vec<usize> = structure.whole_beams().filter(is_near).collect();
+                let beams: Vec<usize> = structure.intact_beams().filter(is_near).collect();
                 structure.break_beams(&beams);
                 structure.add_velocities(|_, place| kick(place));
             }
             for (order, body) in self.objects[index].bodies().into_iter().enumerate() {
-                let velocity = kick(self.rigid.bulk(body).center);
+                let velocity = kick(self.rigid.rigid_motion(body).center);
                 if velocity != DVec2::ZERO {
                     if let Body::Sprite(sprite) = &mut self.objects[index].body {
                         sprite.shards[order].release(&mut self.rigid);
@@ -47,6 +50,7 @@ impl World {
                 }
             }
         }
-        self.events.push(Event::Blasted { at: center, radius });
+        let strength = blast.speed.0.powi(2) / 2.0;
+        self.events.push(self.tick, Event { strength, ..Event::new(EventKind::Blast { radius }, center) });
     }
 }

@@ -51,10 +51,10 @@ fn thickness(polygons: &[Polygon]) -> f64 {
 }
 
 /// m. Breaking leaves nothing thinner.
-fn least_thickness(silhouette: &Silhouette) -> f64 {
+fn min_thickness(silhouette: &Silhouette) -> f64 {
     /// m, and shares of a pixel and of the whole sprite's thickness.
-    const THINNEST: (f64, f64, f64) = (0.001, 0.2, 0.2);
-    THINNEST.0.max(THINNEST.1 * silhouette.pixel()).min(THINNEST.2 * thickness(&silhouette.islands))
+    const MIN_THICKNESS: (f64, f64, f64) = (0.001, 0.2, 0.2);
+    MIN_THICKNESS.0.max(MIN_THICKNESS.1 * silhouette.pixel()).min(MIN_THICKNESS.2 * thickness(&silhouette.islands))
 }
 
 /// Divides a face wherever a crack has left a neck narrower than `least`, in m. A crack that runs just
@@ -96,7 +96,7 @@ fn split_at_necks(face: Polygon, silhouette: &Silhouette, least: f64) -> Vec<Pol
 /// together unless a crack runs through it, and slivers join a neighbour. Each piece comes with the index of a
 /// face that it grew from. There are none if every face is a sliver.
 pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette: &Silhouette) -> Vec<(usize, Piece)> {
-    let least = least_thickness(silhouette);
+    let least = min_thickness(silhouette);
     let parts = |(source, face)| split_at_necks(face, silhouette, least).into_iter().map(move |part| (source, part));
     let (sources, faces): (Vec<usize>, Vec<Polygon>) = faces.into_iter().enumerate().flat_map(parts).unzip();
     let sound: Vec<usize> = (0..faces.len()).filter(|&face| thickness(&faces[face..=face]) >= least).collect();
@@ -122,7 +122,7 @@ pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette
 
     let faces = Faces::new(faces);
     let known: Vec<Option<usize>> = (0..faces.list.len()).map(|face| piece_of_group[groups.find(face)]).collect();
-    let owners = faces.share_out(known.clone(), |island| {
+    let owners = faces.assign_to_faces(known.clone(), |island| {
         let place = faces.list[island[0]].centroid();
         let distances = sound.iter().map(|&face| (face, faces.list[face].distance_to(place)));
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(face, _)| known[face]).unwrap_or(0)

@@ -2,27 +2,28 @@
 
 use super::Sprite;
 use super::cracks::{Piece, bounds_of, crack, scatter_seeds};
-use super::launch::{Flier, launch};
-use super::shard::{Form, Motion, Shard, ShardState, Traits};
+use super::launch::{LaunchedPiece, launch};
+use super::shard::{Shard, ShardMotion, ShardProperties, ShardShape, ShardState};
 use crate::defs::{
-    BodyPhysics, Cutter, Factor, ManagerMode, Mask, PhysicsMaterial, PhysicsMode, SeedDensity, Shape, Shattering, Side,
-    Spot, Tint, ticks_in,
+    BodyPhysics, Cutter, Factor, ManagerMode, Mask, PhysicsMaterial, PhysicsMode, PointOrObject, SeedDensity, Shape,
+    ShatterCommand, Side, Tint, ticks_in,
 };
 use crate::geom::{Faces, Polygon, Rect, Ring, clip};
-use crate::sim::{Body, Event, Object, World};
+use crate::sim::beams::RigidMotion;
+use crate::sim::{Body, Event, EventKind, Object, World};
 use glam::{DAffine2, DVec2};
 
-type NewShard = (Form, Traits, Motion);
+type NewShard = (ShardShape, ShardProperties, ShardMotion);
 
 /// One use of the cutter on one object, with its settings resolved.
-pub(super) struct Job<'a> {
+pub(super) struct CutterJob<'a> {
     pub cutter: Cutter,
     pub masks: Vec<&'a Mask>,
     /// Around the masks.
     pub area: Rect,
 }
 
-impl Job<'_> {
+impl CutterJob<'_> {
     /// What the masks cover together, taken out of the world by `into`.
     pub fn cover(&self, into: DAffine2) -> Vec<Polygon> {
         let ring = |mask: &&Mask| {
@@ -45,16 +46,16 @@ impl Job<'_> {
 
 impl World {
     /// `None` if it has no mask, or is not meant for this object.
-    pub(super) fn job_for<'a>(
+    pub(super) fn cutter_job_for<'a>(
         &self,
         object: &Object,
-        order: &'a Shattering,
+        order: &'a ShatterCommand,
         scene_masks: &'a [Mask],
-    ) -> Option<Job<'a>> {
+    ) -> Option<CutterJob<'a>> {
         let base = match &object.body {
             _ if order.object.as_ref().is_some_and(|name| *name != object.name) => return None,
             Body::Sprite(sprite) => sprite.def.cutter_in(&self.scene.cutter),
-            Body::Structure(structure) if structure.tissue.is_some() => self.scene.cutter.clone(),
+            Body::Structure(structure) if structure.soft_body.is_some() => self.scene.cutter.clone(),
             _ => return None,
         };
         let bounds = self.bounds_of(object);
@@ -63,18 +64,18 @@ impl World {
         let cutter = (!masks.is_empty()).then(|| order.cutter.over(&base).resolved())?;
         masks.retain(|mask| !order.masks.is_empty() || mask.group == cutter.shape_node_group);
         let area = masks.iter().map(|mask| mask.bounds()).fold(Rect::EMPTY, Rect::union);
-        (!masks.is_empty()).then_some(Job { cutter, masks, area })
+        (!masks.is_empty()).then_some(CutterJob { cutter, masks, area })
     }
 
-    pub(super) fn locate(&self, spot: &Option<Spot>) -> Option<DVec2> {
+    pub(super) fn locate(&self, spot: &Option<PointOrObject>) -> Option<DVec2> {
         match spot.as_ref()? {
-            Spot::Point(point) => Some(point.0),
-            Spot::Object(name) => Some(self.bulk_of(&self.objects[self.index_named(name)?]).center),
+            PointOrObject::Point(point) => Some(point.0),
+            PointOrObject::Object(name) => Some(self.motion_of_object(&self.objects[self.index_named(name)?]).center),
         }
     }
 
     /// The same for as long as a shard lasts, so that a preview shows the cracks that will come.
-    pub(super) fn random_for(&self, object: &Object, serial: u64, cutter: &Cutter) -> fastrand::Rng {
+    pub(super) fn rng_for(&self, object: &Object, serial: u64, cutter: &Cutter) -> fastrand::Rng {
         let mix = |state: u64, part: u64| fastrand::Rng::with_seed(state ^ part).u64(..);
         fastrand::Rng::with_seed(
             [cutter.seed, object.id.0.into(), serial].into_iter().fold(mix(1, self.scene.settings.seed), mix),
@@ -82,7 +83,7 @@ impl World {
     }
 
     /// Where seeds crowd, for something whose own centre is `middle`.
-    pub(super) fn focus(&self, job: &Job, middle: DVec2) -> DVec2 {
+    pub(super) fn focus(&self, job: &CutterJob, middle: DVec2) -> DVec2 {
         let of_mask = job.mask_near(middle).bounds().center();
         match job.cutter.voronoi_seed_density_mode {
             SeedDensity::TowardSpriteCenter => middle,
@@ -91,8 +92,8 @@ impl World {
         }
     }
 
-    fn is_target(&self, sprite: &Sprite, shard: &Shard, job: &Job, named: bool) -> bool {
-        let (group, side) = (&job.cutter.target_sprite_group, shard.traits.side);
+    fn is_target(&self, sprite: &Sprite, shard: &Shard, job: &CutterJob, named: bool) -> bool {
+        let (group, side) = (&job.cutter.target_sprite_group, shard.properties.side);
         let in_group = sprite.def.settings.groups.contains(group)
             || side.is_some_and(|side| self.scene.fragments.group(side) == group);
         (named || in_group)
@@ -101,16 +102,22 @@ impl World {
     }
 
     /// The pieces that a shard would break into.
-    pub(super) fn pieces_of(&self, object: &Object, sprite: &Sprite, shard: &Shard, job: &Job) -> Vec<(Side, Piece)> {
+    pub(super) fn pieces_of(
+        &self,
+        object: &Object,
+        sprite: &Sprite,
+        shard: &Shard,
+        job: &CutterJob,
+    ) -> Vec<(Side, Piece)> {
         let frame = shard.frame(&self.rigid, 0.0);
         let into = frame.inverse();
-        crack(&shard.form.islands, &job.cover(into), &sprite.def.silhouette, |inside: &Faces| {
+        crack(&shard.shape.islands, &job.cover(into), &sprite.def.silhouette, |inside: &Faces| {
             match &job.cutter.voronoi_seeds {
                 Some(given) => given.iter().map(|seed| into.transform_point2(seed.0)).collect(),
                 None => {
-                    let middle = frame.transform_point2(bounds_of(&shard.form.islands).center());
+                    let middle = frame.transform_point2(bounds_of(&shard.shape.islands).center());
                     let focus = into.transform_point2(self.focus(job, middle));
-                    let mut random = self.random_for(object, shard.serial, &job.cutter);
+                    let mut random = self.rng_for(object, shard.serial, &job.cutter);
                     scatter_seeds(
                         &job.cutter,
                         bounds_of(&inside.list),
@@ -124,10 +131,10 @@ impl World {
     }
 
     /// The cracks that an order would make, in the world.
-    pub fn preview_cracks(&self, order: &Shattering) -> Vec<[DVec2; 2]> {
+    pub fn preview_cracks(&self, order: &ShatterCommand) -> Vec<[DVec2; 2]> {
         let mut cracks = Vec::new();
         for object in &self.objects {
-            let Some(job) = self.job_for(object, order, &self.scene.masks) else { continue };
+            let Some(job) = self.cutter_job_for(object, order, &self.scene.masks) else { continue };
             let Body::Sprite(sprite) = &object.body else {
                 cracks.extend(self.soft_cracks(object, &job));
                 continue;
@@ -147,11 +154,11 @@ impl World {
         cracks
     }
 
-    pub fn shatter(&mut self, order: &Shattering) {
+    pub fn shatter(&mut self, order: &ShatterCommand) {
         let scene = self.scene.clone();
         for index in 0..self.objects.len() {
             let object = &self.objects[index];
-            let Some(job) = self.job_for(object, order, &scene.masks) else { continue };
+            let Some(job) = self.cutter_job_for(object, order, &scene.masks) else { continue };
             let Body::Sprite(sprite) = &object.body else {
                 if order.object.is_some() || job.cutter.target_sprite_group == Cutter::SPRITES {
                     self.shatter_soft(index, &job);
@@ -166,41 +173,33 @@ impl World {
         self.cap_fragments();
     }
 
-    pub(super) fn shatter_shards(&mut self, index: usize, serials: &[u64], job: &Job) {
+    pub(super) fn shatter_shards(&mut self, index: usize, serials: &[u64], job: &CutterJob) {
         let broken: Vec<_> =
             serials.iter().filter_map(|&serial| Some((serial, self.fragments_of(index, serial, job)?))).collect();
-        for (_, made) in &broken {
-            let (_, traits, motion) = &made[0];
-            self.events.push(Event::Shattered {
-                at: motion.center,
-                velocity: motion.velocity,
-                color: traits.edge.map_or(Tint::WHITE, |edge| edge.0),
-            });
-        }
         self.replace_shards(index, broken, ticks_in(job.cutter.unfreeze_delay.0));
     }
 
     /// `None` if the job leaves the shard whole.
-    fn fragments_of(&self, index: usize, serial: u64, job: &Job) -> Option<Vec<NewShard>> {
+    fn fragments_of(&self, index: usize, serial: u64, job: &CutterJob) -> Option<Vec<NewShard>> {
         let object = &self.objects[index];
         let Body::Sprite(sprite) = &object.body else { return None };
         let shard = &sprite.shards[sprite.position_of(serial)?];
-        let center = self.rigid.bulk(shard.body).center;
-        let (mut made, mut fliers) = (Vec::new(), Vec::new());
+        let center = self.rigid.rigid_motion(shard.body).center;
+        let (mut made, mut pieces) = (Vec::new(), Vec::new());
         for (side, piece) in self.pieces_of(object, sprite, shard, job) {
-            let form = Form::new(piece, &sprite.def.silhouette);
-            let motion = shard.motion_of(&form, &self.rigid);
-            let traits = self.traits_for(side, sprite, shard, job, motion.center);
-            let (mass, inertia) = (form.area * traits.density, form.second_moment() * traits.density);
-            fliers.push(Flier { side, center: motion.center, area: form.area, mass, inertia });
-            made.push((form, traits, motion));
+            let shape = ShardShape::new(piece, &sprite.def.silhouette);
+            let motion = shard.motion_of(&shape, &self.rigid);
+            let properties = self.properties_for(side, sprite, shard, job, motion.center);
+            let (mass, inertia) = (shape.area * properties.density, shape.second_moment() * properties.density);
+            pieces.push(LaunchedPiece { side, center: motion.center, area: shape.area, mass, inertia });
+            made.push((shape, properties, motion));
         }
         if made.is_empty() {
             return None;
         }
-        let mut random = self.random_for(object, !serial, &job.cutter);
+        let mut random = self.rng_for(object, !serial, &job.cutter);
         for ((.., motion), (velocity, spin)) in
-            made.iter_mut().zip(launch(&fliers, &job.cutter, |side| self.origin(job, side, center), &mut random))
+            made.iter_mut().zip(launch(&pieces, &job.cutter, |side| self.origin(job, side, center), &mut random))
         {
             (motion.velocity, motion.spin) = (motion.velocity + velocity, motion.spin + spin);
         }
@@ -208,12 +207,19 @@ impl World {
     }
 
     /// Where a side explodes from, for something whose own centre is `middle`.
-    pub(super) fn origin(&self, job: &Job, side: Side, middle: DVec2) -> DVec2 {
+    pub(super) fn origin(&self, job: &CutterJob, side: Side, middle: DVec2) -> DVec2 {
         self.locate(&job.cutter.side(side).explosion_center_node)
             .unwrap_or_else(|| job.mask_near(middle).bounds().center())
     }
 
-    fn traits_for(&self, side: Side, sprite: &Sprite, parent: &Shard, job: &Job, center: DVec2) -> Traits {
+    fn properties_for(
+        &self,
+        side: Side,
+        sprite: &Sprite,
+        parent: &Shard,
+        job: &CutterJob,
+        center: DVec2,
+    ) -> ShardProperties {
         let (cutter, settings) = (&job.cutter, job.cutter.side(side));
         let inherited = if cutter.fragment_inherit_material && settings.fragment_inherit_material {
             sprite.def.settings.tint
@@ -228,12 +234,12 @@ impl World {
                 settings.fragment_physics_reference_node.as_ref().and_then(|name| self.physics_of(name))
             }
         };
-        Traits {
+        ShardProperties {
             side: Some(side),
-            born: self.tick,
+            birth_tick: self.tick,
             managed: cutter.manager_mode != ManagerMode::None,
-            density: cutter.density.map_or(parent.traits.density, |density| density.0),
-            physics: physics.unwrap_or(parent.traits.physics),
+            density: cutter.density.map_or(parent.properties.density, |density| density.0),
+            physics: physics.unwrap_or(parent.properties.physics),
             tint: settings.tint.or(cutter.fragment_tint).map_or(inherited, |tint| tint.times(inherited)),
             edge: edge_of(cutter, side, sprite),
         }
@@ -247,9 +253,9 @@ impl World {
         Some(match &self.objects[self.index_named(name)?].def.shape {
             Shape::Sprite(def) => def.physics,
             Shape::Rigid(def) => with_friction(def.friction),
-            Shape::Structure(def) => match &def.tissue {
-                Some(tissue) => tissue.settings.body_physics(),
-                None => with_friction(def.nodes.first()?.friction.sliding),
+            Shape::Structure(def) => match &def.soft_body {
+                Some(soft_body) => soft_body.settings.body_physics(),
+                None => with_friction(def.nodes.first()?.friction.kinetic_coefficient),
             },
         })
     }
@@ -261,15 +267,37 @@ impl World {
             let Some(at) = sprite.position_of(serial) else { continue };
             self.remove_shard_body(sprite.shards[at].body);
             self.damage[1] += 1;
+            self.report_shatter(index, &made);
             self.add_shards(index, made, delay);
         }
         self.drop_removed_shards(index);
     }
 
+    fn report_shatter(&mut self, index: usize, made: &[NewShard]) {
+        let Some((_, first, _)) = made.first() else { return };
+        let motions = made.iter().map(|(shape, properties, motion)| RigidMotion {
+            mass: shape.area * properties.density,
+            inertia: shape.second_moment() * properties.density,
+            center: motion.center,
+            velocity: motion.velocity,
+            spin: motion.spin,
+        });
+        let whole = RigidMotion::combined(motions.clone());
+        let kind = EventKind::Shatter { color: first.edge.map_or(Tint::WHITE, |(color, _)| color).0 };
+        let event = Event {
+            participants: [Some(self.objects[index].as_participant()), None],
+            velocity: whole.velocity,
+            strength: motions.map(|motion| motion.kinetic_energy()).sum(),
+            ..Event::new(kind, whole.center)
+        };
+        self.events.push(self.tick, event);
+    }
+
     fn add_shards(&mut self, index: usize, made: Vec<NewShard>, delay: u64) {
         let Object { id, body: Body::Sprite(sprite), .. } = &mut self.objects[index] else { return };
-        for (form, traits, motion) in made {
-            let mut shard = Shard::new(sprite.made, form, traits, motion, *id, &mut self.rigid, &self.scene.settings);
+        for (shape, properties, motion) in made {
+            let mut shard =
+                Shard::new(sprite.made, shape, properties, motion, *id, &mut self.rigid, &self.scene.settings);
             if delay > 0 {
                 shard.state =
                     ShardState::Waiting { until: self.tick + delay, velocity: motion.velocity, spin: motion.spin };

@@ -3,17 +3,18 @@
 use super::{Shard, ShardState};
 use crate::defs::{FragmentRules, Side, TICK, ticks_in};
 use crate::geom::Rect;
-use crate::sim::{Body, Object, RigidBodyHandle, World};
+use crate::sim::{Body, Object, World};
+use rapier2d::prelude::RigidBodyHandle;
 
 impl World {
     fn rules_for(&self, shard: &Shard) -> Option<&FragmentRules> {
-        shard.traits.side.filter(|_| shard.traits.managed).map(|side| self.scene.fragments.side(side))
+        shard.properties.side.filter(|_| shard.properties.managed).map(|side| self.scene.fragments.side(side))
     }
 
     /// From 1 down to 0 as a fragment's time runs out.
     pub fn opacity_of(&self, shard: &Shard) -> f32 {
         let Some(rules) = self.rules_for(shard).filter(|rules| rules.enable_ttl) else { return 1.0 };
-        let left = rules.ttl_seconds.0 - (self.tick - shard.traits.born) as f64 * TICK;
+        let left = rules.ttl_seconds.0 - (self.tick - shard.properties.birth_tick) as f64 * TICK;
         (left / rules.fade_seconds.0.min(rules.ttl_seconds.0).max(TICK)).clamp(0.0, 1.0) as f32
     }
 
@@ -21,7 +22,7 @@ impl World {
     pub(super) fn remove_shard_body(&mut self, body: RigidBodyHandle) {
         let area = self.rigid.bounds(body);
         self.rigid.remove(body);
-        self.disturb_area(area);
+        self.wake_area(area);
     }
 
     /// Takes out of a sprite the shards whose bodies have been removed, in one pass for all.
@@ -48,7 +49,7 @@ impl World {
                     shard.release(&mut self.rigid);
                 }
                 let Some(rules) =
-                    shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side))
+                    shard.properties.side.filter(|_| shard.properties.managed).map(|side| scene.fragments.side(side))
                 else {
                     continue;
                 };
@@ -56,11 +57,11 @@ impl World {
                 let is_slow = body.is_dynamic()
                     && f64::from(body.linvel().length()) <= rules.settled_linear_speed.0
                     && f64::from(body.angvel().abs()) <= rules.settled_angular_speed.0
-                    && !self.hand.as_ref().is_some_and(|hand| hand.holds(shard.body));
-                let is_unseen = rules.delete_when_offscreen
+                    && !self.mouse_joint.as_ref().is_some_and(|mouse_joint| mouse_joint.holds(shard.body));
+                let is_offscreen = rules.delete_when_offscreen
                     && view.is_some_and(|view| !view.overlaps(&self.rigid.bounds(shard.body)));
                 shard.slow_ticks = if is_slow { shard.slow_ticks.saturating_add(1) } else { 0 };
-                shard.unseen_ticks = if is_unseen { shard.unseen_ticks + 1 } else { 0 };
+                shard.offscreen_ticks = if is_offscreen { shard.offscreen_ticks + 1 } else { 0 };
                 if rules.enable_freeze_on_settled
                     && u64::from(shard.slow_ticks) > ticks_in(rules.settled_grace_seconds.0)
                 {
@@ -69,12 +70,15 @@ impl World {
             }
             self.freeze(index, &settled);
             self.remove_shards(index, |shard| {
-                shard.traits.side.filter(|_| shard.traits.managed).map(|side| scene.fragments.side(side)).is_some_and(
-                    |rules| {
-                        rules.enable_ttl && tick - shard.traits.born >= ticks_in(rules.ttl_seconds.0)
-                            || u64::from(shard.unseen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
-                    },
-                )
+                shard
+                    .properties
+                    .side
+                    .filter(|_| shard.properties.managed)
+                    .map(|side| scene.fragments.side(side))
+                    .is_some_and(|rules| {
+                        rules.enable_ttl && tick - shard.properties.birth_tick >= ticks_in(rules.ttl_seconds.0)
+                            || u64::from(shard.offscreen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
+                    })
             });
         }
         self.thaw_unsupported();
@@ -105,7 +109,7 @@ impl World {
             }
         }
         if !opened.is_empty() {
-            self.disturb_area(opened);
+            self.wake_area(opened);
         }
     }
 
@@ -115,9 +119,12 @@ impl World {
             let most = self.scene.fragments.side(side).max_fragments.0;
             let mut members = Vec::new();
             for (index, object) in self.objects.iter().enumerate().filter(|_| most >= 1.0) {
-                let managed =
-                    object.shards().iter().filter(|shard| shard.traits.managed && shard.traits.side == Some(side));
-                let age = |shard: &Shard| (shard.traits.born, shard.form.area.to_bits(), index, shard.serial);
+                let managed = object
+                    .shards()
+                    .iter()
+                    .filter(|shard| shard.properties.managed && shard.properties.side == Some(side));
+                let age =
+                    |shard: &Shard| (shard.properties.birth_tick, shard.shape.area.to_bits(), index, shard.serial);
                 members.extend(managed.map(|shard| (age(shard), shard.body)));
             }
             let excess = members.len().saturating_sub(most as usize);

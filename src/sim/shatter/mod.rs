@@ -17,7 +17,7 @@ pub(crate) use shard::{Shard, ShardState};
 use super::ObjectId;
 use super::rigid::RigidWorld;
 use crate::defs::{Placement, Settings, SpriteDef};
-use shard::{Form, Motion, Traits};
+use shard::{ShardMotion, ShardProperties, ShardShape};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -37,23 +37,23 @@ impl Sprite {
         rigid: &mut RigidWorld,
         settings: &Settings,
     ) -> Self {
-        let form = Form::new(def.silhouette.islands.clone(), &def.silhouette);
-        let motion = Motion {
-            center: placement.position + glam::DVec2::from_angle(placement.rotation).rotate(form.center),
+        let shape = ShardShape::new(def.silhouette.islands.clone(), &def.silhouette);
+        let motion = ShardMotion {
+            center: placement.position + glam::DVec2::from_angle(placement.rotation).rotate(shape.center),
             angle: placement.rotation,
             velocity: placement.velocity,
             spin: placement.spin,
         };
-        let traits = Traits {
+        let properties = ShardProperties {
             side: None,
-            born: 0,
+            birth_tick: 0,
             managed: false,
             density: def.density(),
             physics: def.physics,
             tint: def.settings.tint,
             edge: None,
         };
-        let shard = Shard::new(0, form, traits, motion, object, rigid, settings);
+        let shard = Shard::new(0, shape, properties, motion, object, rigid, settings);
         rigid.set_fixed(shard.body, def.settings.fixed);
         Self { def, shards: vec![shard], made: 1 }
     }

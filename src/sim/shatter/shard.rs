@@ -11,7 +11,7 @@ use rapier2d::prelude::*;
 use std::sync::Arc;
 
 /// A shard's shape, in its sprite's picture.
-pub(crate) struct Form {
+pub(crate) struct ShardShape {
     pub islands: Vec<Polygon>,
     /// m².
     pub area: f64,
@@ -24,7 +24,7 @@ pub(crate) struct Form {
     pub cracks: Vec<[DVec2; 2]>,
 }
 
-impl Form {
+impl ShardShape {
     pub(super) fn new(islands: Vec<Polygon>, silhouette: &Silhouette) -> Self {
         let (rim, cracks): (Vec<_>, Vec<_>) =
             islands.iter().flat_map(Polygon::edges).partition(|&edge| silhouette.is_on_outline(edge));
@@ -46,9 +46,10 @@ impl Form {
 
     fn shape(&self) -> SharedShape {
         /// m. A thinner part would give Rapier no normal to work with.
-        const THINNEST: f64 = 2e-6;
-        let has_body =
-            |part: &&Ring| ring_area(part) > THINNEST * edges_of(part).map(|[a, b]| a.distance(b)).sum::<f64>() / 2.0;
+        const MIN_THICKNESS: f64 = 2e-6;
+        let has_body = |part: &&Ring| {
+            ring_area(part) > MIN_THICKNESS * edges_of(part).map(|[a, b]| a.distance(b)).sum::<f64>() / 2.0
+        };
         let convex = |part: &Ring| {
             SharedShape::convex_hull(&part.iter().map(|&corner| (corner - self.center).as_vec2()).collect::<Vec<_>>())
         };
@@ -63,11 +64,11 @@ impl Form {
 
 /// What a shard passes on to the pieces that it is sliced into.
 #[derive(Clone, Copy)]
-pub(crate) struct Traits {
+pub(crate) struct ShardProperties {
     /// `None` until it has been shattered.
     pub side: Option<Side>,
     /// The tick of that shatter.
-    pub born: u64,
+    pub birth_tick: u64,
     pub managed: bool,
     /// kg/m².
     pub density: f64,
@@ -79,7 +80,7 @@ pub(crate) struct Traits {
 
 /// Of a shard's centre of mass.
 #[derive(Clone, Copy)]
-pub(crate) struct Motion {
+pub(crate) struct ShardMotion {
     pub center: DVec2,
     pub angle: f64,
     pub velocity: DVec2,
@@ -101,35 +102,35 @@ pub(crate) enum ShardState {
 
 #[derive(Clone)]
 pub(crate) struct Shard {
-    pub body: RigidBodyHandle,
+    pub(in crate::sim) body: RigidBodyHandle,
     /// Never reused within its sprite.
     pub serial: u64,
-    pub form: Arc<Form>,
-    pub traits: Traits,
+    pub shape: Arc<ShardShape>,
+    pub properties: ShardProperties,
     pub state: ShardState,
     /// Ticks for which it has been slow, and out of view.
     pub(super) slow_ticks: u32,
-    pub(super) unseen_ticks: u32,
+    pub(super) offscreen_ticks: u32,
     /// What it rests on, while it is settled.
     pub(super) support: Option<Support>,
     /// Whether a support has moved from under it. It then settles only on what is fixed: freezing takes its
     /// weight off a sprung support, which would rise and thaw it, again and again.
     pub(super) needs_fixed_support: bool,
     /// The part of a stroke that has not yet come out of it, in the picture.
-    pub(super) blade: Vec<DVec2>,
+    pub(super) cut_path: Vec<DVec2>,
 }
 
 impl Shard {
     pub(super) fn new(
         serial: u64,
-        form: Form,
-        traits: Traits,
-        motion: Motion,
+        shape: ShardShape,
+        properties: ShardProperties,
+        motion: ShardMotion,
         object: ObjectId,
         rigid: &mut RigidWorld,
         settings: &Settings,
     ) -> Self {
-        let physics = traits.physics;
+        let physics = properties.physics;
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::new(motion.center.as_vec2(), motion.angle as f32))
             .linvel(motion.velocity.as_vec2())
@@ -140,56 +141,55 @@ impl Shard {
             .locked_axes(if physics.lock_rotation { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() });
         let mass = MassProperties::new(
             Vec2::ZERO,
-            (form.area * traits.density) as f32,
-            (form.second_moment() * traits.density) as f32,
+            (shape.area * properties.density) as f32,
+            (shape.second_moment() * properties.density) as f32,
         );
         let filter = Filter { object, layer: physics.collision_layer, mask: physics.collision_mask };
-        let collider = with_material(filter.applied_to(ColliderBuilder::new(form.shape())), physics.physics_material);
+        let collider = with_material(filter.applied_to(ColliderBuilder::new(shape.shape())), physics.physics_material);
         // Only a concave body can trap another.
-        let hooks = if form.parts.len() > 1 { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
+        let hooks = if shape.parts.len() > 1 { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
         let body = rigid.insert_body(body, collider.mass_properties(mass).active_hooks(hooks), settings);
         Self {
             body,
             serial,
-            form: Arc::new(form),
-            traits,
+            shape: Arc::new(shape),
+            properties,
             state: ShardState::Free,
             slow_ticks: 0,
-            unseen_ticks: 0,
+            offscreen_ticks: 0,
             support: None,
             needs_fixed_support: false,
-            blade: Vec::new(),
+            cut_path: Vec::new(),
         }
     }
 
     /// kg.
     pub fn mass(&self) -> f64 {
-        self.form.area * self.traits.density
+        self.shape.area * self.properties.density
     }
 
     /// The map from its picture to the world, `lag` ticks ago.
     pub fn frame(&self, rigid: &RigidWorld, lag: f32) -> glam::DAffine2 {
-        let pose = rigid.pose_at(self.body, lag);
-        glam::DAffine2::from_angle_translation(pose.rotation.angle().into(), pose.translation.as_dvec2())
-            * glam::DAffine2::from_translation(-self.form.center)
+        rigid.frame_at(self.body, lag) * glam::DAffine2::from_translation(-self.shape.center)
     }
 
     /// How a part of it moves.
-    pub(super) fn motion_of(&self, part: &Form, rigid: &RigidWorld) -> Motion {
-        let (mut bulk, center) = (rigid.bulk(self.body), self.frame(rigid, 0.0).transform_point2(part.center));
+    pub(super) fn motion_of(&self, part: &ShardShape, rigid: &RigidWorld) -> ShardMotion {
+        let (mut rigid_motion, center) =
+            (rigid.rigid_motion(self.body), self.frame(rigid, 0.0).transform_point2(part.center));
         if let ShardState::Waiting { velocity, spin, .. } = self.state {
-            (bulk.velocity, bulk.spin) = (velocity, spin);
+            (rigid_motion.velocity, rigid_motion.spin) = (velocity, spin);
         }
-        Motion {
+        ShardMotion {
             center,
             angle: rigid.body(self.body).rotation().angle().into(),
-            velocity: bulk.velocity_at(center),
-            spin: bulk.spin,
+            velocity: rigid_motion.velocity_at(center),
+            spin: rigid_motion.spin,
         }
     }
 
     pub(super) fn set_colliding(&self, colliding: bool, rigid: &mut RigidWorld) {
-        let physics = self.traits.physics;
+        let physics = self.properties.physics;
         let [layer, mask] = [physics.collision_layer, physics.collision_mask]
             .map(|bits| Group::from_bits_retain(if colliding { bits } else { 0 }));
         for collider in rigid.body(self.body).colliders().to_vec() {

@@ -3,30 +3,30 @@
 
 use super::cracks::into_pieces;
 use super::cutter::edge_of;
-use super::shard::{Form, Traits};
+use super::shard::{ShardProperties, ShardShape};
 use crate::defs::Side;
 use crate::geom::{Rect, clip};
 use crate::sim::{Body, World};
 use glam::DVec2;
 
 /// Points of a blade's path that a shard remembers.
-const LONGEST_PATH: usize = 1_000;
+const MAX_PATH_POINTS: usize = 1_000;
 
 impl World {
     pub fn slice_sprites(&mut self, stroke: [DVec2; 2]) {
-        let continues = self.blade_tip.replace(stroke[1]) == Some(stroke[0]);
+        let continues = self.last_cut_end.replace(stroke[1]) == Some(stroke[0]);
         for index in 0..self.objects.len() {
             let Body::Sprite(sprite) = &mut self.objects[index].body else { continue };
             let mut touched = Vec::new();
             for shard in &mut sprite.shards {
                 let is_near = self.rigid.bounds(shard.body).overlaps(&Rect::around(stroke));
-                if !continues || shard.blade.len() > LONGEST_PATH || !is_near && shard.blade.is_empty() {
-                    shard.blade.clear();
+                if !continues || shard.cut_path.len() > MAX_PATH_POINTS || !is_near && shard.cut_path.is_empty() {
+                    shard.cut_path.clear();
                 }
-                if is_near || !shard.blade.is_empty() {
+                if is_near || !shard.cut_path.is_empty() {
                     let [from, to] = stroke.map(|end| shard.frame(&self.rigid, 0.0).inverse().transform_point2(end));
-                    let start = shard.blade.is_empty().then_some(from);
-                    shard.blade.extend(start.into_iter().chain([to]));
+                    let start = shard.cut_path.is_empty().then_some(from);
+                    shard.cut_path.extend(start.into_iter().chain([to]));
                     touched.push((shard.serial, is_near));
                 }
             }
@@ -39,27 +39,27 @@ impl World {
     fn slice_shard(&mut self, index: usize, serial: u64, is_near: bool) {
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         let Some(at) = sprite.position_of(serial) else { return };
-        let blade =
-            if is_near { sprite.shards[at].blade.clone() } else { std::mem::take(&mut sprite.shards[at].blade) };
+        let cut_path =
+            if is_near { sprite.shards[at].cut_path.clone() } else { std::mem::take(&mut sprite.shards[at].cut_path) };
         let (shard, silhouette) = (&sprite.shards[at], &sprite.def.silhouette);
-        let cracks: Vec<[DVec2; 2]> = blade.windows(2).map(|ends| [ends[0], ends[1]]).collect();
-        let faces = clip::slice(&shard.form.islands, cracks.iter().copied());
+        let cracks: Vec<[DVec2; 2]> = cut_path.windows(2).map(|ends| [ends[0], ends[1]]).collect();
+        let faces = clip::slice(&shard.shape.islands, cracks.iter().copied());
         // With no new face, the blade may still have passed through a corner that joins two islands.
-        if faces.len() <= shard.form.islands.len() && silhouette.piece_count == silhouette.islands.len() {
+        if faces.len() <= shard.shape.islands.len() && silhouette.piece_count == silhouette.islands.len() {
             return;
         }
         let pieces = into_pieces(faces, &cracks, silhouette);
-        if pieces.len() <= into_pieces(shard.form.islands.clone(), &[], silhouette).len().max(1) {
+        if pieces.len() <= into_pieces(shard.shape.islands.clone(), &[], silhouette).len().max(1) {
             return;
         }
-        let edge = match shard.traits.side {
-            Some(_) => shard.traits.edge,
+        let edge = match shard.properties.side {
+            Some(_) => shard.properties.edge,
             None => edge_of(&sprite.def.cutter_in(&self.scene.cutter).resolved(), Side::Outside, sprite),
         };
         let piece = |(_, islands)| {
-            let form = Form::new(islands, silhouette);
-            let motion = shard.motion_of(&form, &self.rigid);
-            (form, Traits { edge, ..shard.traits }, motion)
+            let shape = ShardShape::new(islands, silhouette);
+            let motion = shard.motion_of(&shape, &self.rigid);
+            (shape, ShardProperties { edge, ..shard.properties }, motion)
         };
         let made: Vec<_> = pieces.into_iter().map(piece).collect();
         let is_anchored = matches!(shard.state, super::ShardState::Free) && !self.rigid.body(shard.body).is_dynamic();
@@ -69,7 +69,7 @@ impl World {
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         let first = sprite.shards.len() - count;
         for (order, shard) in sprite.shards[first..].iter_mut().enumerate() {
-            shard.blade = if is_near { blade.clone() } else { Vec::new() };
+            shard.cut_path = if is_near { cut_path.clone() } else { Vec::new() };
             if is_anchored && Some(order) == largest {
                 self.rigid.set_fixed(shard.body, true);
             }

@@ -1,8 +1,8 @@
 //! Shattering a soft body: a cut along every crack.
 
 use super::cracks::{distinct, scatter_seeds};
-use super::cutter::Job;
-use super::launch::{Flier, launch};
+use super::cutter::CutterJob;
+use super::launch::{LaunchedPiece, launch};
 use crate::defs::Side;
 use crate::geom::{Faces, Polygon, Rect, clip, segments_cross, voronoi_borders};
 use crate::sim::{Object, World};
@@ -27,17 +27,17 @@ impl Pattern {
 }
 
 impl World {
-    fn pattern(&self, object: &Object, job: &Job) -> Option<Pattern> {
+    fn pattern(&self, object: &Object, job: &CutterJob) -> Option<Pattern> {
         let (structure, cover) = (object.structure()?, Faces::new(job.cover(DAffine2::IDENTITY)));
         let covered: Vec<DVec2> =
-            structure.position.iter().copied().filter(|&place| cover.at(place).is_some()).collect();
+            structure.nodes.position.iter().copied().filter(|&place| cover.at(place).is_some()).collect();
         let area = Some(Rect::around(covered.iter().copied()))
             .filter(|area| !area.is_empty())?
-            .grown(structure.tissue.as_ref()?.def.interval / 2.0);
+            .grown(structure.soft_body.as_ref()?.def.interval / 2.0);
         let mut seeds = match &job.cutter.voronoi_seeds {
             Some(given) => given.iter().map(|seed| seed.0).collect(),
             None => {
-                let mut random = self.random_for(object, structure.piece_count as u64, &job.cutter);
+                let mut random = self.rng_for(object, structure.pieces.count as u64, &job.cutter);
                 let focus = self.focus(job, structure.bounds.center());
                 scatter_seeds(&job.cutter, area, |seed| cover.at(seed).is_some(), focus, &mut random)
             }
@@ -47,7 +47,7 @@ impl World {
         Some(Pattern { seeds: distinct(seeds, area), cover, area })
     }
 
-    pub(super) fn soft_cracks(&self, object: &Object, job: &Job) -> Vec<[DVec2; 2]> {
+    pub(super) fn soft_cracks(&self, object: &Object, job: &CutterJob) -> Vec<[DVec2; 2]> {
         let Some(Pattern { cover, seeds, area }) = self.pattern(object, job) else { return Vec::new() };
         let cells = clip::slice(
             &clip::intersect(&cover.list, &[Polygon(vec![area.corners().to_vec()])]),
@@ -58,13 +58,12 @@ impl World {
         cells.iter().flat_map(Polygon::edges).filter(is_on_body).collect()
     }
 
-    pub(super) fn shatter_soft(&mut self, index: usize, job: &Job) {
+    pub(super) fn shatter_soft(&mut self, index: usize, job: &CutterJob) {
         let Some(pattern) = self.pattern(&self.objects[index], job) else { return };
-        let (middle, mut random) =
-            (pattern.area.center(), self.random_for(&self.objects[index], u64::MAX, &job.cutter));
+        let (middle, mut random) = (pattern.area.center(), self.rng_for(&self.objects[index], u64::MAX, &job.cutter));
         let origins = [Side::Inside, Side::Outside].map(|side| self.origin(job, side, middle));
         let Some(structure) = self.objects[index].structure_mut() else { return };
-        let cells: Vec<Option<usize>> = structure.position.iter().map(|&place| pattern.cell_at(place)).collect();
+        let cells: Vec<Option<usize>> = structure.nodes.position.iter().map(|&place| pattern.cell_at(place)).collect();
         structure.cut_along(|[a, b], segment| match (cells[a], cells[b]) {
             (first, second) if first == second => None,
             (Some(first), Some(second)) => {
@@ -75,29 +74,29 @@ impl World {
                 pattern.cover.list.iter().flat_map(Polygon::edges).find(|&edge| segments_cross(edge, segment).is_some())
             }
         });
-        self.announce_breaks();
+        self.process_damage();
 
         let Some(structure) = self.objects[index].structure_mut() else { return };
-        let mut sides = vec![Side::Outside; structure.piece_count];
+        let mut sides = vec![Side::Outside; structure.pieces.count];
         (0..cells.len())
             .filter(|&node| cells[node].is_some())
-            .for_each(|node| sides[structure.piece_of[node] as usize] = Side::Inside);
-        let bulks = structure.piece_bulks();
+            .for_each(|node| sides[structure.pieces.of_node[node] as usize] = Side::Inside);
+        let rigid_motions = structure.nodes.piece_motions(&structure.pieces);
         // Only ratios of area count, and mass goes with area.
-        let flier = |(bulk, side): (&crate::sim::beams::Bulk, Side)| Flier {
+        let piece = |(rigid_motion, side): (&crate::sim::beams::RigidMotion, Side)| LaunchedPiece {
             side,
-            center: bulk.center,
-            area: bulk.mass,
-            mass: bulk.mass,
-            inertia: bulk.inertia,
+            center: rigid_motion.center,
+            area: rigid_motion.mass,
+            mass: rigid_motion.mass,
+            inertia: rigid_motion.inertia,
         };
-        let fliers: Vec<Flier> = bulks.iter().zip(sides).map(flier).collect();
-        let gains = launch(&fliers, &job.cutter, |side| origins[usize::from(side == Side::Outside)], &mut random);
-        let pieces = structure.piece_of.clone();
+        let pieces: Vec<LaunchedPiece> = rigid_motions.iter().zip(sides).map(piece).collect();
+        let gains = launch(&pieces, &job.cutter, |side| origins[usize::from(side == Side::Outside)], &mut random);
+        let pieces = structure.pieces.of_node.clone();
         structure.add_velocities(|node, place| {
             let piece = pieces[node] as usize;
-            gains[piece].0 + (place - bulks[piece].center).perp() * gains[piece].1
+            gains[piece].0 + (place - rigid_motions[piece].center).perp() * gains[piece].1
         });
-        self.disturb(index);
+        self.wake_object(index);
     }
 }

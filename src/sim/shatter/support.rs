@@ -68,7 +68,7 @@ impl World {
         }
         let frame = shard.frame(&self.rigid, 0.0);
         let mut ends = [nearest.point2.as_dvec2(); 2];
-        for corner in shard.form.islands.iter().flat_map(|island| &island.0[0]).map(|&at| frame.transform_point2(at)) {
+        for corner in shard.shape.islands.iter().flat_map(|island| &island.0[0]).map(|&at| frame.transform_point2(at)) {
             let point = shape.project_point(pose, corner.as_vec2(), false).point.as_dvec2();
             if point.distance(corner) > reach {
                 continue;
@@ -84,7 +84,7 @@ impl World {
 
     /// Against its weight; zero if it has none.
     fn up_for(&self, shard: &Shard) -> DVec2 {
-        (-self.scene.settings.gravity * shard.traits.physics.gravity_scale.0).normalize_or_zero()
+        (-self.scene.settings.gravity * shard.properties.physics.gravity_scale.0).normalize_or_zero()
     }
 
     fn contacts_under(&self, shard: &Shard) -> Vec<Contact> {
@@ -172,7 +172,7 @@ impl World {
                     if edge < structure.def.beams.len() && structure.is_broken(edge) {
                         return None;
                     }
-                    Some(structure.position.get(a)?.lerp(*structure.position.get(b)?, share))
+                    Some(structure.nodes.position.get(a)?.lerp(*structure.nodes.position.get(b)?, share))
                 })
             }
         };
@@ -185,7 +185,7 @@ impl World {
 
     /// Whether a shard's centre of mass lies between two of the contacts, across its weight.
     fn is_balanced(&self, shard: &Shard, contacts: &[Contact]) -> bool {
-        let (up, center) = (self.up_for(shard), self.rigid.bulk(shard.body).center);
+        let (up, center) = (self.up_for(shard), self.rigid.rigid_motion(shard.body).center);
         let offsets = || contacts.iter().map(|contact| up.perp_dot(contact.point - center));
         offsets().any(|offset| offset <= 0.0) && offsets().any(|offset| offset >= 0.0)
     }
@@ -235,6 +235,6 @@ impl World {
                 break;
             }
         }
-        in_order.into_iter().for_each(|body| self.disturb_area(self.rigid.bounds(body)));
+        in_order.into_iter().for_each(|body| self.wake_area(self.rigid.bounds(body)));
     }
 }

@@ -1,8 +1,8 @@
 //! Cutting a soft body. The joints across the stroke go, and the regions that they joined trade
 //! whatever art lies on the wrong side, so that the edge follows the stroke.
 
-use super::skin::{Flesh, Posed};
-use crate::defs::Patch;
+use super::skin::{PosedSkin, RegionSkin};
+use crate::defs::SkinPatch;
 use crate::geom::{Ring, edges_of, segments_cross};
 use crate::sim::Structure;
 use glam::DVec2;
@@ -29,19 +29,19 @@ impl Structure {
     /// Cuts the beams for whose nodes and segment `cutter` gives a stroke that crosses them.
     pub fn cut_along(&mut self, cutter: impl Fn([usize; 2], [DVec2; 2]) -> Option<[DVec2; 2]>) {
         let crossed: Vec<(usize, [DVec2; 2])> = self
-            .whole_beams()
+            .intact_beams()
             .filter_map(|beam| Some((beam, cutter(self.def.beams[beam].ends(), self.segment(beam))?)))
             .collect();
-        let first_cut = self.cuts.len();
+        let first_cut = self.damage.cuts.len();
         let mut by_stroke: BTreeMap<[[u64; 2]; 2], Vec<usize>> = BTreeMap::new();
         for &(beam, stroke) in &crossed {
-            if self.tissue.is_none() {
+            if self.soft_body.is_none() {
                 self.record_cut(beam, stroke);
             }
             by_stroke.entry(stroke.map(|end| end.to_array().map(f64::to_bits))).or_default().push(beam);
         }
         for (stroke, beams) in by_stroke {
-            self.trade_art(stroke.map(|end| DVec2::from(end.map(f64::from_bits))), &beams);
+            self.split_skin_along(stroke.map(|end| DVec2::from(end.map(f64::from_bits))), &beams);
         }
         self.break_beams(&crossed.into_iter().map(|(beam, _)| beam).collect::<Vec<_>>());
         self.add_stubs(first_cut);
@@ -51,19 +51,19 @@ impl Structure {
         self.cut_along(|_, beam| segments_cross(stroke, beam).map(|_| stroke));
     }
 
-    fn trade_art(&mut self, [from, to]: [DVec2; 2], beams: &[usize]) {
-        let Some(posed) = Posed::of(self, 0.0) else { return };
+    fn split_skin_along(&mut self, [from, to]: [DVec2; 2], beams: &[usize]) {
+        let Some(posed) = PosedSkin::of(self, 0.0) else { return };
         let mut parted_from: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for &beam in beams.iter().filter(|&&beam| posed.tissue.def.hops[beam] == 1) {
+        for &beam in beams.iter().filter(|&&beam| posed.soft_body.def.hops[beam] == 1) {
             let [a, b] = self.def.beams[beam].ends();
             parted_from.entry(a).or_default().push(b);
             parted_from.entry(b).or_default().push(a);
         }
         let left = (to - from).normalize_or_zero().perp();
         let height = |point: DVec2| left.dot(point - from);
-        let mut traded: BTreeMap<usize, Vec<Patch>> = parted_from.keys().map(|&node| (node, Vec::new())).collect();
+        let mut traded: BTreeMap<usize, Vec<SkinPatch>> = parted_from.keys().map(|&node| (node, Vec::new())).collect();
         for (&node, across) in &parted_from {
-            let own_side = usize::from(height(self.position[node]) < height(self.position[across[0]]));
+            let own_side = usize::from(height(self.nodes.position[node]) < height(self.nodes.position[across[0]]));
             for (patch, corners) in posed.patches(node) {
                 let heights: Vec<f64> = corners.into_iter().map(height).collect();
                 for (side, corners) in
@@ -73,12 +73,12 @@ impl Structure {
                     let distance = |&other: &usize| self.def.nodes[other].position.truncate().distance(middle);
                     let nearest = across.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
                     let owner = nearest.filter(|_| side != own_side).unwrap_or(node);
-                    traded.entry(owner).or_default().push(Patch { corners, solid: patch.solid });
+                    traded.entry(owner).or_default().push(SkinPatch { corners, solid: patch.solid });
                 }
             }
         }
-        for (tissue, traded) in self.tissue.iter_mut().zip([traded]) {
-            traded.into_iter().for_each(|(node, patches)| tissue.flesh[node] = Flesh::new(patches.into()));
+        for (soft_body, traded) in self.soft_body.iter_mut().zip([traded]) {
+            traded.into_iter().for_each(|(node, patches)| soft_body.skin[node] = RegionSkin::new(patches.into()));
         }
     }
 }

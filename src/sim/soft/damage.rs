@@ -1,20 +1,19 @@
 //! How a soft body dents and tears, and what follows when a joint goes.
 
-use super::{Signal, Tissue};
+use super::{Signal, SoftBody};
 use crate::defs::BreakMode;
-use crate::geom::best_fit;
 use crate::sim::Structure;
 use std::collections::BTreeSet;
 
-impl Tissue {
+impl SoftBody {
     /// How many times the thresholds a joint can take.
-    fn toughness(&self, structure: &Structure, beam: usize) -> f32 {
-        let is_sheltered = structure.def.beams[beam].ends().iter().all(|&node| self.sheltered[node]);
-        if is_sheltered { self.def.settings.interior_strength.0 as f32 } else { 1.0 }
+    fn strength_factor(&self, structure: &Structure, beam: usize) -> f32 {
+        let is_interior = structure.def.beams[beam].ends().iter().all(|&node| self.is_interior[node]);
+        if is_interior { self.def.settings.interior_strength.0 as f32 } else { 1.0 }
     }
 
     /// A joint's load as a share of what breaks it; `None` if the settings never break one.
-    pub fn share_of_limit(&self, structure: &Structure, beam: usize) -> Option<f32> {
+    pub fn load_ratio(&self, structure: &Structure, beam: usize) -> Option<f32> {
         let settings = &self.def.settings;
         let share = match settings.break_mode {
             BreakMode::Distance if settings.break_distance_ratio.0 > 0.0 => {
@@ -22,23 +21,24 @@ impl Tissue {
                 stretch / (settings.break_distance_ratio.0 as f32 - 1.0)
             }
             BreakMode::Force => {
-                let loads = self.smoothed[beam].into_iter().zip([settings.break_force.0, settings.break_torque.0]);
+                let loads =
+                    self.smoothed_loads[beam].into_iter().zip([settings.break_force.0, settings.break_torque.0]);
                 loads.filter(|&(_, limit)| limit > 0.0).map(|(load, limit)| load / limit as f32).reduce(f32::max)?
             }
             _ => return None,
         };
-        Some(share / self.toughness(structure, beam))
+        Some(share / self.strength_factor(structure, beam))
     }
 
-    /// Those whose `share_of_limit` may be over 1.
-    fn joints_at_risk(&self, structure: &Structure) -> Vec<usize> {
+    /// Those whose `load_ratio` may be over 1.
+    fn break_candidates(&self, structure: &Structure) -> Vec<usize> {
         let settings = &self.def.settings;
         match settings.break_mode {
             BreakMode::Distance if settings.break_distance_ratio.0 > 0.0 => {
-                let least_stretch = (settings.break_distance_ratio.0 - 1.0) * settings.interior_strength.0.min(1.0);
-                structure.stretched_past(1.0 + least_stretch as f32)
+                let min_stretch = (settings.break_distance_ratio.0 - 1.0) * settings.interior_strength.0.min(1.0);
+                structure.stretched_past(1.0 + min_stretch as f32)
             }
-            BreakMode::Force => structure.whole_beams().collect(),
+            BreakMode::Force => structure.intact_beams().collect(),
             _ => Vec::new(),
         }
     }
@@ -47,31 +47,32 @@ impl Tissue {
         let def = self.def.clone();
         let settings = &def.settings;
         if settings.yield_strain.0 > 0.0 {
-            (0..def.hops.len()).for_each(|beam| self.dent(structure, beam));
+            (0..def.hops.len()).for_each(|beam| self.apply_plasticity(structure, beam));
         }
         if settings.break_mode == BreakMode::Force {
             let kept = settings.break_smoothing.0 as f32;
-            for beam in structure.whole_beams() {
+            for beam in structure.intact_beams() {
                 let [across, torque] = self.side_loads[beam];
                 let loads = [structure.reading(beam).force.hypot(across), torque];
-                self.smoothed[beam] = [0, 1].map(|kind| kept * self.smoothed[beam][kind] + (1.0 - kept) * loads[kind]);
+                self.smoothed_loads[beam] =
+                    [0, 1].map(|kind| kept * self.smoothed_loads[beam][kind] + (1.0 - kept) * loads[kind]);
             }
         }
         let shares = self
-            .joints_at_risk(structure)
+            .break_candidates(structure)
             .into_iter()
-            .map_while(|beam| Some((self.share_of_limit(structure, beam)?, beam)));
+            .map_while(|beam| Some((self.load_ratio(structure, beam)?, beam)));
         let mut failing: Vec<(f32, usize)> = shares.filter(|&(share, _)| share > 1.0).collect();
         failing.sort_by(|a, b| b.0.total_cmp(&a.0));
         let most = settings.max_breaks_per_step as usize;
-        self.cracking.retain(|&beam| !structure.is_broken(beam));
+        self.pending_breaks.retain(|&beam| !structure.is_broken(beam));
         for (_, beam) in failing {
-            if self.cracking.len() >= most {
+            if self.pending_breaks.len() >= most {
                 break;
             }
             self.start_crack(structure, beam);
         }
-        structure.break_beams(&self.cracking.drain(..most.min(self.cracking.len())).collect::<Vec<_>>());
+        structure.break_beams(&self.pending_breaks.drain(..most.min(self.pending_breaks.len())).collect::<Vec<_>>());
     }
 
     /// Queues the border between two grains, for a joint that is overloaded. If the joint is within a
@@ -81,8 +82,9 @@ impl Tissue {
         let grains = |beam: usize| structure.def.beams[beam].ends().map(|node| def.grain_of[node]);
         let is_border =
             |&beam: &usize| def.hops[beam] == 1 && grains(beam)[0] != grains(beam)[1] && !structure.is_broken(beam);
-        let members = (0..def.grain_of.len())
-            .filter(|&node| def.grain_of[node] == def.grain_of[a] && structure.piece_of[node] == structure.piece_of[a]);
+        let members = (0..def.grain_of.len()).filter(|&node| {
+            def.grain_of[node] == def.grain_of[a] && structure.pieces.of_node[node] == structure.pieces.of_node[a]
+        });
         let borders: Vec<usize> =
             members.flat_map(|node| structure.links_of(node)).map(|(_, link)| link).filter(is_border).collect();
         let stretch = |&beam: &usize| structure.length(beam) / f64::from(structure.spawn_length(beam));
@@ -95,16 +97,16 @@ impl Tissue {
         let [near, far] = grains(first);
         let along = borders.into_iter().filter(|&other| [[near, far], [far, near]].contains(&grains(other)));
         for joint in std::iter::once(first).chain(along) {
-            if !self.cracking.contains(&joint) {
-                self.cracking.push(joint);
+            if !self.pending_breaks.contains(&joint) {
+                self.pending_breaks.push(joint);
             }
         }
     }
 
     /// Squeeze past the yield strain becomes permanent.
-    fn dent(&self, structure: &mut Structure, beam: usize) {
+    fn apply_plasticity(&self, structure: &mut Structure, beam: usize) {
         let settings = &self.def.settings;
-        let elastic = (settings.yield_strain.0 as f32 * self.toughness(structure, beam)).min(0.99);
+        let elastic = (settings.yield_strain.0 as f32 * self.strength_factor(structure, beam)).min(0.99);
         let shortest = structure.spawn_length(beam) * (1.0 - settings.yield_limit.0 as f32).max(0.1);
         let rest = (structure.length(beam) as f32 / (1.0 - elastic)).max(shortest);
         if rest < structure.reading(beam).rest_length * 0.9999 && !structure.is_broken(beam) {
@@ -113,7 +115,7 @@ impl Tissue {
     }
 
     /// The regions within some intervals of a set, as baked.
-    fn surroundings(&self, structure: &Structure, nodes: &BTreeSet<usize>, intervals: f64) -> BTreeSet<usize> {
+    fn regions_near(&self, structure: &Structure, nodes: &BTreeSet<usize>, intervals: f64) -> BTreeSet<usize> {
         let site = |node: usize| structure.def.nodes[node].position;
         let mut all = BTreeSet::new();
         for &start in nodes {
@@ -141,10 +143,10 @@ impl Tissue {
     }
 
     /// A long joint stands for the material between its ends, so it goes when that does.
-    fn drop_long_joints(&self, structure: &mut Structure, wounded: &BTreeSet<usize>) {
+    fn drop_long_joints(&self, structure: &mut Structure, damaged_regions: &BTreeSet<usize>) {
         let reach = self.def.settings.joint_reach;
         let mut unsupported = Vec::new();
-        for node in self.within_hops(structure, wounded.clone(), reach - 1) {
+        for node in self.within_hops(structure, damaged_regions.clone(), reach - 1) {
             let reached = self.within_hops(structure, BTreeSet::from([node]), reach);
             unsupported
                 .extend(structure.links_of(node).filter(|(other, _)| !reached.contains(other)).map(|(_, beam)| beam));
@@ -153,28 +155,20 @@ impl Tissue {
     }
 
     /// Follows up the structure's recent breaks.
-    pub fn settle_breaks(&mut self, structure: &mut Structure, tick: u64) {
-        let short = structure.recent_breaks.iter().filter(|&&beam| self.def.hops[beam] == 1);
-        let wounded: BTreeSet<usize> = short.flat_map(|&beam| structure.def.beams[beam].ends()).collect();
-        self.drop_long_joints(structure, &wounded);
-        self.signals.extend(structure.recent_breaks.drain(..).map(|beam| (tick, Signal::JointRemoved { beam })));
-        for &node in &wounded {
-            self.sheltered[node] = false;
+    pub fn process_breaks(&mut self, structure: &mut Structure, tick: u64) {
+        let short = structure.damage.recent_breaks.iter().filter(|&&beam| self.def.hops[beam] == 1);
+        let damaged_regions: BTreeSet<usize> = short.flat_map(|&beam| structure.def.beams[beam].ends()).collect();
+        self.drop_long_joints(structure, &damaged_regions);
+        self.signals.extend(structure.damage.recent_breaks.iter().map(|&beam| (tick, Signal::JointRemoved { beam })));
+        for &node in &damaged_regions {
+            self.is_interior[node] = false;
             if structure.is_loose(node) && !std::mem::replace(&mut self.loose[node], true) {
                 self.signals.push((tick, Signal::BodyDetached { node }));
-                if !self.def.settings.is_jointed() {
-                    // Its former neighbours are still close enough to tell how it was turned.
-                    let arm = |(other, _)| {
-                        (
-                            structure.rest_place(other) - structure.rest_place(node),
-                            structure.position[other] - structure.position[node],
-                        )
-                    };
-                    let map = best_fit(structure.links_of(node).map(arm), 1.0);
-                    self.turn[node] = (map.x_axis - map.y_axis.perp()).to_angle() as f32;
-                }
+                self.backend().detach_region(self, structure, node);
             }
         }
-        self.surroundings(structure, &wounded, Self::SKIN_REACH).into_iter().for_each(|node| self.unbind(node));
+        self.regions_near(structure, &damaged_regions, Self::SKIN_REACH)
+            .into_iter()
+            .for_each(|node| self.invalidate_skin(node));
     }
 }

@@ -1,7 +1,6 @@
 //! Pin joints. Each is a spring and a damper of no length, between the tips of two arms that reach
 //! from its regions to the point midway between them. So it resists stretch and shear, and turns its regions.
 
-use super::Tissue;
 use crate::sim::Structure;
 use crate::sim::simd::Motion;
 use glam::Vec2;
@@ -24,7 +23,7 @@ struct Pin {
 
 /// It holds nothing between ticks.
 #[derive(Default)]
-pub(crate) struct Pins {
+pub(super) struct Pins {
     joints: Vec<Pin>,
     /// Each region's turn as a unit complex number, and the torque on it in N·m.
     rotations: Vec<Vec2>,
@@ -46,28 +45,28 @@ impl Pins {
             Pin {
                 beam,
                 nodes: [a, b],
-                span: (structure.position[b] - structure.position[a]).as_vec2(),
-                arm: (structure.rest_place(b) - structure.rest_place(a)).as_vec2() * (scale / 2.0),
+                span: (structure.nodes.position[b] - structure.nodes.position[a]).as_vec2(),
+                arm: (structure.rest_position(b) - structure.rest_position(a)).as_vec2() * (scale / 2.0),
                 spring: def.spring,
                 damp: def.damp,
                 force: Vec2::ZERO,
             }
         };
         self.joints.clear();
-        self.joints.extend(structure.whole_beams().map(pin));
+        self.joints.extend(structure.intact_beams().map(pin));
     }
 
     /// Adds one substep's forces to `forces`, and its torques to the regions' spins in `angles`.
     pub fn add_forces(
         &mut self,
-        tissue: &Tissue,
+        [start_angles, inverse_inertia]: [&[f32]; 2],
         nodes: &[Motion],
         angles: &mut [Motion],
         forces: &mut [[f32; 2]],
         h: f32,
     ) {
         self.rotations.clear();
-        self.rotations.extend(tissue.turn.iter().zip(&*angles).map(|(turn, angle)| Vec2::from_angle(turn + angle[0])));
+        self.rotations.extend(start_angles.iter().zip(&*angles).map(|(turn, angle)| Vec2::from_angle(turn + angle[0])));
         self.torques.clear();
         self.torques.resize(angles.len(), 0.0);
         for pin in &mut self.joints {
@@ -87,26 +86,28 @@ impl Pins {
             self.torques[a] += levers[0].dot(pin.force);
             self.torques[b] += levers[1].dot(pin.force);
         }
-        for ((angle, torque), inverse_inertia) in angles.iter_mut().zip(&self.torques).zip(&tissue.inverse_inertia) {
+        for ((angle, torque), inverse_inertia) in angles.iter_mut().zip(&self.torques).zip(inverse_inertia) {
             angle[2] += torque * inverse_inertia * h;
         }
     }
 
-    /// Records each joint's load, under which it may yield or break.
-    pub fn end_tick(&mut self, structure: &mut Structure, tissue: &mut Tissue) {
+    /// Records each joint's load, under which it may yield or break. `side_loads` get its shear force and its torque.
+    /// Returns the greatest factor by which stretching has stiffened a pin against turning.
+    pub fn end_tick(&mut self, structure: &mut Structure, side_loads: &mut [[f32; 2]]) -> f32 {
         /// Times its arm that a pin can stretch within the headroom of its substep, and the most that is allowed for.
         const FREE_STRETCH: f32 = 1.5;
         const MAX_STIFFENING: f32 = 64.0;
-        tissue.pin_stiffening = 1.0;
+        let mut stiffening = 1.0_f32;
         for pin in self.joints.drain(..) {
             let stretch = pin.span.length() / pin.arm.length().max(f32::MIN_POSITIVE) - 2.0;
-            tissue.pin_stiffening = tissue.pin_stiffening.max(stretch / FREE_STRETCH).min(MAX_STIFFENING);
+            stiffening = stiffening.max(stretch / FREE_STRETCH).min(MAX_STIFFENING);
             let axis = self.rotations[pin.nodes[0]].rotate(pin.arm).normalize_or(Vec2::X);
             let shear = axis.perp_dot(pin.force).abs();
-            tissue.side_loads[pin.beam] = [shear, shear * pin.arm.length()];
+            side_loads[pin.beam] = [shear, shear * pin.arm.length()];
             if !structure.is_broken(pin.beam) {
-                structure.bear(pin.beam, axis.dot(pin.force));
+                structure.record_force(pin.beam, axis.dot(pin.force));
             }
         }
+        stiffening
     }
 }

@@ -4,9 +4,9 @@
 //! Patches that are joined find the same regions, so they meet without a seam; torn ones part.
 //! For drawing, a joint that is stretched too far counts as torn while it stays so.
 
-use super::Tissue;
-use crate::defs::Patch;
-use crate::geom::{Rect, Ring, best_fit, edges_of, ring_contains};
+use super::SoftBody;
+use crate::defs::SkinPatch;
+use crate::geom::{Rect, Ring, edges_of, fit_linear_map, ring_contains};
 use crate::sim::Structure;
 use glam::{DMat2, DVec2};
 use std::borrow::Cow;
@@ -15,21 +15,21 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 /// One region's share of the picture.
-pub(super) struct Flesh {
-    pub patches: Arc<[Patch]>,
+pub(super) struct RegionSkin {
+    pub patches: Arc<[SkinPatch]>,
     /// For each corner of each patch, nodes with weights that sum to 1. A run with no display never needs them.
     bindings: OnceLock<Vec<Vec<Binding>>>,
     /// The edges that a cut or a tear has bared: a patch, and the corner at which the edge begins.
-    wounds: OnceLock<Vec<[usize; 2]>>,
+    exposed_edges: OnceLock<Vec<[usize; 2]>>,
     /// The bits of every corner. A region of a perforated picture has thousands.
     corners: OnceLock<BTreeSet<[u64; 2]>>,
 }
 
 type Binding = Vec<(u32, f64)>;
 
-impl Flesh {
-    pub fn new(patches: Arc<[Patch]>) -> Arc<Self> {
-        Arc::new(Self { patches, bindings: OnceLock::new(), wounds: OnceLock::new(), corners: OnceLock::new() })
+impl RegionSkin {
+    pub fn new(patches: Arc<[SkinPatch]>) -> Arc<Self> {
+        Arc::new(Self { patches, bindings: OnceLock::new(), exposed_edges: OnceLock::new(), corners: OnceLock::new() })
     }
 
     fn has_corner(&self, place: DVec2) -> bool {
@@ -40,12 +40,12 @@ impl Flesh {
     }
 }
 
-impl Tissue {
+impl SoftBody {
     /// Intervals from a change within which bindings may be out of date.
     pub(super) const SKIN_REACH: f64 = 4.0;
 
-    pub(super) fn unbind(&mut self, node: usize) {
-        self.flesh[node] = Flesh::new(self.flesh[node].patches.clone());
+    pub(super) fn invalidate_skin(&mut self, node: usize) {
+        self.skin[node] = RegionSkin::new(self.skin[node].patches.clone());
     }
 
     /// The regions next to one that a whole joint still ties it to.
@@ -56,50 +56,50 @@ impl Tissue {
 }
 
 /// A soft body at one moment.
-pub(crate) struct Posed<'a> {
+pub(crate) struct PosedSkin<'a> {
     structure: &'a Structure,
-    pub tissue: &'a Tissue,
+    pub soft_body: &'a SoftBody,
     lag: f32,
     /// For each region, the map from the picture to the world: where its origin goes, and the rest.
     frames: Vec<OnceCell<(DVec2, DMat2)>>,
     /// The pairs of regions, in both orders, whose joint is whole but whose art has parted.
     overstretched: BTreeSet<[usize; 2]>,
-    /// The regions near those. What their `Flesh` keeps does not hold at this moment.
+    /// The regions near those. What their `RegionSkin` keeps does not hold at this moment.
     rebound: BTreeSet<usize>,
 }
 
-impl<'a> Posed<'a> {
+impl<'a> PosedSkin<'a> {
     /// `lag` is in ticks. `None` unless it is a soft body.
     pub fn of(structure: &'a Structure, lag: f32) -> Option<Self> {
-        let tissue = structure.tissue.as_deref()?;
-        let frames = vec![OnceCell::new(); structure.position.len()];
-        Some(Self { structure, tissue, lag, frames, overstretched: BTreeSet::new(), rebound: BTreeSet::new() })
+        let soft_body = structure.soft_body.as_deref()?;
+        let frames = vec![OnceCell::new(); structure.nodes.position.len()];
+        Some(Self { structure, soft_body, lag, frames, overstretched: BTreeSet::new(), rebound: BTreeSet::new() })
     }
 
     /// Parts the art across each joint that is over `ratio` times its spawn length.
     pub fn torn_beyond(mut self, ratio: f64) -> Self {
-        let Self { structure, tissue, .. } = self;
-        for beam in (0..tissue.def.hops.len()).filter(|&beam| tissue.def.hops[beam] == 1) {
+        let Self { structure, soft_body, .. } = self;
+        for beam in (0..soft_body.def.hops.len()).filter(|&beam| soft_body.def.hops[beam] == 1) {
             // Sites on the outline can be very close, and a small gap is no spike.
-            let longest = ratio * f64::from(structure.spawn_length(beam)).max(tissue.def.interval);
+            let longest = ratio * f64::from(structure.spawn_length(beam)).max(soft_body.def.interval);
             if !structure.is_broken(beam) && structure.length(beam) > longest {
                 let [a, b] = structure.def.beams[beam].ends();
                 self.overstretched.extend([[a, b], [b, a]]);
             }
         }
         let ends = self.overstretched.iter().map(|pair| pair[0]).collect();
-        self.rebound = tissue.within_hops(structure, ends, Tissue::SKIN_REACH as u32);
+        self.rebound = soft_body.within_hops(structure, ends, SoftBody::SKIN_REACH as u32);
         self
     }
 
     /// Whether any edge of its art may be cut or torn.
     pub fn is_damaged(&self) -> bool {
-        !self.tissue.signals.is_empty() || !self.overstretched.is_empty()
+        !self.soft_body.signals.is_empty() || !self.overstretched.is_empty()
     }
 
     /// The regions whose art is joined to that of one.
     fn joined(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.tissue.joined(self.structure, node).filter(move |&other| !self.overstretched.contains(&[node, other]))
+        self.soft_body.joined(self.structure, node).filter(move |&other| !self.overstretched.contains(&[node, other]))
     }
 
     /// A region's value from its cache, unless an overstretched joint is near.
@@ -107,40 +107,41 @@ impl<'a> Posed<'a> {
         if self.rebound.contains(&node) { Cow::Owned(find()) } else { Cow::Borrowed(cache.get_or_init(find)) }
     }
 
-    fn find_wounds(&self, node: usize) -> Vec<[usize; 2]> {
-        let Self { structure, tissue, .. } = *self;
-        if self.joined(node).count() == structure.links_of(node).filter(|&(_, beam)| tissue.def.hops[beam] == 1).count()
+    fn find_exposed_edges(&self, node: usize) -> Vec<[usize; 2]> {
+        let Self { structure, soft_body, .. } = *self;
+        if self.joined(node).count()
+            == structure.links_of(node).filter(|&(_, beam)| soft_body.def.hops[beam] == 1).count()
         {
             return Vec::new();
         }
         let within_two_hops = |other: usize| self.joined(other).chain([other]);
         let near: BTreeSet<usize> = self.joined(node).flat_map(within_two_hops).chain([node]).collect();
         let is_bare = |[from, to]: [DVec2; 2]| {
-            let beyond = from.midpoint(to) - (to - from).normalize_or_zero().perp() * tissue.def.interval * 1e-3;
-            !tissue.def.silhouette.is_on_outline([from, to])
+            let beyond = from.midpoint(to) - (to - from).normalize_or_zero().perp() * soft_body.def.interval * 1e-3;
+            !soft_body.def.silhouette.is_on_outline([from, to])
                 && !near
                     .iter()
-                    .flat_map(|&other| tissue.patches(other))
+                    .flat_map(|&other| soft_body.patches(other))
                     .any(|patch| ring_contains(&patch.corners, beyond))
         };
-        let solid = tissue.patches(node).iter().enumerate().filter(|(_, patch)| patch.solid);
+        let solid = soft_body.patches(node).iter().enumerate().filter(|(_, patch)| patch.solid);
         let edges = solid.flat_map(|(index, patch)| {
             edges_of(&patch.corners).enumerate().map(move |(corner, edge)| ([index, corner], edge))
         });
-        edges.filter(|&(_, edge)| is_bare(edge)).map(|(wound, _)| wound).collect()
+        edges.filter(|&(_, edge)| is_bare(edge)).map(|(edge, _)| edge).collect()
     }
 
     fn bind(&self, owner: usize, place: DVec2) -> Binding {
-        let Self { structure, tissue, .. } = *self;
-        let smoothing = tissue.def.settings.skin_smoothing.0;
-        let radius = tissue.def.interval * (0.75 + smoothing);
+        let Self { structure, soft_body, .. } = *self;
+        let smoothing = soft_body.def.settings.skin_smoothing.0;
+        let radius = soft_body.def.interval * (0.75 + smoothing);
         let distance = |node: usize| structure.def.nodes[node].position.truncate().distance(place);
-        let touches = |node: usize| tissue.flesh[node].has_corner(place);
+        let touches = |node: usize| soft_body.skin[node].has_corner(place);
         let (mut reached, mut next) = (vec![owner], 0);
         while let Some(&from) = reached.get(next) {
             for other in self.joined(from) {
                 if !reached.contains(&other)
-                    && (distance(other) < radius.max(1.3 * tissue.def.interval) || touches(other))
+                    && (distance(other) < radius.max(1.3 * soft_body.def.interval) || touches(other))
                 {
                     reached.push(other);
                 }
@@ -162,24 +163,24 @@ impl<'a> Posed<'a> {
     /// A region's map from the picture to the world: where the origin goes, and the linear part.
     pub fn frame(&self, node: usize) -> &(DVec2, DMat2) {
         self.frames[node].get_or_init(|| {
-            let Self { structure, tissue, lag, .. } = *self;
+            let Self { structure, soft_body, lag, .. } = *self;
             let site = |node: usize| structure.def.nodes[node].position.truncate();
-            let (here, handedness) = (structure.position_at(node, lag), f64::from(structure.handedness));
-            let arm = |other: usize| (site(other) - site(node), structure.position_at(other, lag) - here);
+            let (here, handedness) = (structure.nodes.position_at(node, lag), f64::from(structure.handedness));
+            let arm = |other: usize| (site(other) - site(node), structure.nodes.position_at(other, lag) - here);
             let map = if self.joined(node).next().is_some() {
-                best_fit(self.joined(node).map(arm), handedness)
+                fit_linear_map(self.joined(node).map(arm), handedness)
             } else {
-                DMat2::from_angle(tissue.turn[node].into()) * DMat2::from_diagonal(DVec2::new(handedness, 1.0))
+                DMat2::from_angle(soft_body.turn[node].into()) * DMat2::from_diagonal(DVec2::new(handedness, 1.0))
             };
             (here - map * site(node), map)
         })
     }
 
     /// A region's patches, each with its corners in the world.
-    pub fn patches(&self, node: usize) -> impl Iterator<Item = (&'a Patch, Ring)> {
-        let flesh = &self.tissue.flesh[node];
-        let bind = |patch: &Patch| patch.corners.iter().map(|&place| self.bind(node, place)).collect();
-        let bindings = self.cached(node, &flesh.bindings, || flesh.patches.iter().map(bind).collect());
+    pub fn patches(&self, node: usize) -> impl Iterator<Item = (&'a SkinPatch, Ring)> {
+        let skin = &self.soft_body.skin[node];
+        let bind = |patch: &SkinPatch| patch.corners.iter().map(|&place| self.bind(node, place)).collect();
+        let bindings = self.cached(node, &skin.bindings, || skin.patches.iter().map(bind).collect());
         let carried = move |(&place, binding): (&DVec2, &Binding)| {
             let share = |&(node, weight): &(u32, f64)| {
                 let (origin, map) = self.frame(node as usize);
@@ -187,17 +188,19 @@ impl<'a> Posed<'a> {
             };
             binding.iter().map(share).sum::<DVec2>()
         };
-        let posed = move |(index, patch): (usize, &'a Patch)| {
+        let posed = move |(index, patch): (usize, &'a SkinPatch)| {
             (patch, patch.corners.iter().zip(&bindings[index]).map(carried).collect())
         };
-        flesh.patches.iter().enumerate().map(posed)
+        skin.patches.iter().enumerate().map(posed)
     }
 
     /// A region's cut and torn edges, in the world.
-    pub fn wounds(&self, node: usize) -> Vec<[DVec2; 2]> {
-        let wounds = self.cached(node, &self.tissue.flesh[node].wounds, || self.find_wounds(node));
-        let rings: Vec<Ring> = self.patches(node).take_while(|_| !wounds.is_empty()).map(|(_, ring)| ring).collect();
-        wounds
+    pub fn exposed_edges(&self, node: usize) -> Vec<[DVec2; 2]> {
+        let exposed_edges =
+            self.cached(node, &self.soft_body.skin[node].exposed_edges, || self.find_exposed_edges(node));
+        let rings: Vec<Ring> =
+            self.patches(node).take_while(|_| !exposed_edges.is_empty()).map(|(_, ring)| ring).collect();
+        exposed_edges
             .iter()
             .map(|&[patch, corner]| [corner, corner + 1].map(|index| rings[patch][index % rings[patch].len()]))
             .collect()
@@ -205,8 +208,8 @@ impl<'a> Posed<'a> {
 
     /// The regions whose art may be in an area.
     pub fn regions_near(&self, area: Rect) -> impl Iterator<Item = usize> {
-        let area = area.grown(3.0 * self.tissue.def.interval);
-        (0..self.frames.len()).filter(move |&node| area.contains(self.structure.position[node]))
+        let area = area.grown(3.0 * self.soft_body.def.interval);
+        (0..self.frames.len()).filter(move |&node| area.contains(self.structure.nodes.position[node]))
     }
 
     pub fn region_at(&self, point: DVec2) -> Option<usize> {
@@ -216,7 +219,7 @@ impl<'a> Posed<'a> {
 
     /// Around its solid art.
     pub fn bounds(&self) -> Rect {
-        let outer = (0..self.frames.len()).filter(|&node| !self.tissue.sheltered[node]);
+        let outer = (0..self.frames.len()).filter(|&node| !self.soft_body.is_interior[node]);
         let patches = outer.flat_map(|node| self.patches(node)).filter(|(patch, _)| patch.solid);
         Rect::around(patches.flat_map(|(_, corners)| corners))
     }

@@ -3,27 +3,27 @@
 //! Area limits turn single triangles back. But where the mesh has wound twice around a node, no
 //! small move helps, so the material there is set back in order by shape matching.
 
-use super::Tissue;
+use super::SoftBody;
 use crate::defs::TICK;
-use crate::geom::best_fit;
+use crate::geom::fit_linear_map;
 use crate::sim::Structure;
 use glam::{DMat2, DVec2};
 use std::collections::BTreeSet;
 
 /// Ticks for which some triangle has to stay inside out.
-const PATIENCE: u32 = 100;
+const INVERTED_TICKS: u32 = 100;
 /// Around each such triangle, the material that is matched.
 const HOPS: u32 = 3;
 /// Times the shear strength of one region.
 const MAX_LOAD: f32 = 10.0;
 
-impl Tissue {
+impl SoftBody {
     /// Call after each tick.
     pub(super) fn untangle(&mut self, structure: &mut Structure) {
         self.inverted_ticks = if self.inverted_nodes.is_empty() { 0 } else { self.inverted_ticks + 1 };
         let mut folded: BTreeSet<usize> = std::mem::take(&mut self.inverted_nodes).into_iter().collect();
         let impulses = std::mem::take(&mut self.contact_impulses);
-        if self.inverted_ticks < PATIENCE {
+        if self.inverted_ticks < INVERTED_TICKS {
             return;
         }
         self.inverted_ticks = 0;
@@ -42,23 +42,25 @@ impl Tissue {
     /// Puts some regions where the nearest even squash of their baked shape has them. Their centre of mass stays.
     fn match_shape(&mut self, structure: &mut Structure, patch: &BTreeSet<usize>) {
         /// Share of the baked area under which that squash is itself a fold.
-        const FLATTEST: f64 = 0.3;
-        let bulk = structure.bulk(patch.iter().copied());
+        const MIN_VOLUME_RATIO: f64 = 0.3;
+        let rigid_motion = structure.nodes.rigid_motion(patch.iter().copied());
         let rest_center =
-            patch.iter().map(|&node| structure.rest_place(node) * structure.mass_of(node)).sum::<DVec2>() / bulk.mass;
-        let arms = patch
-            .iter()
-            .map(|&node| (structure.rest_place(node) - rest_center, structure.position[node] - bulk.center));
-        let mut map = best_fit(arms.filter(|(rest, _)| rest.length() > self.def.interval / 2.0), 1.0);
+            patch.iter().map(|&node| structure.rest_position(node) * structure.nodes.mass_of(node)).sum::<DVec2>()
+                / rigid_motion.mass;
+        let arms = patch.iter().map(|&node| {
+            (structure.rest_position(node) - rest_center, structure.nodes.position[node] - rigid_motion.center)
+        });
+        let mut map = fit_linear_map(arms.filter(|(rest, _)| rest.length() > self.def.interval / 2.0), 1.0);
         let turn = (map.x_axis - map.y_axis.perp()).to_angle();
         for _ in 0..8 {
-            if map.determinant() < FLATTEST {
+            if map.determinant() < MIN_VOLUME_RATIO {
                 map = map * 0.75 + DMat2::from_angle(turn) * 0.25;
             }
         }
         for &node in patch {
-            if !structure.is_fixed(node) {
-                structure.position[node] = bulk.center + map * (structure.rest_place(node) - rest_center);
+            if !structure.nodes.is_fixed(node) {
+                structure.nodes.position[node] =
+                    rigid_motion.center + map * (structure.rest_position(node) - rest_center);
                 self.turn[node] = turn as f32;
             }
         }

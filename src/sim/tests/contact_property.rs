@@ -8,7 +8,7 @@ use super::inspect::{crumbs, deepest_overlap, energy, free_objects, inverted_tri
 use super::random_scenes::{Draw, Meeting, draw};
 use crate::defs::TICK;
 use crate::sim::{Body, Object, World};
-use crate::testing::scene_at;
+use crate::test_support::scene_at;
 use glam::DVec2;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -52,16 +52,24 @@ fn spare_energy(object: &Object) -> f64 {
 fn first_fault(draw: &Draw) -> Result<(), Fault> {
     let require = |holds: bool, fault: &'static str, figure: f64| if holds { Ok(()) } else { Err((fault, figure)) };
     let mut world = open(draw);
-    let bulks: Vec<_> = free_objects(&world).map(|object| world.bulk_of(object)).collect();
-    let (mass, first_momentum) = (bulks.iter().map(|bulk| bulk.mass).sum::<f64>(), momentum(&world));
+    let rigid_motions: Vec<_> = free_objects(&world).map(|object| world.motion_of_object(object)).collect();
+    let (mass, first_momentum) =
+        (rigid_motions.iter().map(|rigid_motion| rigid_motion.mass).sum::<f64>(), momentum(&world));
     let is_adrift = world.grounds.is_empty();
     let frame = if is_adrift { first_momentum / mass } else { DVec2::ZERO };
     // The momentum that the collision has to pass on, so that a heavy bystander hides nothing.
-    let at_stake = bulks.iter().map(|bulk| bulk.mass * bulk.velocity.distance(frame)).sum::<f64>().max(0.1 * mass);
-    let spare: f64 = free_objects(&world).zip(&bulks).map(|(object, bulk)| spare_energy(object) * bulk.mass).sum();
-    let most_energy = energy(&world, frame) * 1.01 + spare;
-    let (least_time, most_time) = match draw.meeting {
-        Meeting::Impact => (0.5 + 5.0 / bulks[0].velocity.distance(bulks[1].velocity), RECOVERY_TIME),
+    let at_stake = rigid_motions
+        .iter()
+        .map(|rigid_motion| rigid_motion.mass * rigid_motion.velocity.distance(frame))
+        .sum::<f64>()
+        .max(0.1 * mass);
+    let spare: f64 = free_objects(&world)
+        .zip(&rigid_motions)
+        .map(|(object, rigid_motion)| spare_energy(object) * rigid_motion.mass)
+        .sum();
+    let max_energy = energy(&world, frame) * 1.01 + spare;
+    let (min_time, max_time) = match draw.meeting {
+        Meeting::Impact => (0.5 + 5.0 / rigid_motions[0].velocity.distance(rigid_motions[1].velocity), RECOVERY_TIME),
         Meeting::Wall => (0.7, RECOVERY_TIME),
         Meeting::Overlap => (0.5, RECOVERY_TIME),
         Meeting::Stack => (1.0, RESTING_TIME),
@@ -70,10 +78,11 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
         world.step();
         require(world.failures().next().is_none(), "went unstable", world.seconds())?;
         if draw.meeting == Meeting::Overlap {
-            let speed = free_objects(&world).map(|object| world.bulk_of(object).velocity.length()).fold(0.0, f64::max);
+            let speed =
+                free_objects(&world).map(|object| world.motion_of_object(object).velocity.length()).fold(0.0, f64::max);
             require(speed < GENTLE_SPEED, "separated violently", speed)?;
         } else {
-            require(energy(&world, frame) <= most_energy, "made energy", energy(&world, frame) / most_energy)?;
+            require(energy(&world, frame) <= max_energy, "made energy", energy(&world, frame) / max_energy)?;
         }
         if is_adrift {
             let lost = momentum(&world).distance(first_momentum) / at_stake;
@@ -82,17 +91,17 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
         if draw.meeting == Meeting::Wall {
             let object = &world.objects[0];
             let nodes = object.structure().map(|_| material_points(&world, object)).unwrap_or_default();
-            let centers = object.bodies().into_iter().map(|body| world.rigid.bulk(body).center);
+            let centers = object.bodies().into_iter().map(|body| world.rigid.rigid_motion(body).center);
             let furthest = centers.chain(nodes).map(|place| place.x).fold(0.0, f64::max);
             require(furthest < 0.05, "passed through", furthest)?;
-        } else if draw.meeting == Meeting::Impact && world.seconds() < least_time && world.tick.is_multiple_of(3) {
+        } else if draw.meeting == Meeting::Impact && world.seconds() < min_time && world.tick.is_multiple_of(3) {
             let depth = deepest_overlap(&world);
             require(depth < PASSING_DEPTH, "passed through", depth)?;
         }
-        if world.seconds() >= least_time && world.tick.is_multiple_of((0.2 / TICK) as u64) {
+        if world.seconds() >= min_time && world.tick.is_multiple_of((0.2 / TICK) as u64) {
             match lasting_fault(&world, draw.meeting) {
-                Err(_) if world.seconds() < most_time => {}
-                outcome => return outcome,
+                Err(_) if world.seconds() < max_time => {}
+                result => return result,
             }
         }
     }

@@ -5,7 +5,12 @@ use crate::sim::{Body, Object, Structure, World};
 use glam::DVec2;
 
 pub fn momentum(world: &World) -> DVec2 {
-    world.objects.iter().map(|object| world.bulk_of(object)).map(|bulk| bulk.velocity * bulk.mass).sum()
+    world
+        .objects
+        .iter()
+        .map(|object| world.motion_of_object(object))
+        .map(|rigid_motion| rigid_motion.velocity * rigid_motion.mass)
+        .sum()
 }
 
 /// Those that can move.
@@ -20,15 +25,20 @@ pub fn energy(world: &World, frame: DVec2) -> f64 {
     };
     let of_object = |object: &Object| {
         let nodes = object.structure().into_iter().flat_map(|structure| {
-            (0..structure.position.len()).map(move |node| {
-                of(structure.mass_of(node), structure.position[node], structure.velocity[node].as_dvec2())
+            (0..structure.nodes.position.len()).map(move |node| {
+                of(
+                    structure.nodes.mass_of(node),
+                    structure.nodes.position[node],
+                    structure.nodes.velocity[node].as_dvec2(),
+                )
             })
         });
-        let bodies = object.bodies().into_iter().map(|body| world.rigid.bulk(body));
+        let bodies = object.bodies().into_iter().map(|body| world.rigid.rigid_motion(body));
         nodes
-            .chain(
-                bodies.map(|bulk| of(bulk.mass, bulk.center, bulk.velocity) + bulk.inertia * bulk.spin.powi(2) / 2.0),
-            )
+            .chain(bodies.map(|rigid_motion| {
+                of(rigid_motion.mass, rigid_motion.center, rigid_motion.velocity)
+                    + rigid_motion.inertia * rigid_motion.spin.powi(2) / 2.0
+            }))
             .sum::<f64>()
     };
     free_objects(world).map(of_object).sum()
@@ -38,13 +48,14 @@ pub fn energy(world: &World, frame: DVec2) -> f64 {
 pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
     match &object.body {
         Body::Structure(structure) => {
-            let colliding = structure.position.iter().zip(&structure.def.nodes).filter(|(_, node)| node.collision);
+            let colliding =
+                structure.nodes.position.iter().zip(&structure.def.nodes).filter(|(_, node)| node.collision);
             colliding.map(|(place, _)| *place).collect()
         }
         Body::Sprite(sprite) => (sprite.shards.iter())
             .flat_map(|shard| {
                 let frame = shard.frame(&world.rigid, 0.0);
-                shard.form.parts.iter().flatten().map(move |&corner| frame.transform_point2(corner))
+                shard.shape.parts.iter().flatten().map(move |&corner| frame.transform_point2(corner))
             })
             .collect(),
         &Body::Rigid(body) => {
@@ -59,8 +70,9 @@ pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
 /// m by which the deepest of some places is within a structure's solid triangles.
 fn depth_in_structure(structure: &Structure, places: &[DVec2]) -> f64 {
     let mesh = structure.clone().collision_mesh();
-    let at = |vertex: u32| structure.position[vertex as usize];
-    let is_of_nodes = |vertices: &[u32]| vertices.iter().all(|&vertex| (vertex as usize) < structure.position.len());
+    let at = |vertex: u32| structure.nodes.position[vertex as usize];
+    let is_of_nodes =
+        |vertices: &[u32]| vertices.iter().all(|&vertex| (vertex as usize) < structure.nodes.position.len());
     let mut deepest = 0.0_f64;
     for shell in &mesh.shells {
         let triangles = mesh.triangles[shell.triangles.clone()].iter().filter(|triangle| is_of_nodes(&triangle[..]));
@@ -82,8 +94,9 @@ pub fn deepest_overlap(world: &World) -> f64 {
         let places = material_points(world, guest);
         for (ground, &place) in world.grounds.iter().flat_map(|ground| places.iter().map(move |place| (ground, place)))
         {
-            deepest = deepest
-                .max(ground.way_out(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))));
+            deepest = deepest.max(
+                ground.nearest_exit_edge(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))),
+            );
         }
         for host in world.objects.iter().filter(|host| host.id != guest.id) {
             deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &places)));
@@ -92,7 +105,7 @@ pub fn deepest_overlap(world: &World) -> f64 {
                 for place in
                     places.iter().filter(|&&place| bounds.contains(place)).map(|&place| into.transform_point2(place))
                 {
-                    for island in shard.form.islands.iter().filter(|island| island.contains(place)) {
+                    for island in shard.shape.islands.iter().filter(|island| island.contains(place)) {
                         deepest = deepest
                             .max(island.edges().map(|edge| distance_to_segment(place, edge)).fold(9.0, f64::min));
                     }
@@ -113,19 +126,19 @@ pub fn deepest_overlap(world: &World) -> f64 {
 pub fn inverted_triangles(world: &World) -> usize {
     let of = |structure: &Structure| {
         let area = |nodes: [u32; 3]| {
-            let [a, b, c] = nodes.map(|node| structure.position[node as usize]);
+            let [a, b, c] = nodes.map(|node| structure.nodes.position[node as usize]);
             (b - a).perp_dot(c - a)
         };
         let mesh = structure.clone().collision_mesh();
         let triangles =
-            mesh.area_batches.iter().flat_map(|batch| (0..batch.least_area.len()).map(|lane| batch.nodes(lane)));
+            mesh.area_batches.iter().flat_map(|batch| (0..batch.min_area.len()).map(|lane| batch.nodes(lane)));
         triangles.filter(|&nodes| area(nodes) < 0.0).count()
     };
-    world.objects.iter().filter_map(Object::structure).filter(|structure| structure.tissue.is_some()).map(of).sum()
+    world.objects.iter().filter_map(Object::structure).filter(|structure| structure.soft_body.is_some()).map(of).sum()
 }
 
 /// How many single regions have been torn out of soft bodies.
 pub fn crumbs(world: &World) -> usize {
-    let tissues = world.objects.iter().filter_map(|object| object.structure()?.tissue.as_ref());
-    tissues.flat_map(|tissue| &tissue.loose).filter(|&&loose| loose).count()
+    let tissues = world.objects.iter().filter_map(|object| object.structure()?.soft_body.as_ref());
+    tissues.flat_map(|soft_body| &soft_body.loose).filter(|&&loose| loose).count()
 }

@@ -1,12 +1,12 @@
 //! Draws two things, and a way for them to meet.
 
-use crate::testing::shipped;
+use crate::test_support::shipped;
 use fastrand::Rng;
 use glam::DVec2;
 use serde_json::{Value, json};
 
 /// m/s: 300 km/h.
-const TOP_SPEED: f64 = 83.4;
+const MAX_SPEED: f64 = 83.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Meeting {
@@ -107,7 +107,7 @@ pub fn draw(seed: u64) -> Draw {
     let (a, b) = (thing(random), thing(random));
     // Half are upright, since that is how things usually meet.
     let [turn_a, turn_b] = [(); 2].map(|()| if random.bool() { 0.0 } else { 360.0 * random.f64() });
-    let speed = if random.bool() { TOP_SPEED * random.f64().max(0.05) } else { log_uniform(random, 3.0, TOP_SPEED) };
+    let speed = if random.bool() { MAX_SPEED * random.f64().max(0.05) } else { log_uniform(random, 3.0, MAX_SPEED) };
     let mut spread = |size: f64| size * (2.0 * random.f64() - 1.0);
     let (aside, slant, share) = (spread(1.0), spread(0.6), spread(0.5) + 0.5);
     let meeting = match seed % 8 {

@@ -1,7 +1,7 @@
 //! One pile and one structure that are large enough to be shared out give the same bits as on one thread.
 
 use crate::sim::{Kernel, Threads, World};
-use crate::testing::{scene_at, shipped};
+use crate::test_support::{scene_at, shipped};
 use serde_json::{Value, json};
 
 /// Returns the world as it ends.

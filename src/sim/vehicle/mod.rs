@@ -13,6 +13,7 @@ pub(crate) use wheel::Wheel;
 
 use crate::defs::{StructureDef, TICK, ThrusterDef};
 use engine::Engine;
+use glam::Vec2;
 use torsion::TorsionBar;
 
 #[derive(Clone, Default)]
@@ -30,6 +31,10 @@ pub(crate) struct Machinery {
     /// N, of each thruster during this tick.
     pub thrusts: Vec<f32>,
     pub disconnected: Disconnected,
+    /// The impulses in N·s that terrain gave the vehicle in the last tick, each with the piece that it was on.
+    pub terrain_impulses: Vec<(u32, Vec2)>,
+    /// N·m·s of resistance to tumbling that is still to be applied.
+    pub tumble_impulse: f64,
 }
 
 /// The actuators that have been torn off, and follow their inputs no longer. Each list is of rising indices.
@@ -74,7 +79,10 @@ impl Machinery {
             self.thrusts[thruster] = 0.0;
         }
         self.drive_wheels(def);
-        self.wheels.iter_mut().zip(&machinery.wheels).for_each(|(wheel, wheel_def)| wheel.measure_air(wheel_def, def));
+        self.wheels
+            .iter_mut()
+            .zip(&machinery.wheels)
+            .for_each(|(wheel, wheel_def)| wheel.update_air_volume(wheel_def, def));
         self.torsion_bars.iter_mut().zip(&machinery.torsion_bars).for_each(|(bar, def)| bar.follow(def, &self.inputs));
         for &bar in &self.disconnected.torsion_bars {
             self.torsion_bars[bar].drive_speed = 0.0;

@@ -13,7 +13,7 @@ pub(crate) struct TorsionBar {
     /// Radians per second at which its input moves it during this tick.
     pub(super) drive_speed: f32,
     /// Radians from rest. It is kept so that more than half a turn does not read as less.
-    wound: f32,
+    edge: f32,
 }
 
 impl TorsionBar {
@@ -31,12 +31,12 @@ impl TorsionBar {
         let twist = bar.twist(bar.nodes.map(|node| nodes.position(node)));
         let levers = [(first, 0), (second, 1)]
             .map(|(tip, lever)| (tip, twist.slopes[lever].as_vec3() * nodes.handedness, twist.feet[lever] as f32));
-        let unwrapped = twist.angle as f32 * nodes.handedness - bar.rest_angle - self.set - self.driven - self.wound;
-        self.wound += (unwrapped + PI).rem_euclid(TAU) - PI;
-        let excess = self.wound.abs() - bar.deform / bar.spring;
+        let unwrapped = twist.angle as f32 * nodes.handedness - bar.rest_angle - self.set - self.driven - self.edge;
+        self.edge += (unwrapped + PI).rem_euclid(TAU) - PI;
+        let excess = self.edge.abs() - bar.deform / bar.spring;
         if excess > 0.0 {
-            self.set += excess.copysign(self.wound);
-            self.wound -= excess.copysign(self.wound);
+            self.set += excess.copysign(self.edge);
+            self.edge -= excess.copysign(self.edge);
         }
         let rate: f32 = levers
             .iter()
@@ -44,7 +44,7 @@ impl TorsionBar {
                 slope.dot(nodes.velocity(tip) - nodes.velocity(from).lerp(nodes.velocity(to), foot))
             })
             .sum();
-        let torque = bar.spring * self.wound + bar.damp * rate;
+        let torque = bar.spring * self.edge + bar.damp * rate;
         self.broken = torque.abs() > bar.strength;
         for (tip, slope, foot) in levers.into_iter().filter(|_| !self.broken) {
             nodes.add_force(tip, -slope * torque);

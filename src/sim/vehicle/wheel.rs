@@ -41,7 +41,7 @@ pub(crate) struct Wheel {
     rim_area: f32,
     air_area: f32,
     /// N·m in the brake's spring.
-    wind_up: f32,
+    brake_spring_torque: f32,
 }
 
 impl Wheel {
@@ -49,7 +49,7 @@ impl Wheel {
         if let Some(mount) = &wheel.mount
             && !self.unmounted
         {
-            hold_centre(wheel.axle, mount, nodes);
+            apply_mount_spring(wheel.axle, mount, nodes);
         }
         if !self.burst && !wheel.tread.is_empty() {
             self.inflate(wheel, nodes);
@@ -65,7 +65,7 @@ impl Wheel {
     /// Boyle's law on the area between rim and tread. The pressure acts outward on each tread beam.
     fn inflate(&mut self, wheel: &WheelDef, nodes: &mut LiveNodes) {
         /// The pressure stops rising when the air is this small a share of its volume.
-        const FLATTEST: f32 = 0.25;
+        const MIN_VOLUME_RATIO: f32 = 0.25;
         // From a node of the tread: the axle may have been torn out, and be too far away for `f32`.
         let (origin, last) = (wheel.tread.start, wheel.tread.end - 1);
         let (mut area, mut before) = (0.0, Vec2::ZERO);
@@ -73,7 +73,7 @@ impl Wheel {
             (area, before) = (area + before.perp_dot(place), place);
         }
         let air = area * nodes.handedness / 2.0 - self.rim_area;
-        let absolute = wheel.pressure / (air / self.air_area).max(FLATTEST);
+        let absolute = wheel.pressure / (air / self.air_area).max(MIN_VOLUME_RATIO);
         if absolute > wheel.burst_pressure {
             return self.deflate();
         }
@@ -92,7 +92,7 @@ impl Wheel {
     }
 
     /// Call before each tick, since tuning may have changed its size.
-    pub(super) fn measure_air(&mut self, wheel: &WheelDef, def: &StructureDef) {
+    pub(super) fn update_air_volume(&mut self, wheel: &WheelDef, def: &StructureDef) {
         let count = wheel.tread.len() as f32;
         let area_per_radius_squared = count * (TAU / count).sin() / 2.0;
         let rim = def.nodes[wheel.rim.start].position.distance_squared(def.nodes[wheel.axle].position) as f32;
@@ -109,14 +109,15 @@ impl Wheel {
         let count = wheel.rim.len() as f32;
         // One pass about a node of the rim, and then the parallel axis theorem.
         let (origin, mut sum, mut drift) = (wheel.rim.start, Vec2::ZERO, Vec2::ZERO);
-        let (mut spread, mut swirl) = (0.0, 0.0);
+        let (mut spread, mut angular_momentum) = (0.0, 0.0);
         for (arm, motion) in nodes.offsets(origin, wheel.rim.clone()).zip(&nodes.now.motion[wheel.rim.clone()]) {
             let velocity = Vec2::new(motion[2], motion[3]) - nodes.side_velocity(origin);
             (sum, drift) = (sum + arm, drift + velocity);
-            (spread, swirl) = (spread + arm.length_squared(), swirl + arm.perp_dot(velocity));
+            (spread, angular_momentum) = (spread + arm.length_squared(), angular_momentum + arm.perp_dot(velocity));
         }
         let center = sum / count;
-        let (spread, swirl) = ((spread - center.dot(sum)).max(1e-9), swirl - center.perp_dot(drift));
+        let (spread, angular_momentum) =
+            ((spread - center.dot(sum)).max(1e-9), angular_momentum - center.perp_dot(drift));
         // A crash can push the arm's node onto the axle; a lever that short would fling both.
         let (ends, foot) = wheel.mount.as_ref().map_or(([wheel.axle; 2], 0.0), |mount| (mount.ends, mount.arm_share));
         let lever = nodes.offset(ends[0], wheel.arm) - nodes.offset(ends[0], ends[1]) * foot;
@@ -124,7 +125,7 @@ impl Wheel {
         let lever_squared = lever.length_squared().max((tip.distance_squared(from.lerp(to, foot)) / 2.0).min(0.01));
         let foot_velocity = nodes.side_velocity(ends[0]).lerp(nodes.side_velocity(ends[1]), foot);
         let arm_spin = lever.perp_dot(nodes.side_velocity(wheel.arm) - foot_velocity) / lever_squared;
-        let spin = swirl / spread - arm_spin;
+        let spin = angular_momentum / spread - arm_spin;
         self.roll_speed = -spin * nodes.handedness;
         self.road_speed = nodes.side_velocity(wheel.axle).length() / wheel.radius;
 
@@ -140,8 +141,9 @@ impl Wheel {
             BRAKE_FREQUENCY
         };
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
-        self.wind_up = within_limit(self.wind_up + inertia * frequency.powi(2) * spin * h);
-        let torque = -self.drive_torque * nodes.handedness - within_limit(self.wind_up + inertia * frequency * spin);
+        self.brake_spring_torque = within_limit(self.brake_spring_torque + inertia * frequency.powi(2) * spin * h);
+        let torque =
+            -self.drive_torque * nodes.handedness - within_limit(self.brake_spring_torque + inertia * frequency * spin);
         if torque != 0.0 {
             for node in wheel.rim.clone() {
                 nodes.add_side_force(node, (nodes.offset(origin, node) - center).perp() * (torque / spread));
@@ -153,7 +155,7 @@ impl Wheel {
     }
 }
 
-fn hold_centre(centre: usize, mount: &Mount, nodes: &mut LiveNodes) {
+fn apply_mount_spring(centre: usize, mount: &Mount, nodes: &mut LiveNodes) {
     let [from, to] = mount.ends;
     let stretch = nodes.position(centre) - nodes.position(from).lerp(nodes.position(to), mount.share.into());
     let rate = nodes.velocity(centre) - nodes.velocity(from).lerp(nodes.velocity(to), mount.share);

@@ -1,7 +1,7 @@
 use crate::defs::{Command, TunableKey};
 use crate::load::Request;
 use crate::sim::World;
-use crate::testing::{command, samples, scene_at, shipped};
+use crate::test_support::{command, samples, scene_at, shipped};
 use crate::workbench::{Timeline, Tuner, arranged_scene, replay_scene, write_scene};
 
 /// Ticks and what a player does at them, in the playground.
@@ -151,7 +151,11 @@ fn an_arranged_world_opens_with_everything_where_it_stood() {
     let opened = World::new(scene_at(&path));
     assert_eq!(opened.objects.len(), 2);
     for (old, new) in world.objects.iter().zip(&opened.objects) {
-        assert!(world.bulk_of(old).center.distance(opened.bulk_of(new).center) < 0.01, "{}", old.name);
+        assert!(
+            world.motion_of_object(old).center.distance(opened.motion_of_object(new).center) < 0.01,
+            "{}",
+            old.name
+        );
         assert!(world.bounds_of(old).size().distance(opened.bounds_of(new).size()) < 0.05, "{}", old.name);
     }
 }
@@ -169,7 +173,7 @@ fn a_much_stiffer_spring_is_taken_on_without_a_kick() {
     let mut fastest = 0.0_f32;
     for _ in 0..500 {
         world.step();
-        fastest = fastest.max(world.objects[0].structure().unwrap().top_speed);
+        fastest = fastest.max(world.objects[0].structure().unwrap().nodes.max_speed);
     }
     // Released at once, its 98 mm of stretch would throw it up at 31 m/s.
     assert!(fastest < 0.4, "{fastest} m/s");

@@ -1,6 +1,6 @@
 use crate::defs::{StructureDef, TunableKey};
 use crate::load::Request;
-use crate::testing::{corpus_files, scene_at, shipped};
+use crate::test_support::{corpus_files, scene_at, shipped};
 use crate::workbench::{Refusal, Tuner};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -83,7 +83,7 @@ fn encodings_and_line_ends_stay_byte_for_byte() {
 #[test]
 fn a_variable_is_saved_as_its_default() {
     let mut bench = Bench::new(PART).unwrap();
-    bench.tuner.tune_setting(&bench.def().variables.0[0].home, 800.into());
+    bench.tuner.tune_setting(&bench.def().variables.0[0].edit_location, 800.into());
     bench.tuner.refresh();
     assert_eq!((bench.def().beams[0].damp, bench.text().as_str()), (400.0, PART));
     bench.tuner.save(false).unwrap();

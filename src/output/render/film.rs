@@ -1,0 +1,124 @@
+//! An animated GIF of a world as it runs.
+
+use super::dirty::{Region, dirty_region};
+use super::{Encoded, draw_list, paint, raster};
+use crate::defs::TICK;
+use crate::draw::{Camera, DrawList, Effects};
+use crate::sim::{ObjectId, World};
+use glam::UVec2;
+use image::RgbImage;
+
+const FILM_SIZE: UVec2 = UVec2::new(800, 400);
+/// s that a frame is shown. GIF counts in hundredths.
+const FRAME: f64 = 0.04;
+
+pub(crate) struct Film {
+    encoder: Result<gif::Encoder<Vec<u8>>, gif::EncodingError>,
+    camera: Camera,
+    followed: Option<ObjectId>,
+    effects: Effects,
+    /// The latest frame, and the list that it was painted from.
+    shown: Option<(RgbImage, DrawList)>,
+    ticks_per_frame: u64,
+}
+
+impl Film {
+    /// s of playing time beyond which a film is refused: it would take hundreds of megabytes.
+    pub const LONGEST: f64 = 120.0;
+
+    /// Starts with the world as it is. `speed` is simulated seconds per second of film.
+    pub fn new(world: &World, speed: f64) -> Self {
+        Self::through(
+            Camera::opening(world, FILM_SIZE.as_vec2()),
+            world.followed().map(|object| object.id),
+            world,
+            speed,
+        )
+    }
+
+    /// It shows as much across as `camera` does, and may follow an object.
+    pub fn through(camera: Camera, followed: Option<ObjectId>, world: &World, speed: f64) -> Self {
+        let mut camera = Camera {
+            zoom: camera.zoom * f64::from(FILM_SIZE.x as f32 / camera.size.x),
+            size: FILM_SIZE.as_vec2(),
+            covered: 0.0,
+            ..camera
+        };
+        if let Some(object) = followed.and_then(|id| world.object(id)) {
+            camera.follow(world, object, 0.0, f64::INFINITY);
+        }
+        let encoder = gif::Encoder::new(Vec::new(), FILM_SIZE.x as u16, FILM_SIZE.y as u16, &[]);
+        let encoder = encoder.and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder));
+        let ticks_per_frame = (FRAME * speed / TICK).round().max(1.0) as u64;
+        let mut film =
+            Self { encoder, camera, followed, effects: Effects::starting_at(world), shown: None, ticks_per_frame };
+        film.add_frame(world);
+        film
+    }
+
+    /// Call after each tick.
+    pub fn observe(&mut self, world: &World) {
+        self.effects.follow(world);
+        if let Some(object) = self.followed.and_then(|id| world.object(id)) {
+            self.camera.follow(world, object, 0.0, TICK);
+        }
+        if world.tick.is_multiple_of(self.ticks_per_frame) {
+            self.add_frame(world);
+        }
+    }
+
+    /// Only what has changed is painted and stored, so a world at rest costs next to nothing.
+    fn add_frame(&mut self, world: &World) {
+        /// Of a pixel. An easing camera never quite arrives, so it is kept to a grid of this size.
+        const CAMERA_STEP: f64 = 0.125;
+        let step = CAMERA_STEP / self.camera.zoom;
+        let camera = Camera { center: (self.camera.center / step).round() * step, ..self.camera };
+        let list = draw_list(world, camera, &self.effects);
+        let (image, mut frame) = match self.shown.take() {
+            None => {
+                let image = paint(&list, FILM_SIZE);
+                let frame = encode(&image, Region::whole(FILM_SIZE), |_| true);
+                (image, frame)
+            }
+            Some((mut image, old_list)) => {
+                let difference =
+                    dirty_region(&old_list, &list, FILM_SIZE).and_then(|region| repaint(&mut image, &list, region));
+                // One clear pixel holds the picture for another frame.
+                let frame = difference.unwrap_or_else(|| encode(&image, Region::whole(UVec2::ONE), |_| false));
+                (image, frame)
+            }
+        };
+        (frame.delay, frame.dispose) = ((FRAME * 100.0) as u16, gif::DisposalMethod::Keep);
+        if let Ok(Err(error)) = self.encoder.as_mut().map(|encoder| encoder.write_frame(&frame)) {
+            self.encoder = Err(error);
+        }
+        self.shown = Some((image, list));
+    }
+
+    pub fn finish(self) -> Encoded {
+        self.encoder.map_err(|error| error.to_string())?.into_inner().map_err(|error| error.to_string())
+    }
+}
+
+/// Returns a frame of the pixels that have changed, if any has.
+fn repaint(image: &mut RgbImage, list: &DrawList, region: Region) -> Option<gif::Frame<'static>> {
+    let before = image.clone();
+    raster::paint(image, list, region);
+    let has_changed = |at: UVec2| before[at.into()] != image[at.into()];
+    let spots = region.pixels().filter(|&at| has_changed(at)).map(|at| (at, at + 1));
+    let (min, max) = spots.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    Some(encode(image, Region { min, max }, has_changed))
+}
+
+/// Pixels that are not wanted are left clear, which keeps the file small.
+fn encode(image: &RgbImage, region: Region, is_wanted: impl Fn(UVec2) -> bool) -> gif::Frame<'static> {
+    /// Of the colour quantiser, from 1, the best, to 30.
+    const QUANTISER_SPEED: i32 = 10;
+    let pixel = |at: UVec2| {
+        let [red, green, blue] = image[at.into()].0;
+        if is_wanted(at) { [red, green, blue, 255] } else { [0; 4] }
+    };
+    let (mut pixels, size): (Vec<u8>, _) = (region.pixels().flat_map(pixel).collect(), region.size());
+    let frame = gif::Frame::from_rgba_speed(size.x as u16, size.y as u16, &mut pixels, QUANTISER_SPEED);
+    gif::Frame { left: region.min.x as u16, top: region.min.y as u16, ..frame }
+}

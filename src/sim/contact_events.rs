@@ -1,0 +1,32 @@
+//! Turns the energy that contacts took in a tick into impacts and scrapes.
+
+use super::contact::{ContactLoss, ContactSide};
+use super::events::{Event, EventKind, Material, Participant};
+use super::{ObjectId, World};
+
+impl World {
+    fn participant(&self, side: ContactSide) -> Option<Participant> {
+        let of_object = |id: ObjectId| Some(self.object(id)?.as_participant());
+        match side {
+            ContactSide::Terrain => Some(Participant::TERRAIN),
+            ContactSide::Object(id) => of_object(id),
+            ContactSide::Tyre(id) => Some(Participant { material: Material::Rubber, ..of_object(id)? }),
+        }
+    }
+
+    pub(super) fn report_contact(&mut self, loss: &ContactLoss) {
+        let ContactLoss { sides, position, velocity, normal, .. } = *loss;
+        let participants = sides.map(|side| self.participant(side));
+        for (kind, strength) in [(EventKind::Impact, loss.impact_energy), (EventKind::Scrape, loss.friction_energy)] {
+            if strength >= Event::MIN_CONTACT_ENERGY {
+                self.events
+                    .push(self.tick, Event { participants, velocity, normal, strength, ..Event::new(kind, position) });
+            }
+        }
+    }
+
+    /// Call after Rapier's step.
+    pub(super) fn report_rigid_contacts(&mut self) {
+        self.rigid.contact_losses().iter().for_each(|loss| self.report_contact(loss));
+    }
+}

@@ -1,0 +1,77 @@
+//! The energy that Rapier's contacts took in its latest step.
+//!
+//! An impulse `P` that acts while the relative velocity goes from `u` to `v` does the work `P (u + v) / 2`.
+
+use super::{BodyState, RigidWorld, index_of};
+use crate::sim::contact::{ContactLoss, ContactSide};
+use crate::sim::filter::Filter;
+use glam::Vec2;
+use rapier2d::prelude::{ContactPair, RigidBodyHandle};
+
+/// m/s. The contacts of slower bodies are not looked at, so that a resting pile costs nothing.
+const MIN_SPEED: f64 = 0.2;
+
+impl RigidWorld {
+    /// One for each pair of bodies, or of a body and a terrain, that pressed on each other.
+    pub fn contact_losses(&self) -> Vec<ContactLoss> {
+        let is_fast = |body: RigidBodyHandle| !self.body(body).is_sleeping() && self.max_speed(body) >= MIN_SPEED;
+        let mut losses = Vec::new();
+        for (handle, body) in self.physics.active_bodies().filter(|&(handle, _)| is_fast(handle)) {
+            let pairs =
+                body.colliders().iter().flat_map(|&collider| self.physics.narrow_phase.contact_pairs_with(collider));
+            for pair in pairs.filter(|pair| pair.has_any_active_contact()) {
+                let bodies = [pair.collider1, pair.collider2].map(|collider| self.physics.colliders[collider].parent());
+                // A pair of two fast bodies is found from both.
+                if !bodies.into_iter().flatten().any(|other| index_of(other) < index_of(handle) && is_fast(other)) {
+                    losses.extend(self.loss_of(pair));
+                }
+            }
+        }
+        losses
+    }
+
+    fn loss_of(&self, pair: &ContactPair) -> Option<ContactLoss> {
+        let colliders = [pair.collider1, pair.collider2].map(|collider| &self.physics.colliders[collider]);
+        // Before the step and after it.
+        let states = colliders
+            .map(|collider| collider.parent().map(|body| [self.state_before(body), BodyState::of(self.body(body))]));
+        let mean_velocity = |side: usize, point: Vec2| {
+            states[side].map_or(Vec2::ZERO, |[before, after]| {
+                before.velocity.midpoint(after.velocity)
+                    + (point - before.pose.translation).perp() * before.spin.midpoint(after.spin)
+            })
+        };
+        let (mut impact, mut friction, mut strongest) = (0.0, 0.0, None);
+        let mut max_impulse = 0.0;
+        for manifold in pair.solver_manifolds() {
+            let pose = states[0].map_or(*colliders[0].position(), |[before, _]| before.pose);
+            let pose = manifold.subshape_pos1().map_or(pose, |part| pose * *part);
+            // Rapier's points from the first collider to the second.
+            let normal = -manifold.data.normal;
+            for contact in manifold.points.iter().filter(|contact| contact.data.impulse > 0.0) {
+                let point = pose * contact.local_p1;
+                let relative = mean_velocity(0, point) - mean_velocity(1, point);
+                impact -= contact.data.impulse * relative.dot(normal);
+                friction += (contact.data.tangent_impulse[0] * relative.perp_dot(normal)).abs();
+                if contact.data.impulse > max_impulse {
+                    (max_impulse, strongest) = (contact.data.impulse, Some((point, normal)));
+                }
+            }
+        }
+        let (point, normal) = strongest?;
+        Some(ContactLoss {
+            sides: colliders.map(|collider| {
+                if collider.parent().is_some() {
+                    ContactSide::Object(Filter::of(collider).object)
+                } else {
+                    ContactSide::Terrain
+                }
+            }),
+            position: point.as_dvec2(),
+            normal: normal.as_dvec2(),
+            velocity: mean_velocity(0, point).as_dvec2(),
+            impact_energy: impact.into(),
+            friction_energy: friction.into(),
+        })
+    }
+}
