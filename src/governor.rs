@@ -40,7 +40,7 @@ impl Default for ThreadGovernor {
 
 impl ThreadGovernor {
     /// For the coming tick.
-    pub fn threads(&self, world: &World) -> Threads {
+    fn threads(&self, world: &World) -> Threads {
         world.threads().only_if(self.uses_threads())
     }
 
@@ -52,6 +52,22 @@ impl ThreadGovernor {
         let spent = start.elapsed();
         if has_choice {
             self.record(spent, world.beam_steps);
+        }
+        spent
+    }
+
+    /// Returns how long the ticks took, without `after_each_tick`.
+    pub fn run(&mut self, world: &mut World, ticks: u64, mut after_each_tick: impl FnMut(&World) + Send) -> Duration {
+        let (end, mut spent) = (world.tick.saturating_add(ticks), Duration::ZERO);
+        while world.tick < end {
+            // Staying on the pool from one tick to the next saves two wake-ups in each.
+            let threads = self.threads(world);
+            threads.enter(|| {
+                while world.tick < end && self.threads(world) == threads {
+                    spent += self.step(world, |_| {});
+                    after_each_tick(world);
+                }
+            });
         }
         spent
     }

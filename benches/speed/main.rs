@@ -3,6 +3,7 @@
 
 mod fragments;
 mod jellies;
+mod library;
 mod loading;
 mod pictures;
 mod play;
@@ -46,6 +47,7 @@ fn open(folder: &TempDir, scene: Value) -> Simulation {
 fn main() {
     let parts: &[(&str, fn())] = &[
         ("play", play::run),
+        ("library", library::run),
         ("busy", play::on_a_busy_machine),
         ("trusses", trusses::run),
         ("growth", scale::growth),

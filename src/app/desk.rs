@@ -96,7 +96,7 @@ impl Desk {
         for beam in selection.beams.iter().filter_map(|&beam| structure.def.beams.get(beam)) {
             canvas.line(beam.ends().map(place), 8.0, faded(SELECTED, 0.3));
         }
-        for &node in selection.nodes.range(..structure.nodes.position.len()) {
+        for &node in selection.nodes.range(..structure.nodes.count()) {
             canvas.ring(place(node), 7.0, 2.0, SELECTED);
         }
         if let Some((_, advice)) = self.advice.as_ref().filter(|(def, _)| Arc::ptr_eq(def, &structure.def)) {

@@ -51,11 +51,24 @@ pub fn run_command_line() -> ExitCode {
         Some(Task::Run(arguments)) => arguments.conflict().map_or_else(|| run::run(&arguments), refuse),
         Some(Task::Sweep(arguments)) => arguments.conflict().map_or_else(|| sweep::run(&arguments), refuse),
         Some(Task::New { folder }) => write_samples(&folder),
-        None => crate::app::run(Request::new(arguments.file.unwrap_or_else(samples::playground)))
-            .map_err(|problem| eprintln!("{problem}"))
-            .is_ok(),
+        None => open_window(arguments.file),
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+#[cfg(feature = "window")]
+fn open_window(file: Option<PathBuf>) -> bool {
+    crate::app::run(Request::new(file.unwrap_or_else(samples::playground)))
+        .map_err(|problem| eprintln!("{problem}"))
+        .is_ok()
+}
+
+#[cfg(not(feature = "window"))]
+fn open_window(_: Option<PathBuf>) -> bool {
+    eprintln!(
+        "error: this build has no window. Build with the feature `window`, or see `crumple --help` for the commands"
+    );
+    false
 }
 
 /// Prints a line. A reader that has gone away, as `head` does, is no error.

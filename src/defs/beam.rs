@@ -33,7 +33,7 @@ pub(crate) struct BeamDef {
     pub keeps_faces_when_broken: bool,
     pub surface: SurfaceMode,
     pub origin: Origin,
-    pub given: ValueSpans,
+    pub value_spans: ValueSpans,
 }
 
 impl BeamDef {
@@ -59,7 +59,7 @@ impl BeamDef {
             keeps_faces_when_broken: false,
             surface: SurfaceMode::OnOutline,
             origin,
-            given: ValueSpans::default(),
+            value_spans: ValueSpans::default(),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Everything that can be done to a world. A scene's script holds the same commands as text.
 
 use super::{
-    Coordinate, Extent, Factor, NonNegative, ObjectDef, Point, Positive, Scene, Share, ShatterCommand, Signed,
-    SignedShare, Threshold, TunableKey, default_reach,
+    Coordinate, Cutter, Extent, Factor, Mask, NonNegative, ObjectDef, Point, Positive, Scene, SettingsLayer, Share,
+    Signed, SignedShare, Threshold, TunableKey,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -193,4 +193,20 @@ impl Tuning {
         let least = if self.key == TunableKey::NodeWeight { super::limits::MIN_POSITIVE_VALUE } else { 0.0 };
         (if new.is_finite() { new.clamp(least, super::limits::QUANTITY) } else { new }) as f32
     }
+}
+
+/// One use of the cutter.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ShatterCommand {
+    /// `None` takes every sprite of the target group, and soft bodies.
+    pub object: Option<String>,
+    /// With none, the scene's are used.
+    pub masks: Vec<Mask>,
+    /// Over the sprite's own and the scene's.
+    pub cutter: SettingsLayer<Cutter>,
+}
+
+/// How far from a point a tool still finds something, in m.
+fn default_reach() -> NonNegative {
+    NonNegative(0.25)
 }

@@ -1,8 +1,6 @@
 //! How sprites shatter, under the names of Godot's sprite cutter. `docs/shattering.md` explains each.
 
-use super::{
-    BodyPhysics, Coordinate, Factor, Mask, NonNegative, PhysicsMaterial, Point, Positive, SettingsLayer, Share, Tint,
-};
+use super::{BodyPhysics, Coordinate, Factor, NonNegative, PhysicsMaterial, Point, Positive, Share, Tint};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -223,15 +221,4 @@ impl Cutter {
             [&self.inside, &self.outside].into_iter().flat_map(|side| &side.fragment_physics_reference_node);
         names.chain(references).map(String::as_str)
     }
-}
-
-/// One use of the cutter.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct ShatterCommand {
-    /// `None` takes every sprite of the target group, and soft bodies.
-    pub object: Option<String>,
-    /// With none, the scene's are used.
-    pub masks: Vec<Mask>,
-    /// Over the sprite's own and the scene's.
-    pub cutter: SettingsLayer<Cutter>,
 }

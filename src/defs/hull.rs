@@ -1,7 +1,5 @@
 //! The triangles that a structure collides with, if its file has any.
 
-use super::StructureDef;
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Hull {
     pub faces: Vec<FaceDef>,
@@ -16,15 +14,4 @@ pub(crate) struct FaceDef {
     pub edges: [usize; 3],
     /// Indices from the structure's `break_groups`.
     pub break_groups: Vec<u32>,
-}
-
-impl StructureDef {
-    /// An edge is a beam, or a bare edge of the hull.
-    #[inline]
-    pub fn edge_ends(&self, edge: usize) -> [usize; 2] {
-        match self.beams.get(edge) {
-            Some(beam) => beam.ends(),
-            None => self.hull.bare_edges[edge - self.beams.len()].map(|node| node as usize),
-        }
-    }
 }

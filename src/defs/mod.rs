@@ -1,6 +1,7 @@
 //! Plain, immutable descriptions of what a world holds and of what can be done to it.
 
 mod beam;
+mod body_physics;
 mod command;
 mod cutter;
 mod diagnostic;
@@ -11,10 +12,11 @@ pub(crate) mod limits;
 mod machinery;
 mod mask;
 mod number;
+mod object;
 mod picture;
 mod provenance;
+mod rows;
 mod scene;
-mod selecting;
 mod silhouette;
 mod skin;
 mod soft_body;
@@ -23,8 +25,10 @@ mod source;
 mod sprite;
 mod structure;
 mod tint;
+mod tunable_key;
 
 pub(crate) use beam::*;
+pub(crate) use body_physics::*;
 pub(crate) use command::*;
 pub(crate) use cutter::*;
 pub(crate) use diagnostic::*;
@@ -34,10 +38,10 @@ pub(crate) use layered::*;
 pub(crate) use machinery::*;
 pub(crate) use mask::*;
 pub(crate) use number::*;
+pub(crate) use object::*;
 pub(crate) use picture::*;
 pub(crate) use provenance::*;
 pub(crate) use scene::*;
-pub(crate) use selecting::*;
 pub(crate) use silhouette::*;
 pub(crate) use skin::*;
 pub(crate) use soft_body::*;
@@ -46,6 +50,7 @@ pub(crate) use source::*;
 pub(crate) use sprite::*;
 pub(crate) use structure::*;
 pub(crate) use tint::*;
+pub(crate) use tunable_key::*;
 
 /// World ticks per second.
 pub(crate) const TICK_RATE: u32 = 250;

@@ -4,6 +4,19 @@ use super::limits;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+#[derive(Debug)]
+pub(crate) struct OutOfRange {
+    /// The range, in words.
+    wanted: &'static str,
+    value: f64,
+}
+
+impl std::fmt::Display for OutOfRange {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "must be {}, but is {}", self.wanted, format_number(self.value))
+    }
+}
+
 macro_rules! checked_number {
     ($(#[$doc:meta])* $name:ident, $range:expr, $wanted:literal) => {
         $(#[$doc])*
@@ -13,13 +26,13 @@ macro_rules! checked_number {
         pub(crate) struct $name(pub f64);
 
         impl TryFrom<f64> for $name {
-            type Error = String;
+            type Error = OutOfRange;
 
-            fn try_from(value: f64) -> Result<Self, String> {
+            fn try_from(value: f64) -> Result<Self, OutOfRange> {
                 if $range.contains(&value) {
                     Ok(Self(value))
                 } else {
-                    Err(format!("must be {}, but is {}", $wanted, format_number(value)))
+                    Err(OutOfRange { wanted: $wanted, value })
                 }
             }
         }

@@ -1,8 +1,8 @@
 //! A soft body's settings, under SoftBody2D's names. `docs/soft-bodies.md` explains each.
 
 use super::{
-    BodyPhysics, Coordinate, Factor, NonNegative, Point, Positive, SettingsLayer, Share, TextureFilter, Threshold,
-    Twist,
+    BodyPhysics, Coordinate, Factor, NonNegative, PhysicsMaterial, Point, Positive, SettingsLayer, Share,
+    TextureFilter, Threshold, Twist,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -67,21 +67,6 @@ impl SoftPreset {
                 "interior_strength": 1,
             }),
         })
-    }
-}
-
-/// Godot's PhysicsMaterial.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default)]
-pub(crate) struct PhysicsMaterial {
-    pub friction: Factor,
-    pub bounce: Share,
-}
-
-impl Default for PhysicsMaterial {
-    fn default() -> Self {
-        Self { friction: Factor(1.0), bounce: Share(0.0) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A rigid picture that can shatter, and the rules for its fragments.
 
 use super::{
-    Coordinate, Cutter, Factor, NonNegative, PhysicsMaterial, Positive, SettingsLayer, Share, Side, Silhouette,
+    BodyPhysics, Coordinate, Cutter, Factor, NonNegative, Positive, SettingsLayer, Share, Side, Silhouette,
     TextureFilter, Tint,
 };
 use serde::{Deserialize, Serialize};
@@ -99,35 +99,6 @@ impl Default for SpriteSettings {
             groups: vec![Cutter::SPRITES.to_owned()],
             tint: Tint::WHITE,
             shatter_speed: None,
-        }
-    }
-}
-
-/// How a sprite or a fragment moves and collides.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default)]
-pub(crate) struct BodyPhysics {
-    pub gravity_scale: Coordinate,
-    pub collision_layer: u32,
-    pub collision_mask: u32,
-    /// 1/s.
-    pub linear_damp: NonNegative,
-    pub angular_damp: NonNegative,
-    pub physics_material: PhysicsMaterial,
-    pub lock_rotation: bool,
-}
-
-impl Default for BodyPhysics {
-    fn default() -> Self {
-        Self {
-            gravity_scale: Coordinate(1.0),
-            collision_layer: 1,
-            collision_mask: 1,
-            linear_damp: NonNegative(0.0),
-            angular_damp: NonNegative(0.0),
-            physics_material: PhysicsMaterial { friction: Factor(0.7), bounce: Share(0.0) },
-            lock_rotation: false,
         }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct NodeDef {
     pub friction: Friction,
     pub groups: Vec<String>,
     pub origin: Origin,
-    pub given: ValueSpans,
+    pub value_spans: ValueSpans,
 }
 
 impl NodeDef {
@@ -38,7 +38,7 @@ impl NodeDef {
             friction: Friction::uniform(1.0),
             groups: Vec::new(),
             origin,
-            given: ValueSpans::default(),
+            value_spans: ValueSpans::default(),
         }
     }
 }
@@ -101,6 +101,15 @@ pub(crate) struct StructureDef {
 }
 
 impl StructureDef {
+    /// An edge is a beam, or a bare edge of the hull.
+    #[inline]
+    pub fn edge_ends(&self, edge: usize) -> [usize; 2] {
+        match self.beams.get(edge) {
+            Some(beam) => beam.ends(),
+            None => self.hull.bare_edges[edge - self.beams.len()].map(|node| node as usize),
+        }
+    }
+
     /// Whether it is a soft body of pins or springs, whose regions have shapes and can turn.
     pub fn has_rigid_regions(&self) -> bool {
         self.soft_body.as_ref().is_some_and(|soft_body| soft_body.settings.has_rigid_regions())

@@ -12,7 +12,7 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, object: &Object, lag: f32
     let place = |local: DVec2| to_world.transform_point2(local);
     let outline = 1.2 / canvas.camera.zoom;
     let fixed = world.is_fixed_rigid(object);
-    match def.form {
+    match def.shape {
         RigidShape::Box { size } => {
             let inset = |by: f64| {
                 Rect { min: -size / 2.0, max: size / 2.0 }.grown(-by.min(size.min_element() / 2.0)).corners().map(place)

@@ -54,14 +54,13 @@ impl Camera {
     fn chase_point(&self, world: &World, object: &Object, lag: f32) -> (DVec2, DVec2) {
         /// s of travel that is shown ahead.
         const FORESIGHT: f64 = 0.3;
-        let rigid_motion = object.structure().map_or_else(
+        let motion = object.structure().map_or_else(
             || world.motion_of_object(object),
             |structure| structure.nodes.rigid_motion(structure.chassis()),
         );
         let view = self.view().size();
-        let offset =
-            DVec2::new((rigid_motion.velocity.x * FORESIGHT).clamp(-view.x * 0.25, view.x * 0.25), view.y * 0.12);
-        (rigid_motion.center - rigid_motion.velocity * f64::from(lag) * TICK + offset, rigid_motion.velocity)
+        let offset = DVec2::new((motion.velocity.x * FORESIGHT).clamp(-view.x * 0.25, view.x * 0.25), view.y * 0.12);
+        (motion.center - motion.velocity * f64::from(lag) * TICK + offset, motion.velocity)
     }
 
     /// Eases after an object for `elapsed` simulated seconds. An infinite time goes straight there.

@@ -74,7 +74,7 @@ impl Effects {
     pub fn collect(&mut self, world: &World) {
         self.seed = world.scene.settings.seed as u32;
         for event in world.events.read(&mut self.cursor) {
-            let Event { position, velocity, .. } = *event;
+            let [position, velocity] = [event.position, event.velocity].map(DVec2::from);
             match event.kind {
                 EventKind::Break => self.emit(Kind::Spark, 4.0, position, velocity * 0.5, 4.0),
                 EventKind::Shatter { color } => {
@@ -101,15 +101,16 @@ impl Effects {
         if event.strength < MIN_ENERGY || is_rubber && event.kind == EventKind::Impact {
             return;
         }
+        let [position, velocity, normal] = [event.position, event.velocity, event.normal].map(DVec2::from);
         let speed = (event.strength.sqrt() * 0.15).clamp(1.5, 9.0);
-        let drift = event.velocity * 0.4 + event.normal * speed * 0.4 + DVec2::Y * speed * 0.4;
+        let drift = velocity * 0.4 + normal * speed * 0.4 + DVec2::Y * speed * 0.4;
         let soft = [Material::Rubber, Material::Jelly, Material::Clay, Material::Wood];
         if event.involves(Material::Metal) && !soft.into_iter().any(|material| event.involves(material)) {
-            self.emit(Kind::Spark, event.strength / ENERGY_PER_SPARK, event.position, drift, speed);
+            self.emit(Kind::Spark, event.strength / ENERGY_PER_SPARK, position, drift, speed);
         }
         if is_rubber || event.involves(Material::Ground) {
             let count = (event.strength / ENERGY_PER_PUFF).min(3.0);
-            self.emit(Kind::Dust, count, event.position + event.normal * 0.05, drift * 0.5, speed * 0.5);
+            self.emit(Kind::Dust, count, position + normal * 0.05, drift * 0.5, speed * 0.5);
         }
     }
 

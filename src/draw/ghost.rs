@@ -24,7 +24,7 @@ pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
             }
             (_, Shape::Rigid(def)) => {
                 let Some(frame) = world.rigid_frame(object, lag) else { continue };
-                match def.form {
+                match def.shape {
                     RigidShape::Circle { radius } => canvas.ring(frame.translation, canvas.points(radius), WIDTH, PALE),
                     RigidShape::Box { size } => {
                         let corners = Rect { min: -size / 2.0, max: size / 2.0 }

@@ -63,6 +63,23 @@ pub(crate) fn draw_world_without(
     hidden_parts: impl Fn(&Object) -> Vec<Span>,
 ) {
     backdrop::draw(canvas, &world.scene.terrain);
+    draw_terrain_and_objects(canvas, world, look, hidden_parts);
+    for label in &world.scene.labels {
+        canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
+    }
+    if let Some([held, hand]) = world.mouse_joint_ends() {
+        canvas.line([held, hand], 2.0, ACCENT);
+        canvas.dot(held, 4.0, ACCENT);
+        canvas.ring(hand, 9.0, 2.0, ACCENT);
+    }
+}
+
+pub(crate) fn draw_terrain_and_objects(
+    canvas: &mut Canvas,
+    world: &World,
+    look: DrawOptions,
+    hidden_parts: impl Fn(&Object) -> Vec<Span>,
+) {
     let view = canvas.camera.view().grown(1.0);
     let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
     // Art may reach past its nodes, so it goes behind the ground. Skeletons stay in view even in it.
@@ -72,20 +89,22 @@ pub(crate) fn draw_world_without(
     world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
     ground::draw_tops(canvas, world);
     for object in visible() {
-        match &object.body {
-            Body::Rigid(_) => bodies::draw(canvas, world, object, look.lag),
-            Body::Sprite(each) => sprite::draw(canvas, world, each, look.lag),
-            Body::Structure(structure) => {
-                structure::draw_bare_parts(canvas, structure, look, Hidden(&hidden_parts(object)))
-            }
-        }
+        draw_foreground(canvas, world, object, look, Hidden(&hidden_parts(object)));
     }
-    for label in &world.scene.labels {
-        canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
+}
+
+pub(crate) fn draw_object(canvas: &mut Canvas, world: &World, object: &Object, look: DrawOptions) {
+    if let Some(structure) = object.structure() {
+        structure::draw_dressing(canvas, structure, look, Hidden(&[]));
     }
-    if let Some([held, hand]) = world.mouse_joint_ends() {
-        canvas.line([held, hand], 2.0, ACCENT);
-        canvas.dot(held, 4.0, ACCENT);
-        canvas.ring(hand, 9.0, 2.0, ACCENT);
+    draw_foreground(canvas, world, object, look, Hidden(&[]));
+}
+
+/// The part of an object that goes in front of the ground.
+fn draw_foreground(canvas: &mut Canvas, world: &World, object: &Object, look: DrawOptions, hidden: Hidden) {
+    match &object.body {
+        Body::Rigid(_) => bodies::draw(canvas, world, object, look.lag),
+        Body::Sprite(sprite) => sprite::draw(canvas, world, sprite, look.lag),
+        Body::Structure(structure) => structure::draw_bare_parts(canvas, structure, look, hidden),
     }
 }

@@ -76,9 +76,7 @@ pub(super) fn draw_overlays(canvas: &mut Canvas, posed: &PosedSkin, structure: &
     if settings.debug_draw & SoftSettings::DRAW_JOINTS != 0 || look.layers != Layers::Skin {
         draw_joints(canvas, posed, structure, look.lag);
     }
-    for node in
-        (0..structure.nodes.position.len()).filter(|&node| structure.nodes.is_fixed(node) && !settings.draw_regions)
-    {
+    for node in (0..structure.nodes.count()).filter(|&node| structure.nodes.is_fixed(node) && !settings.draw_regions) {
         super::skeleton::draw_pin(canvas, structure.nodes.position[node], 4.0);
     }
 }
@@ -111,7 +109,7 @@ fn draw_shapes(canvas: &mut Canvas, posed: &PosedSkin, structure: &Structure, la
         let Some(collider) = soft_body.backend().region_collider(soft_body, node) else { continue };
         let center = structure.nodes.position_at(node, lag);
         if collider.is_square {
-            let rotation = DVec2::from_angle(soft_body.turn[node].into());
+            let rotation = DVec2::from_angle(soft_body.angles[node].into());
             let square = Rect::around([DVec2::ZERO]).grown(collider.radius);
             let corners = square.corners().map(|corner| center + rotation.rotate(corner));
             edges_of(&corners).for_each(|edge| canvas.line(edge, 1.5, color(node)));

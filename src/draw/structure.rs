@@ -10,7 +10,7 @@ fn shows_skin_alone(structure: &Structure, look: DrawOptions) -> bool {
 
 /// For each node, the frontmost skin that it carries.
 fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
-    let mut skin_of = vec![None; structure.nodes.position.len()];
+    let mut skin_of = vec![None; structure.nodes.count()];
     for (index, skin) in structure.def.skins.iter().enumerate() {
         skin.cells.iter().for_each(|cell| skin_of[cell.node] = Some(index));
     }

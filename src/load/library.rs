@@ -49,7 +49,10 @@ pub(super) struct Library {
 
 impl Library {
     pub fn new(request: &Request) -> Self {
+        let mut reader = Reader::default();
+        reader.memory = request.memory.clone();
         Self {
+            reader,
             is_linting: request.is_linting,
             may_skip: request.may_skip.clone(),
             edits: request.edits.clone(),

@@ -22,6 +22,7 @@ pub(crate) use library::PartSummary;
 pub(crate) use lone::{is_picture, is_settings_of_picture};
 pub(crate) use output::{write_atomically, write_failure};
 pub(crate) use portable::relocate;
+pub(crate) use reader::MemoryFiles;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};
 pub(crate) use watch::Watcher;
 
@@ -37,6 +38,9 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     pub path: PathBuf,
+    /// Whether the file is a scene, whatever its keys look like.
+    pub is_scene: bool,
+    pub memory: MemoryFiles,
     /// `OBJECT.KEY=VALUE`.
     pub overrides: Vec<String>,
     /// Names and files of objects that were spawned by hand. They reload with the scene.
@@ -99,6 +103,23 @@ pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerpri
     object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.reader.files)).ok_or(diagnostics)
 }
 
+/// Reads a file as one object that is named after it, with the warnings about it.
+pub(crate) fn load_prototype(
+    path: &Path,
+    mirrored: bool,
+    memory: &MemoryFiles,
+) -> Result<(ObjectDef, Diagnostics), Diagnostics> {
+    let mut library = Library::new(&Request { memory: memory.clone(), ..Request::default() });
+    let (name, mut diagnostics) = (path.file_stem().unwrap_or_default().to_string_lossy(), Diagnostics::default());
+    let overrides = if mirrored { vec![format!("{name}.mirror=true")] } else { Vec::new() };
+    let object = read_copy(&name, path, &overrides, &mut library, &mut diagnostics);
+    check_stability(&Scene::default(), object.as_slice(), false, &mut diagnostics);
+    match object {
+        Some(object) if !diagnostics.has_errors() => Ok((object, diagnostics)),
+        _ => Err(diagnostics),
+    }
+}
+
 /// Reads one script action from text. Paths in it are relative to `beside`.
 pub(crate) fn load_command(text: &str, beside: &Path) -> Result<Command, Diagnostics> {
     let mut diagnostics = Diagnostics::default();
@@ -133,7 +154,9 @@ fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagno
     let path = nameless.as_ref().unwrap_or(&request.path);
     let document =
         if is_picture(path) || is_vehicle(path) { None } else { Some(library.document(path, None, diagnostics)?) };
-    let written = document.filter(|document| scene::is_scene(document)).map(|document| Value::clone(&document));
+    let written = document
+        .filter(|document| request.is_scene || scene::is_scene(document))
+        .map(|document| Value::clone(&document));
     let is_scene = written.is_some();
     let mut root = written.or_else(|| lone::scene(path, library, diagnostics))?;
     let is_for_copy =

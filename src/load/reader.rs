@@ -1,4 +1,4 @@
-//! Reads the bytes and lists the folders of one load, on disk, embedded or in an archive, and notes what to watch.
+//! Reads the bytes and lists the folders of one load, in memory, on disk, embedded or in an archive, and notes what to watch.
 
 use super::archive::{Archive, archive_of};
 use super::files::{self, Fingerprints};
@@ -7,9 +7,14 @@ use crate::defs::limits;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Files that stand in for those on disk.
+pub(crate) type MemoryFiles = Arc<HashMap<PathBuf, Arc<[u8]>>>;
 
 #[derive(Default)]
 pub(super) struct Reader {
+    pub memory: MemoryFiles,
     pub files: Fingerprints,
     archives: HashMap<PathBuf, Archive>,
 }
@@ -31,6 +36,9 @@ impl Reader {
     }
 
     pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        if let Some(contents) = self.memory.get(path) {
+            return files::read_within_limit(&contents[..], contents.len() as u64);
+        }
         if let Some(archive) = archive_of(path).filter(|&archive| archive != path) {
             return self.archive(archive)?.read(path);
         }

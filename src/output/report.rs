@@ -108,7 +108,7 @@ fn object(world: &World, object: &Object, detail: bool) -> Value {
 }
 
 fn shard(world: &World, shard: &Shard) -> Value {
-    let (rigid_motion, frame) = (world.shard_motion(shard), world.shard_frame(shard, 0.0));
+    let (motion, frame) = (world.shard_motion(shard), world.shard_frame(shard, 0.0));
     let rings = shard.shape.islands.iter().flat_map(|island| &island.0);
     json!({
         "side": shard.properties.side,
@@ -119,10 +119,10 @@ fn shard(world: &World, shard: &Shard) -> Value {
         },
         "area": shard.shape.area,
         "mass": shard.mass(),
-        "inertia": rigid_motion.inertia,
-        "center": rigid_motion.center,
-        "velocity": rigid_motion.velocity,
-        "spin": rigid_motion.spin.to_degrees(),
+        "inertia": motion.inertia,
+        "center": motion.center,
+        "velocity": motion.velocity,
+        "spin": motion.angular_velocity.to_degrees(),
         "opacity": to_f64_decimal(world.opacity_of(shard)),
         "outline": rings.map(|ring| ring.iter().map(|&corner| frame.transform_point2(corner)).collect()).collect::<Vec<Vec<_>>>(),
     })
@@ -130,7 +130,7 @@ fn shard(world: &World, shard: &Shard) -> Value {
 
 /// SoftBody2D's queries and signals.
 fn soft_body(structure: &Structure, detail: bool) -> Option<Value> {
-    let (soft_body, count) = (structure.soft_body.as_ref()?, structure.nodes.position.len());
+    let (soft_body, count) = (structure.soft_body.as_ref()?, structure.nodes.count());
     let id = |node: usize| &structure.def.nodes[node].id;
     let center = structure.nodes.position.iter().sum::<DVec2>() / count as f64;
     let off_center = |&node: &usize| structure.nodes.position[node].distance(center);
@@ -154,7 +154,7 @@ fn soft_body(structure: &Structure, detail: bool) -> Option<Value> {
         };
         let baked = json!({ "event": "baked", "body_count": count });
         let body = |node: usize| {
-            let shape = json!({ "width": soft_body.def.regions[node].width, "rotation": to_f64_decimal(soft_body.turn[node].to_degrees()) });
+            let shape = json!({ "width": soft_body.def.regions[node].width, "rotation": to_f64_decimal(soft_body.angles[node].to_degrees()) });
             (id(node).clone(), shape)
         };
         report["clusters"] = json!(clusters);

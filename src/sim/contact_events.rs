@@ -1,6 +1,6 @@
 //! Turns the energy that contacts took in a tick into impacts and scrapes.
 
-use super::contact::{ContactLoss, ContactSide};
+use super::contact_loss::{ContactLoss, ContactSide};
 use super::events::{Event, EventKind, Material, Participant};
 use super::{ObjectId, World};
 
@@ -19,8 +19,16 @@ impl World {
         let participants = sides.map(|side| self.participant(side));
         for (kind, strength) in [(EventKind::Impact, loss.impact_energy), (EventKind::Scrape, loss.friction_energy)] {
             if strength >= Event::MIN_CONTACT_ENERGY {
-                self.events
-                    .push(self.tick, Event { participants, velocity, normal, strength, ..Event::new(kind, position) });
+                self.events.push(
+                    self.tick,
+                    Event {
+                        participants,
+                        velocity: velocity.into(),
+                        normal: normal.into(),
+                        strength,
+                        ..Event::new(kind, position)
+                    },
+                );
             }
         }
     }

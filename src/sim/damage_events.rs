@@ -13,7 +13,7 @@ impl Structure {
                 Some(if is_tyre { Participant { material: Material::Rubber, ..whole } } else { whole }),
                 None,
             ],
-            velocity: self.nodes.velocity[a].midpoint(self.nodes.velocity[b]).as_dvec2(),
+            velocity: self.nodes.velocity[a].midpoint(self.nodes.velocity[b]).as_dvec2().into(),
             strength: strength.into(),
             ..Event::new(kind, self.nodes.position[a].midpoint(self.nodes.position[b]))
         }

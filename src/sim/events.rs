@@ -45,7 +45,7 @@ impl Material {
                 Some(SpritePreset::Stone) | None => Self::Stone,
             },
             Shape::Rigid(def) if def.fixed => Self::Stone,
-            Shape::Rigid(def) => match def.form {
+            Shape::Rigid(def) => match def.shape {
                 RigidShape::Box { .. } => Self::Wood,
                 RigidShape::Circle { .. } => Self::Metal,
             },
@@ -104,11 +104,11 @@ pub struct Event {
     /// Two for an impact or a scrape, none for a blast, and otherwise the first.
     pub participants: [Option<Participant>; 2],
     /// m.
-    pub position: DVec2,
+    pub position: [f64; 2],
     /// m/s of the first participant there.
-    pub velocity: DVec2,
+    pub velocity: [f64; 2],
     /// The unit vector from the second participant toward the first; zero unless there are two.
-    pub normal: DVec2,
+    pub normal: [f64; 2],
     /// J; see [`EventKind`].
     pub strength: f64,
 }
@@ -123,9 +123,9 @@ impl Event {
             tick: 0,
             kind,
             participants: [None; 2],
-            position,
-            velocity: DVec2::ZERO,
-            normal: DVec2::ZERO,
+            position: position.into(),
+            velocity: [0.0; 2],
+            normal: [0.0; 2],
             strength: 0.0,
         }
     }

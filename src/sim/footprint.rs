@@ -35,7 +35,7 @@ impl World {
             Body::Structure(structure) => {
                 4_000
                     + structure.layout_footprint()
-                    + 160 * structure.nodes.position.len()
+                    + 160 * structure.nodes.count()
                     + 100 * structure.def.beams.len()
                     + 2 * size_of_val(&structure.collision.held_triangles[..])
                     + 24 * structure.metrics.failures.len()

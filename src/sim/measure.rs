@@ -1,6 +1,6 @@
 //! Figures about the world, for reports and panels.
 
-use super::beams::RigidMotion;
+use super::rigid_motion::RigidMotion;
 use super::{Activity, Body, Object, PosedSkin, Shard, Sprite, Structure, World};
 use crate::defs::{Diagnostic, Shape};
 use crate::geom::Rect;
@@ -30,9 +30,9 @@ impl Structure {
             .hash(hasher);
         machinery.wheels.iter().for_each(|wheel| wheel.pressure.to_bits().hash(hasher));
         if let Some(soft_body) = &self.soft_body {
-            soft_body.turn.iter().chain(&soft_body.spin).for_each(|value| value.to_bits().hash(hasher));
+            soft_body.angles.iter().chain(&soft_body.angular_velocities).for_each(|value| value.to_bits().hash(hasher));
         }
-        for node in 0..self.nodes.position.len() {
+        for node in 0..self.nodes.count() {
             let (depth, depth_speed) = self.nodes.depth_of(node);
             self.nodes.position[node].extend(depth).to_array().map(f64::to_bits).hash(hasher);
             self.nodes.velocity[node]
@@ -100,7 +100,7 @@ impl World {
 
     pub fn motion_of_object(&self, object: &Object) -> RigidMotion {
         match &object.body {
-            Body::Structure(structure) => structure.nodes.rigid_motion(0..structure.nodes.position.len()),
+            Body::Structure(structure) => structure.nodes.rigid_motion(0..structure.nodes.count()),
             Body::Rigid(body) => self.rigid.rigid_motion(*body),
             Body::Sprite(sprite) if sprite.shards.is_empty() => {
                 RigidMotion { center: object.def.placement.position, ..RigidMotion::default() }
@@ -112,21 +112,21 @@ impl World {
     }
 
     pub fn summary(&self, object: &Object) -> Summary {
-        let rigid_motion = self.motion_of_object(object);
+        let motion = self.motion_of_object(object);
         let whole = Summary {
-            mass: if let Shape::Rigid(def) = &object.def.shape { def.mass } else { rigid_motion.mass },
-            center: rigid_motion.center,
-            velocity: rigid_motion.velocity,
+            mass: if let Shape::Rigid(def) = &object.def.shape { def.mass } else { motion.mass },
+            center: motion.center,
+            velocity: motion.velocity,
             bounds: self.bounds_of(object),
-            pieces: 1,
+            pieces: object.piece_count(),
             area: 0.0,
             broken: 0,
             deformed: 0,
-            kinetic_energy: rigid_motion.kinetic_energy(),
+            kinetic_energy: motion.kinetic_energy(),
             asleep: false,
         };
         match &object.body {
-            Body::Sprite(Sprite { shards, def, .. }) => {
+            Body::Sprite(Sprite { shards, .. }) => {
                 let corners = |shard: &Shard| {
                     let frame = shard.frame(&self.rigid, 0.0);
                     Rect::around(
@@ -144,10 +144,6 @@ impl World {
                 Summary {
                     mass: shards.iter().map(Shard::mass).sum::<f64>() + 0.0,
                     bounds: shards.iter().map(corners).reduce(Rect::union).unwrap_or(whole.bounds),
-                    pieces: shards
-                        .iter()
-                        .map(|shard| if shard.serial == 0 { def.silhouette.piece_count } else { 1 })
-                        .sum(),
                     area: shards.iter().map(|shard| shard.shape.area).sum::<f64>() + 0.0,
                     kinetic_energy: shards
                         .iter()
@@ -162,10 +158,10 @@ impl World {
             Body::Structure(structure) => {
                 let readings = (0..structure.def.beams.len()).map(|beam| structure.reading(beam));
                 Summary {
-                    mass: structure.def.mass_of_first_nodes(structure.nodes.position.len()),
+                    mass: structure.def.mass_of_first_nodes(structure.nodes.count()),
                     bounds: PosedSkin::of(structure, 0.0)
                         .map_or_else(|| Rect::around(structure.nodes.position.iter().copied()), |posed| posed.bounds()),
-                    pieces: structure.pieces.count,
+
                     area: structure.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.area()),
                     broken: readings.clone().filter(|beam| beam.broken).count(),
                     deformed: readings.filter(|beam| beam.deformed).count(),

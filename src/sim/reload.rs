@@ -62,7 +62,7 @@ impl World {
             {
                 structure.retune(now.clone());
             }
-            (&mut Body::Rigid(body), Shape::Rigid(was), Shape::Rigid(now)) if same_place && was.form == now.form => {
+            (&mut Body::Rigid(body), Shape::Rigid(was), Shape::Rigid(now)) if same_place && was.shape == now.shape => {
                 self.rigid.retune(body, now);
                 if was.fixed != now.fixed {
                     self.rigid.set_fixed(body, now.fixed);

@@ -44,8 +44,8 @@ pub(super) fn greater<S: Simd>(first: f32x8<S>, second: f32x8<S>) -> f32x8<S> {
 
 /// Likewise, in place of `clamp`.
 #[inline(always)]
-pub(super) fn within<S: Simd>(value: f32x8<S>, least: f32x8<S>, most: f32x8<S>) -> f32x8<S> {
-    value.simd_lt(least).select(least, value.simd_gt(most).select(most, value))
+pub(super) fn within<S: Simd>(value: f32x8<S>, min: f32x8<S>, max: f32x8<S>) -> f32x8<S> {
+    value.simd_lt(min).select(min, value.simd_gt(max).select(max, value))
 }
 
 /// The eight items from an index on.
@@ -134,10 +134,10 @@ impl<S: Simd> Vec2x8<S> {
 
     /// Of three, the first where the first mask is set, else the last where the second is, else the middle one.
     #[inline(always)]
-    pub fn pick([is_first, is_last]: [fearless_simd::mask32x8<S>; 2], [first, middle, last]: [Self; 3]) -> Self {
+    pub fn pick([is_first, is_last]: [fearless_simd::mask32x8<S>; 2], [first, center, last]: [Self; 3]) -> Self {
         Self(
-            is_first.select(first.0, is_last.select(last.0, middle.0)),
-            is_first.select(first.1, is_last.select(last.1, middle.1)),
+            is_first.select(first.0, is_last.select(last.0, center.0)),
+            is_first.select(first.1, is_last.select(last.1, center.1)),
         )
     }
 }

@@ -19,7 +19,7 @@ const SOFT_SLEEP_DRIFT: f64 = 0.002;
 #[derive(Clone, Default)]
 pub(super) struct SleepTimer {
     ticks: u32,
-    /// Where the nodes, and then the marks of the island's bodies, were when the calm began.
+    /// Where the nodes, and then the marks of the island's bodies, were when the timer started.
     since: Vec<DVec2>,
 }
 
@@ -28,8 +28,8 @@ impl SleepTimer {
     fn observe(&mut self, structure: &Structure, marks: Option<&[DVec2]>) -> bool {
         let (speed, drift) =
             if structure.soft_body.is_some() { (JITTER_SPEED, SOFT_SLEEP_DRIFT) } else { (SLEEP_SPEED, SLEEP_DRIFT) };
-        let places = structure.nodes.position.iter().chain(marks.unwrap_or_default());
-        let drifted = || places.clone().zip(&self.since).any(|(now, then)| now.distance(*then) > drift);
+        let positions = structure.nodes.position.iter().chain(marks.unwrap_or_default());
+        let drifted = || positions.clone().zip(&self.since).any(|(now, then)| now.distance(*then) > drift);
         if marks.is_none()
             || f64::from(structure.nodes.max_speed) > speed
             || structure.is_driven()
@@ -40,7 +40,7 @@ impl SleepTimer {
         }
         if self.ticks == 0 {
             self.since.clear();
-            self.since.extend(places);
+            self.since.extend(positions);
         }
         self.ticks += 1;
         self.ticks > TICKS_TO_SLEEP
@@ -50,7 +50,9 @@ impl SleepTimer {
 impl World {
     pub(super) fn wake_island(&mut self, group: &IslandMembers) {
         for &index in &group.structures {
-            self.objects[index].structure_mut().into_iter().for_each(Structure::wake);
+            if let Some(structure) = self.objects[index].structure_mut() {
+                structure.wake();
+            }
         }
         // Rapier does not know that a structure holds a body up, so it must not judge its rest.
         for &body in &group.bodies {
@@ -59,7 +61,10 @@ impl World {
     }
 
     pub(super) fn update_sleep(&mut self, groups: &[IslandMembers]) {
-        for group in groups.iter().filter(|_| self.scene.settings.sleep) {
+        if !self.scene.settings.sleep {
+            return;
+        }
+        for group in groups {
             let are_slow = group.bodies.iter().all(|&body| self.rigid.max_speed(body) < JITTER_SPEED);
             // Two points of a body show its drift and its turn.
             let marks_of = |&body: &RigidBodyHandle| {
@@ -78,10 +83,9 @@ impl World {
             }
             if all_ready {
                 for &index in &group.structures {
-                    self.objects[index]
-                        .structure_mut()
-                        .into_iter()
-                        .for_each(|structure| structure.stop_all_nodes(Activity::Asleep));
+                    if let Some(structure) = self.objects[index].structure_mut() {
+                        structure.stop_all_nodes(Activity::Asleep);
+                    }
                 }
                 group.bodies.iter().for_each(|&body| self.rigid.physics.bodies[body].sleep());
             }
@@ -106,10 +110,8 @@ impl World {
                 object.sleep_timer.ticks = 0;
             }
         }
-        self.rigid
-            .bodies_near(area)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|body| self.rigid.physics.wake_up(body, true));
+        for body in self.rigid.bodies_near(area).collect::<Vec<_>>() {
+            self.rigid.physics.wake_up(body, true);
+        }
     }
 }

@@ -45,6 +45,7 @@ impl World {
     }
 
     fn run_phases(&mut self, threads: Threads, mut ended: impl FnMut(Phase)) {
+        debug_assert!(self.objects.is_sorted_by_key(|object| object.id), "objects are found by binary search");
         self.events.begin_tick();
         self.run_script();
         self.apply_mouse_joint();

@@ -28,7 +28,7 @@ impl Ground {
     }
 
     /// Positive at a hollow, negative at a peak.
-    pub fn turn_at(&self, vertex: usize) -> f64 {
+    pub fn concavity_at(&self, vertex: usize) -> f64 {
         match self.outline.get(vertex.wrapping_sub(1)..vertex + 2) {
             Some(&[before, at, after]) => (at - before).perp_dot(after - at),
             _ => 0.0,
@@ -43,7 +43,7 @@ impl Ground {
     }
 
     /// Whether any of it could be within `area`.
-    pub fn reaches(&self, area: Rect) -> bool {
+    pub fn may_overlap(&self, area: Rect) -> bool {
         self.edges_under(area).any(|index| self.edge(index).iter().any(|end| end.y >= area.min.y))
     }
 

@@ -1,5 +1,6 @@
 //! What the world holds.
 
+use super::ObjectId;
 use super::beams::Structure;
 use super::contact::WarmStartCache;
 use super::events::{EventLog, Material, Participant};
@@ -16,10 +17,6 @@ use crate::geom::Rect;
 use glam::DVec2;
 use rapier2d::prelude::RigidBodyHandle;
 use std::sync::Arc;
-
-/// Names an object of a world. It is never reused within that world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(pub(crate) u32);
 
 #[derive(Clone)]
 pub(crate) struct Object {
@@ -63,6 +60,17 @@ impl Object {
 
     pub(super) fn as_participant(&self) -> Participant {
         Participant { object: Some(self.id), material: Material::of(&self.def.shape) }
+    }
+
+    pub fn piece_count(&self) -> usize {
+        match &self.body {
+            Body::Structure(structure) => structure.pieces.count,
+            Body::Rigid(_) => 1,
+            // An unbroken sprite is one body, however many islands its picture has.
+            Body::Sprite(Sprite { shards, def, .. }) => {
+                shards.iter().map(|shard| if shard.serial == 0 { def.silhouette.piece_count } else { 1 }).sum()
+            }
+        }
     }
 
     pub fn is_controllable(&self) -> bool {
@@ -136,6 +144,11 @@ impl World {
     /// Simulated time in s.
     pub fn seconds(&self) -> f64 {
         self.tick as f64 / TICK.recip()
+    }
+
+    /// That of the next object to be spawned.
+    pub fn next_id(&self) -> ObjectId {
+        ObjectId(self.next_id)
     }
 
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {

@@ -40,13 +40,13 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
     Some(match &object.body {
         Body::Structure(structure) if structure.def.nodes.iter().any(|node| node.fixed) => object.def.placement,
         Body::Structure(structure) => {
-            let rigid_motion = structure.nodes.rigid_motion(structure.chassis());
+            let motion = structure.nodes.rigid_motion(structure.chassis());
             let local = structure
                 .chassis()
                 .map(|node| structure.rest_position(node) * structure.nodes.mass_of(node))
                 .sum::<DVec2>()
-                / rigid_motion.mass;
-            placed(rigid_motion.center, local, structure.pitch())
+                / motion.mass;
+            placed(motion.center, local, structure.pitch())
         }
         Body::Rigid(_) => {
             let frame = world.rigid_frame(object, 0.0)?;

@@ -30,7 +30,7 @@ impl Selection {
     pub fn in_box(object: ObjectId, structure: &Structure, area: Rect) -> Self {
         let is_in = |&node: &usize| area.contains(structure.nodes.position[node]);
         let beams = (0..structure.def.beams.len()).filter(|&beam| structure.def.beams[beam].ends().iter().all(is_in));
-        Self::of(object, beams, (0..structure.nodes.position.len()).filter(is_in))
+        Self::of(object, beams, (0..structure.nodes.count()).filter(is_in))
     }
 
     pub fn in_group(object: ObjectId, def: &StructureDef, name: &str) -> Self {

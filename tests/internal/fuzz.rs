@@ -63,20 +63,29 @@ fn mutated(text: &str, words: &[&str], random: &mut Rng) -> String {
 
 #[test]
 fn the_jbeam_reader_never_panics_and_what_it_accepts_runs() {
-    const WORDS: &str = r#"0 -0 -1 1e-9 1e-6 1e6 1e15 1e39 0.0001 64 Infinity null true false [] {} "" "FLT_MAX" "é" "$x" "$=1/0" "$=0/0" "$>>components.a"
-        "|LBEAM" "|PRESSURED" "|SUPPORT" "|BOUNDED" "|ANISOTROPIC" "beamType" "id3:" "fixed" "posZ" "slots" "slots2" "main" "rails" "slidenodes" "hydros"
-        "thrusters" "quads" "torsionHydros" "disable" "scalenodeWeight" "nodeMove" "wheelOffset" "hasTire" "beamPrecompression" "$*maxRPM""#;
-    let words: Vec<&str> = WORDS.split_whitespace().collect();
-    let lone = ["jbeam/hatchback.jbeam", "jbeam/tipper.jbeam", "tests/stored/v1/cart.jbeam"].map(shipped).into_iter();
-    let lone = lone
-        .chain(corpus_files().into_iter().filter(|path| read_text(path, &[]).text.contains("\"posX\"")))
-        .map(|path| (path.clone(), path));
+    let lone = ["jbeam/hatchback.jbeam", "jbeam/tipper.jbeam", "tests/stored/v1/cart.jbeam"].map(shipped);
     let buggy = shipped("jbeam/vehicles/buggy");
     let in_folder =
         ["buggy.jbeam", "buggy_engine.jbeam", "buggy_suspension_F.jbeam", "dune.pc"].map(|name| buggy.join(name));
     let in_folder =
         in_folder.into_iter().chain([shipped("jbeam/vehicles/common/wheels.jbeam")]).map(|path| (buggy.clone(), path));
-    let seeds: Vec<_> = lone.chain(in_folder).map(|(opened, path)| (opened, read_text(&path, &[]))).collect();
+    fuzz_jbeam(lone.into_iter().map(|path| (path.clone(), path)).chain(in_folder));
+}
+
+#[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
+fn the_jbeam_reader_never_panics_on_mutations_of_real_files() {
+    let with_nodes = corpus_files().into_iter().filter(|path| read_text(path, &[]).text.contains("\"posX\""));
+    fuzz_jbeam(with_nodes.map(|path| (path.clone(), path)));
+}
+
+/// Each is what to open, and the file of it to mutate.
+fn fuzz_jbeam(files: impl Iterator<Item = (std::path::PathBuf, std::path::PathBuf)>) {
+    const WORDS: &str = r#"0 -0 -1 1e-9 1e-6 1e6 1e15 1e39 0.0001 64 Infinity null true false [] {} "" "FLT_MAX" "é" "$x" "$=1/0" "$=0/0" "$>>components.a"
+        "|LBEAM" "|PRESSURED" "|SUPPORT" "|BOUNDED" "|ANISOTROPIC" "beamType" "id3:" "fixed" "posZ" "slots" "slots2" "main" "rails" "slidenodes" "hydros"
+        "thrusters" "quads" "torsionHydros" "disable" "scalenodeWeight" "nodeMove" "wheelOffset" "hasTire" "beamPrecompression" "$*maxRPM""#;
+    let words: Vec<&str> = WORDS.split_whitespace().collect();
+    let seeds: Vec<_> = files.map(|(opened, path)| (opened, read_text(&path, &[]))).collect();
     fuzz("JBeam", 150, |random| {
         let (opened, source) = &seeds[random.usize(..seeds.len())];
         let edits = vec![(source.path.clone(), Edit::Replace(mutated(&source.text, &words, random)))];

@@ -2,7 +2,6 @@
 
 use crate::defs::{Command, Scene};
 use crate::load::{Request, load, load_command};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,12 +26,9 @@ pub(crate) fn samples() -> tempfile::TempDir {
     folder
 }
 
-/// Other people's node/beam files, if `CRUMPLE_CORPUS` says where they are.
+/// Other people's node/beam files.
 pub(crate) fn corpus_files() -> Vec<PathBuf> {
-    let Some(root) = std::env::var_os("CRUMPLE_CORPUS").filter(|root| !root.is_empty()) else {
-        std::io::stderr().write_all(b"skipped: CRUMPLE_CORPUS is not set\n").unwrap();
-        return Vec::new();
-    };
+    let root = std::env::var_os("CRUMPLE_CORPUS").expect("CRUMPLE_CORPUS names the corpus");
     let files = walkdir::WalkDir::new(Path::new(&root).join("jbeam")).sort_by_file_name().into_iter();
     files
         .map(|entry| entry.unwrap().into_path())

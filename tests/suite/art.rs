@@ -99,7 +99,7 @@ pub fn difference(a: &RgbImage, b: &RgbImage) -> usize {
 
 /// The pictures of the corpus, each with the m² of its pixels that have more alpha than `faint`.
 pub fn corpus_pictures(faint: u8) -> Vec<(PathBuf, f64)> {
-    let folders = ["sprites", "sprites/pngsuite"].into_iter().filter_map(crate::corpus::corpus);
+    let folders = ["sprites", "sprites/pngsuite"].into_iter().map(crate::corpus::corpus);
     let paths = folders.flat_map(|folder| std::fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
     let mut paths: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|found| found == "png")).collect();
     paths.sort();

@@ -4,21 +4,16 @@ use crate::support::*;
 use crumple::Simulation;
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::PathBuf;
 
-pub fn corpus(folder: &str) -> Option<PathBuf> {
-    let root = std::env::var_os("CRUMPLE_CORPUS").filter(|root| !root.is_empty());
-    if root.is_none() {
-        // Written directly, because the test harness hides `eprintln!` for a test that passes.
-        std::io::stderr().write_all(b"skipped: CRUMPLE_CORPUS is not set\n").unwrap();
-    }
-    root.map(|root| PathBuf::from(root).join(folder))
+pub fn corpus(folder: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("CRUMPLE_CORPUS").expect("CRUMPLE_CORPUS names the corpus")).join(folder)
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn every_file_reads_with_the_row_counts_of_beamngs_parser() {
-    let Some(root) = corpus("jbeam") else { return };
+    let root = corpus("jbeam");
     let table = std::fs::read_to_string(root.join("expected.tsv")).unwrap();
     let mut expected: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for line in table.lines().skip(1) {
@@ -38,8 +33,9 @@ fn every_file_reads_with_the_row_counts_of_beamngs_parser() {
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn the_square_donut_loads_whole_and_comes_to_rest_undamaged() {
-    let Some(path) = corpus("jbeam/square_donut/square_donut.jbeam") else { return };
+    let path = corpus("jbeam/square_donut/square_donut.jbeam");
     let report = check(&path);
     assert_eq!(report["totals"], json!({"nodes": 32, "beams": 132, "mass": 800.0}));
     assert_eq!(problems(&report), [""; 0]);
@@ -52,8 +48,9 @@ fn the_square_donut_loads_whole_and_comes_to_rest_undamaged() {
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn the_bicycle_assembles_from_its_slots_and_stands_rolls_and_brakes_on_either_wheels() {
-    let Some(path) = corpus("jbeam/sir_velo") else { return };
+    let path = corpus("jbeam/sir_velo");
     assert_eq!(check(&path)["totals"], json!({"nodes": 35, "beams": 120, "mass": 41.9}));
     for wheels in ["sirvelo_wheels_simple", "sirvelo_wheels"] {
         let bicycle = json!({"name": "car", "jbeam": path, "position": [0, 0.02], "set": {"parts.wheels": wheels}});
@@ -63,8 +60,9 @@ fn the_bicycle_assembles_from_its_slots_and_stands_rolls_and_brakes_on_either_wh
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn the_square_donuts_folder_and_configs_raise_no_alarm() {
-    let Some(folder) = corpus("jbeam/square_donut") else { return };
+    let folder = corpus("jbeam/square_donut");
     for path in [folder.join("normal.pc"), folder.join("no_mesh.pc"), folder] {
         let report = check(&path);
         assert_eq!(

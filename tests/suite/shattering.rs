@@ -106,6 +106,7 @@ fn random_shatters_and_slices_keep_area_mass_and_both_momenta() {
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn every_corpus_picture_keeps_its_area_and_breaks_cleanly() {
     for (seed, (path, area)) in (0..).zip(corpus_pictures(25)) {
         let simulation = open(unlimited(adrift([sprite(json!({"texture": path}), in_flight())])));

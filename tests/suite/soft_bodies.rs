@@ -22,6 +22,7 @@ fn cut(from: [f64; 2], to: [f64; 2]) -> Value {
 }
 
 #[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn every_corpus_picture_bakes_runs_and_keeps_its_area_when_cut() {
     for (path, area) in corpus_pictures(12) {
         for joint_type in JOINT_TYPES {

@@ -80,14 +80,19 @@ fn a_softer_tyre_flattens_more_and_its_air_follows_boyles_law() {
 
 #[test]
 fn drive_reverse_and_brake_give_the_forces_that_their_torques_say() {
-    // A rolling ring of nodes loses a little at each landing, which is taken out as a baseline.
-    let gain = |start_speed: f64, controls: Value| {
-        let rolling = || on_road(cart(json!({})), json!({"velocity": [start_speed, 0.0]}));
-        acceleration(&mut rolling(), controls) - acceleration(&mut rolling(), json!({}))
-    };
-    assert_near(gain(2.0, json!({"throttle": 1})), 50.0 * 9.0 / RADIUS / ROLLING_MASS, 0.05);
-    assert_near(gain(-2.0, json!({"throttle": -0.5})), -25.0 * 6.0 / RADIUS / ROLLING_MASS, 0.05);
-    assert_near(gain(9.0, json!({"brake": 0.5})), -300.0 / RADIUS / ROLLING_MASS, 0.05);
+    // A rolling ring of nodes loses a little at each landing. That is bounded as a share of the weight, like the
+    // rolling resistance of a real tyre.
+    for (start_speed, controls, force, max_loss) in [
+        (2.0_f64, json!({}), 0.0, 0.005),
+        (9.0, json!({}), 0.0, 0.025),
+        (2.0, json!({"throttle": 1}), 50.0 * 9.0 / RADIUS, 0.01),
+        (-2.0, json!({"throttle": -0.5}), -25.0 * 6.0 / RADIUS, 0.01),
+        (9.0, json!({"brake": 0.5}), -300.0 / RADIUS, 0.025),
+    ] {
+        let mut simulation = on_road(cart(json!({})), json!({"velocity": [start_speed, 0.0]}));
+        let lost_force = (force - ROLLING_MASS * acceleration(&mut simulation, controls)) * start_speed.signum();
+        assert_between(lost_force / (MASS * G), 0.0, max_loss);
+    }
 }
 
 #[test]

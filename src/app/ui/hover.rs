@@ -75,11 +75,9 @@ pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
         (Some(structure), Pick::Beam(beam)) => beam_facts(structure, beam),
         (Some(structure), Pick::Node(node)) => node_facts(structure, node),
         _ => {
-            let rigid_motion = world.motion_of_object(object);
-            let rows = vec![
-                ("mass", in_unit(rigid_motion.mass, "kg")),
-                ("speed", format!("{:.2} m/s", rigid_motion.velocity.length())),
-            ];
+            let motion = world.motion_of_object(object);
+            let rows =
+                vec![("mass", in_unit(motion.mass, "kg")), ("speed", format!("{:.2} m/s", motion.velocity.length()))];
             Facts { title: "rigid body".to_owned(), rows, origin: None }
         }
     };

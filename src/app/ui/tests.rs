@@ -149,7 +149,7 @@ fn a_bad_value_is_refused_and_a_line_link_selects_the_rows_that_share_it() {
     let id = window.app().session.world().objects[0].id;
     window.app().select(Some(crate::workbench::Selection::of(id, [], [0])));
     window.0.run_steps(3);
-    window.click(&format!("line {}", original.nodes[0].given.of(TunableKey::NodeWeight).unwrap().line()));
+    window.click(&format!("line {}", original.nodes[0].value_spans.of(TunableKey::NodeWeight).unwrap().line()));
     assert_eq!(window.app().desk.selection.as_ref().unwrap().nodes.len(), 6);
 }
 

@@ -127,7 +127,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
         surface: read_surface(row),
         keeps_faces_when_broken: row.flag("disableTriangleBreaking").unwrap_or(false),
-        given: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.given)),
+        value_spans: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.value_spans)),
         kind,
         ..defaults
     })

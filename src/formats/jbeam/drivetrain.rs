@@ -153,7 +153,7 @@ fn read_gearbox(row: &mut Row, engine: &mut EngineDef, final_drive: f32) -> Resu
             let error =
                 |cause: String| Diagnostic::error("invalid", &cell.span, format!("this entry of `gearRatios` {cause}"));
             let number = cell.number().ok_or_else(|| error(format!("must be a number, but is {}", cell.describe())))?;
-            match Signed::try_from(number).map_err(error)?.0 as f32 {
+            match Signed::try_from(number).map_err(|range| error(range.to_string()))?.0 as f32 {
                 0.0 => {}
                 ratio @ ..0.0 => reverse = Some(-ratio),
                 ratio if ratios.last().is_none_or(|&before| ratio < before) => ratios.push(ratio),

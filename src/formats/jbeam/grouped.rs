@@ -32,7 +32,11 @@ fn apply_one(entry: &Entry, name: &str, group: &str, def: &mut StructureDef) -> 
     }
     for row in rows {
         def.set_value(key, row, value as f32);
-        let given = if key == TunableKey::NodeWeight { &mut def.nodes[row].given } else { &mut def.beams[row].given };
+        let given = if key == TunableKey::NodeWeight {
+            &mut def.nodes[row].value_spans
+        } else {
+            &mut def.beams[row].value_spans
+        };
         let others = given.0.0.iter().filter(|(other, _)| *other != key).cloned();
         *given = ValueSpans(IgnoredInEq(others.chain([(key, entry.value.span.clone())]).collect()));
     }

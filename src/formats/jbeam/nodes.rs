@@ -83,7 +83,7 @@ pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mu
     let mut index = NodeIndex::default();
     for_each_row(assembly, &SCHEMA, diagnostics, |row| {
         let Some(mut node) = read_node(row, def.has_depth) else { return };
-        node.given = row.given(&[TunableKey::NodeWeight], def.nodes.last().map(|last| &last.given));
+        node.value_spans = row.given(&[TunableKey::NodeWeight], def.nodes.last().map(|last| &last.value_spans));
         if let Some(&earlier) = index.0.get(&node.id) {
             let earlier = &mut def.nodes[earlier as usize];
             row.warn("duplicate-node", format!("node `{}` replaces the one at {}", node.id, earlier.origin.0));

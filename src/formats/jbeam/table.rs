@@ -2,8 +2,8 @@
 
 use super::assembly::{Assembly, Contribution, merged};
 use crate::defs::{
-    Diagnostic, Diagnostics, IgnoredInEq, NonNegative, Origin, Positive, Signed, Span, Threshold, TunableKey,
-    ValueSpans,
+    Diagnostic, Diagnostics, IgnoredInEq, NonNegative, Origin, OutOfRange, Positive, Signed, Span, Threshold,
+    TunableKey, ValueSpans,
 };
 use crate::formats::{Entry, Kind, Value};
 use std::collections::HashMap;
@@ -213,7 +213,7 @@ impl<'a> Row<'a> {
     }
 
     /// A number out of range is an error, since no default can stand in for it.
-    pub fn checked<T: TryFrom<f64, Error = String>>(&mut self, key: &str) -> Option<T> {
+    pub fn checked<T: TryFrom<f64, Error = OutOfRange>>(&mut self, key: &str) -> Option<T> {
         let mut number = self.typed(key, "a number", Value::number)?;
         if self.may_scale {
             number *= self.typed(&format!("scale{key}"), "a number", Value::number).unwrap_or(1.0);

@@ -182,6 +182,6 @@ fn read_rigid(
         mass: material.mass.map_or(defaults.mass, |mass| mass.0),
         friction: material.friction.map_or(defaults.friction, |friction| friction.0 as f32),
         fixed: material.fixed,
-        form,
+        shape: form,
     }))
 }

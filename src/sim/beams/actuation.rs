@@ -47,7 +47,7 @@ impl Structure {
     pub(super) fn plan_length_ramps(&mut self, moved_hydros: &[usize]) {
         let ramp = |&beam: &usize| LengthRamp {
             beam,
-            from: self.beams.history[beam].driven,
+            from: self.beams.history[beam].driven_offset,
             to: self.driven_length(beam, self.age + 1),
         };
         let Actuation { precompressing, stiffness_ramp, .. } = &self.actuation;

@@ -24,7 +24,7 @@ impl Structure {
         if pitch.abs() > std::f64::consts::FRAC_PI_2 {
             return 0.0;
         }
-        -((pitch + self.nodes.rigid_motion(self.chassis()).spin * LOOK_AHEAD) / FULL_AT).clamp(-1.0, 1.0)
+        -((pitch + self.nodes.rigid_motion(self.chassis()).angular_velocity * LOOK_AHEAD) / FULL_AT).clamp(-1.0, 1.0)
             * f64::from(levelling)
     }
 
@@ -38,15 +38,14 @@ impl Structure {
         }
         let nodes: Vec<usize> =
             self.pieces.nodes_with(self.main_node()).filter(|&node| !self.nodes.is_fixed(node)).collect();
-        let rigid_motion = self.nodes.rigid_motion(nodes.iter().copied());
-        let braking =
-            0.5 * AIR_DENSITY * f64::from(handling.drag_area) * rigid_motion.velocity.length() / rigid_motion.mass;
-        let drag = -rigid_motion.velocity * braking.min(1.0 / TICK);
-        let tilt = if rigid_motion.spin * tilt.signum() > MAX_TILT_RATE { 0.0 } else { tilt };
-        self.nodes.external_acceleration.resize(self.nodes.position.len(), Vec2::ZERO);
+        let motion = self.nodes.rigid_motion(nodes.iter().copied());
+        let braking = 0.5 * AIR_DENSITY * f64::from(handling.drag_area) * motion.velocity.length() / motion.mass;
+        let drag = -motion.velocity * braking.min(1.0 / TICK);
+        let tilt = if motion.angular_velocity * tilt.signum() > MAX_TILT_RATE { 0.0 } else { tilt };
+        self.nodes.external_acceleration.resize(self.nodes.count(), Vec2::ZERO);
         for node in nodes {
             self.nodes.external_acceleration[node] +=
-                (drag + (self.nodes.position[node] - rigid_motion.center).perp() * tilt).as_vec2();
+                (drag + (self.nodes.position[node] - motion.center).perp() * tilt).as_vec2();
         }
     }
 }

@@ -58,7 +58,7 @@ pub(super) struct Block {
 
 /// Where a beam is.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct LaneIndex {
     pub batch: u32,
     pub block: u8,
     pub lane: u8,
@@ -75,18 +75,18 @@ struct Edge {
 type BatchBeams = [Option<u32>; LANES];
 
 /// The blocks have empty lanes. `spawn_length` gives a beam's in m.
-pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -> (Vec<Block>, Vec<Place>) {
+pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -> (Vec<Block>, Vec<LaneIndex>) {
     let edge = |(beam, [a, b]): (u32, [u32; 2])| Edge { beam, nodes: [a.min(b), a.max(b)] };
     let mut edges: Vec<Edge> = (0..).zip(def.beams.iter().map(|beam| beam.nodes)).map(edge).collect();
     edges.sort_by_key(|edge| edge.nodes[0]);
-    let mut places = vec![Place::default(); edges.len()];
+    let mut lane_indices = vec![LaneIndex::default(); edges.len()];
     let block = |(index, edges): (u8, &[Edge])| {
         let nodes = node_range(edges);
         let (segments, batch_beams) = sort_into_batches(def, edges, &nodes);
         for (batch, lanes_of_batch) in (0..).zip(&batch_beams) {
             for (lane, beam) in (0..).zip(*lanes_of_batch) {
                 if let Some(beam) = beam {
-                    places[beam as usize] = Place { batch, block: index, lane };
+                    lane_indices[beam as usize] = LaneIndex { batch, block: index, lane };
                 }
             }
         }
@@ -109,7 +109,7 @@ pub(super) fn lay_out(def: &StructureDef, spawn_length: impl Fn(usize) -> f32) -
         }
     };
     let blocks = (0..).zip(edges.chunks(block_size(&edges, def.nodes.len()))).map(block).collect();
-    (blocks, places)
+    (blocks, lane_indices)
 }
 
 fn node_range(edges: &[Edge]) -> Range<usize> {
@@ -153,9 +153,11 @@ fn find_runs(mut edges: Vec<Edge>, node_count: u32, batch_beams: &mut Vec<BatchB
         // Near the last node a run starts early, so that its empty lanes have nodes too.
         let first = node_count.checked_sub(stride(edge) + LANES as u32).map(|last| last.min(edge.nodes[0]));
         let fits = |other: &&Edge| {
-            let lane = first.filter(|_| stride(other) == stride(edge)).map(|first| other.nodes[0] - first);
-            lane.and_then(|lane| beams.get_mut(lane as usize))
-                .is_some_and(|lane| *lane.get_or_insert(other.beam) == other.beam)
+            let Some(first) = first else { return false };
+            stride(other) == stride(edge)
+                && beams
+                    .get_mut((other.nodes[0] - first) as usize)
+                    .is_some_and(|lane| *lane.get_or_insert(other.beam) == other.beam)
         };
         let count = waiting.iter().take_while(fits).count();
         if let Some(first) = first

@@ -11,7 +11,7 @@ impl Structure {
     pub fn main_node(&self) -> usize {
         let mut masses = vec![0.0; self.pieces.count];
         if self.pieces.count > 1 {
-            (0..self.nodes.position.len())
+            (0..self.nodes.count())
                 .for_each(|node| masses[self.pieces.of_node[node] as usize] += self.nodes.mass_of(node));
         }
         let mass_with = |&node: &usize| masses[self.pieces.of_node[node] as usize];
@@ -34,18 +34,20 @@ impl Structure {
     /// Radians by which the chassis is turned from how its file draws it.
     pub fn pitch(&self) -> f64 {
         let center = self.nodes.rigid_motion(self.chassis()).center;
-        let turn = |node: usize| {
+        let angle = |node: usize| {
             let (rest, now) = (self.rest_position(node), self.nodes.position[node] - center);
             DVec2::new(rest.dot(now), rest.perp_dot(now)) * self.nodes.mass_of(node)
         };
-        self.chassis().map(turn).sum::<DVec2>().to_angle()
+        self.chassis().map(angle).sum::<DVec2>().to_angle()
     }
 
     /// Spins the wheels as if they rolled at this speed in m/s, to the right.
     pub(super) fn roll_wheels(&mut self, speed: f64) {
         for (wheel, state) in self.def.machinery.wheels.iter().zip(&mut self.machinery.wheels) {
             state.roll_speed = speed as f32 * self.handedness / wheel.radius;
-            if let Some(engine) = self.def.machinery.engine.as_ref().filter(|_| wheel.driven) {
+            if let Some(engine) = &self.def.machinery.engine
+                && wheel.driven
+            {
                 self.machinery.engine.match_wheels(engine, state.roll_speed);
             }
             for node in wheel.nodes() {
@@ -65,10 +67,10 @@ impl Structure {
     }
 
     /// Turns some nodes about `center`, shifts them, and stops them.
-    pub fn transform_and_stop(&mut self, nodes: &[usize], center: DVec2, turn: f64, shift: DVec2) {
+    pub fn transform_and_stop(&mut self, nodes: &[usize], center: DVec2, angle: f64, shift: DVec2) {
         for &node in nodes {
             self.nodes.position[node] =
-                center + DVec2::from_angle(turn).rotate(self.nodes.position[node] - center) + shift;
+                center + DVec2::from_angle(angle).rotate(self.nodes.position[node] - center) + shift;
             self.stop_node(node);
         }
         self.update_bounds();

@@ -6,7 +6,7 @@ use crate::geom::{DisjointSets, Rect};
 impl Structure {
     pub(super) fn find_pieces(&mut self) {
         self.break_parted_rails();
-        let mut sets = DisjointSets::new(self.nodes.position.len());
+        let mut sets = DisjointSets::new(self.nodes.count());
         for beam in self.intact_beams() {
             let [a, b] = self.def.beams[beam].ends();
             sets.join(a, b);
@@ -35,8 +35,8 @@ impl Structure {
         if let [bounds] = &mut self.pieces.bounds[..] {
             *bounds = of_nodes;
         } else {
-            for (&piece, &place) in self.pieces.of_node.iter().zip(&self.nodes.position) {
-                self.pieces.bounds[piece as usize].include(place);
+            for (&piece, &position) in self.pieces.of_node.iter().zip(&self.nodes.position) {
+                self.pieces.bounds[piece as usize].include(position);
             }
         }
         // A face may span fixed nodes that no beam joins.
@@ -63,7 +63,7 @@ impl Structure {
 
     pub(super) fn update_self_collision(&mut self) {
         self.collision.with_itself =
-            (0..self.nodes.position.len()).any(|node| self.def.nodes[node].collision && self.has_self_collision(node));
+            (0..self.nodes.count()).any(|node| self.def.nodes[node].collision && self.has_self_collision(node));
         self.collision.mesh.expire_by(0);
     }
 }

@@ -58,7 +58,10 @@ impl Structure {
         while let Some(beam) = self.beams.newly_broken.pop() {
             self.damage.recent_breaks.push(beam);
             let beam = &self.def.beams[beam];
-            for &group in beam.break_groups.iter().filter(|_| beam.triggers_groups) {
+            if !beam.triggers_groups {
+                continue;
+            }
+            for &group in &beam.break_groups {
                 if triggered.insert(group) {
                     self.graph.group_members[group as usize].iter().for_each(|&member| self.beams.break_beam(member));
                 }

@@ -4,8 +4,9 @@
 //! Sums for each thread would make the result depend on how many threads there are.
 
 use super::block::Block;
-use super::kernel::{self, Nodes, Overload, Stages};
-use super::stepping::Substep;
+use super::kernel::{self, Overload, Stages};
+use super::substep::Substep;
+use crate::sim::substep_nodes::Nodes;
 
 #[derive(Default)]
 pub(crate) struct ForceSums {

@@ -71,9 +71,9 @@ impl Graph {
         const MAX_TRIANGLES: usize = 500_000;
         self.triangles.get_or_init(|| {
             let max_per_beam = (MAX_TRIANGLES / self.is_solid.len().max(1)).max(2);
-            let solid_above = |node: u32, least: u32| {
+            let solid_above = |node: u32, min: u32| {
                 let links = self.links_of(node as usize);
-                links[links.partition_point(|link| link.node <= least)..]
+                links[links.partition_point(|link| link.node <= min)..]
                     .iter()
                     .filter(|link| self.is_solid[link.beam as usize])
             };

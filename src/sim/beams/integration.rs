@@ -1,6 +1,6 @@
 //! The passes over all of a structure's nodes. Those that sum are split into the same halves with threads and without.
 
-use super::stepping::{MAX_VELOCITY_CHANGE, Substep};
+use super::substep::{MAX_VELOCITY_CHANGE, Substep};
 use crate::geom::Rect;
 use crate::sim::simd::{LANES, Motion, load};
 use crate::sim::threads::{NODES_PER_CHUNK, Threads};
@@ -8,17 +8,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::{DVec2, Vec2, Vec4};
 
-/// Adds a substep of force, gravity and `pull` to the velocities, and sets the forces to zero.
+/// Adds a substep of force, gravity and `acceleration` to the velocities, and sets the forces to zero.
 pub(super) fn integrate(
     substep: Substep,
     motion: &mut [Motion],
     force: &mut [[f32; 2]],
     inverse_mass: &[f32],
-    pull: &[Vec2],
+    acceleration: &[Vec2],
 ) {
     dispatch!(substep.kernel.0, simd => add_forces(simd, substep, motion, force, inverse_mass));
-    for (node, pull) in motion.iter_mut().zip(pull) {
-        *node = (Vec4::from(*node) + Vec4::new(0.0, 0.0, pull.x, pull.y) * substep.h).into();
+    for (node, acceleration) in motion.iter_mut().zip(acceleration) {
+        *node = (Vec4::from(*node) + Vec4::new(0.0, 0.0, acceleration.x, acceleration.y) * substep.h).into();
     }
 }
 
@@ -62,7 +62,7 @@ pub(super) fn first_diverged_node(motion: &[Motion], before: &[Vec2], threads: T
         );
         return low.or(high.map(|node| half + node));
     }
-    // Written so that NaN counts as running away.
+    // Written so that NaN counts as diverging.
     let is_sane = |(node, before): (&Motion, &Vec2)| {
         (Vec2::new(node[2], node[3]) - *before).length_squared() < MAX_VELOCITY_CHANGE * MAX_VELOCITY_CHANGE
     };

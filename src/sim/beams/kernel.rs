@@ -2,13 +2,11 @@
 
 use super::batch::{Batch, Curves};
 use super::block::{Block, Ends};
-use crate::sim::simd::{Kernel, LANES, Lanes, Motion, gather_relative, load, load_relative, run_at, within};
+use crate::sim::simd::{Kernel, LANES, Lanes, gather_relative, load, load_relative, run_at, within};
+use crate::sim::substep_nodes::{DepthMotion, Nodes};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
 use glam::{DVec2, Vec3};
-
-/// Displacement and velocity along z.
-pub(crate) type DepthMotion = [f32; 2];
 
 /// A lane that may be past its yield force, its strength or a length limit. The kernel leaves its force off its nodes.
 pub(super) struct Overload {
@@ -25,23 +23,6 @@ pub(super) struct Overload {
     pub past_length_limit: bool,
     /// From its lower node to its higher.
     pub direction: Vec3,
-}
-
-pub(crate) struct Nodes<'a> {
-    pub motion: &'a [Motion],
-    pub force: &'a mut [[f32; 2]],
-    /// Both empty for a 2D structure.
-    pub depth_motion: &'a [DepthMotion],
-    pub depth_force: &'a mut [f32],
-}
-
-impl Nodes<'_> {
-    pub fn add_force(&mut self, node: usize, force: Vec3) {
-        self.force[node] = [self.force[node][0] + force.x, self.force[node][1] + force.y];
-        if let Some(depth_force) = self.depth_force.get_mut(node) {
-            *depth_force += force.z;
-        }
-    }
 }
 
 /// Takes each beam's span from the exact positions of the block's nodes. `depth` is empty for a 2D structure.
@@ -243,6 +224,7 @@ fn measure<S: Simd, const DEEP: bool>(simd: S, span: &[Lanes; 2], depth_span: &L
     Pose { direction: [x * inverse, y * inverse, z * inverse], length, rate: closing * inverse }
 }
 
+/// Hooke's law with a viscous damper: F = k (l - L) + c dl/dt.
 #[inline(always)]
 fn plain_law<S: Simd>(simd: S, batch: &Batch, pose: &Pose<S>) -> Response<S> {
     let stretch = pose.length - load(simd, &batch.rest);
@@ -252,6 +234,7 @@ fn plain_law<S: Simd>(simd: S, batch: &Batch, pose: &Pose<S>) -> Response<S> {
     Response { stretch, elastic, stiffness, total, past_length_limit: mask32x8::splat(simd, false) }
 }
 
+/// A progressive spring with end stops, and a damper with slow, fast and rebound rates.
 #[inline(always)]
 fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<S>) -> Response<S> {
     let stretch = pose.length - load(simd, &batch.rest);
@@ -266,6 +249,7 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     let at_limit = overrun - in_zone + in_zone * blend * 0.5;
     let elastic = spring * (stretch - at_limit) + load(simd, &curves.limit_spring) * at_limit;
 
+    // A first-order low-pass filter on the rate.
     let share = load(simd, &curves.filter_share);
     let rate = pose.rate * share + load(simd, &curves.filtered_rate) * (-share + 1.0);
     rate.store_array(&mut curves.filtered_rate);
@@ -366,12 +350,12 @@ fn scatter<S: Simd, const DEEP: bool>(simd: S, ends: &Ends, first: usize, forces
 #[inline(always)]
 fn add_to_run<S: Simd, const DEEP: bool>(simd: S, first: usize, forces: &BeamForces, sign: f32, nodes: &mut Nodes) {
     let sums = nodes.force[first..first + LANES].as_flattened_mut().as_chunks_mut::<LANES>().0;
-    for (sum, pull) in sums.iter_mut().zip(forces.side.as_flattened().as_chunks::<LANES>().0) {
-        (load(simd, sum) + load(simd, pull) * sign).store_array(sum);
+    for (sum, acceleration) in sums.iter_mut().zip(forces.side.as_flattened().as_chunks::<LANES>().0) {
+        (load(simd, sum) + load(simd, acceleration) * sign).store_array(sum);
     }
     if DEEP {
-        for (sum, pull) in nodes.depth_force[first..first + LANES].iter_mut().zip(forces.depth) {
-            *sum += pull * sign;
+        for (sum, acceleration) in nodes.depth_force[first..first + LANES].iter_mut().zip(forces.depth) {
+            *sum += acceleration * sign;
         }
     }
 }

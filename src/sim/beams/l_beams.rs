@@ -1,8 +1,8 @@
 //! L-beams. Each is an anisotropic beam between two tips, whose rest length follows the arms from
 //! its corner so that only a change of angle stretches it.
 
-use super::kernel::Nodes;
 use crate::defs::Corner;
+use crate::sim::substep_nodes::Nodes;
 use glam::{DVec2, Vec3};
 
 #[derive(Clone)]
@@ -22,8 +22,8 @@ impl LBeam {
     }
 
     pub fn begin_tick(&mut self, position: &[DVec2], depth: &[f64]) {
-        let place = |node: usize| position[node].extend(depth.get(node).copied().unwrap_or(0.0));
-        self.arms = self.tips.map(|tip| (place(tip) - place(self.corner.node)).as_vec3());
+        let point = |node: usize| position[node].extend(depth.get(node).copied().unwrap_or(0.0));
+        self.arms = self.tips.map(|tip| (point(tip) - point(self.corner.node)).as_vec3());
     }
 
     /// In m: its length, the length that would have the corner's angle, and how much that grows in a second.

@@ -1,28 +1,29 @@
 //! A structure's beams: where each lives in the batches, and how it yields and breaks.
 
-use super::block::{Block, LaneMut, Place, lay_out};
+use super::block::{Block, LaneIndex, LaneMut, lay_out};
 use super::force_sums::BlockSums;
-use super::kernel::{self, Nodes, Overload};
+use super::kernel::{self, Overload};
 use super::l_beams::LBeam;
-use super::stepping::Substep;
+use super::substep::Substep;
 use crate::analysis::stability;
 use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef};
 use crate::sim::simd::LANES;
+use crate::sim::substep_nodes::Nodes;
 use glam::{DVec2, Vec3};
 use std::sync::Arc;
 
-/// What has happened to a beam. Its rest length is `spawn_length + driven + bent + set`.
+/// What has happened to a beam. Its rest length is `spawn_length` plus its three offsets.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BeamHistory {
     pub spawn_length: f32,
     /// m added by precompression or a hydro.
-    pub driven: f32,
+    pub driven_offset: f32,
     /// m added by the arms of an L-beam.
-    pub bent: f32,
+    pub corner_offset: f32,
     /// m added for good by yielding.
-    pub set: f32,
+    pub plastic_offset: f32,
     /// All plastic travel so far in m, in either direction.
-    pub travel: f32,
+    pub plastic_travel: f32,
     /// J taken by yielding and breaking.
     pub absorbed: f32,
     /// J that its spring held as it broke, however it was broken.
@@ -34,11 +35,11 @@ pub(super) struct BeamHistory {
 
 impl BeamHistory {
     fn rest_length(&self) -> f32 {
-        self.spawn_length + self.driven + self.bent + self.set
+        self.spawn_length + self.driven_offset + self.corner_offset + self.plastic_offset
     }
 
     fn strain(&self) -> f32 {
-        self.travel / self.spawn_length.max(1e-6)
+        self.plastic_travel / self.spawn_length.max(1e-6)
     }
 }
 
@@ -78,7 +79,7 @@ impl PlasticWork {
 }
 
 struct Layout {
-    places: Vec<Place>,
+    lane_indices: Vec<LaneIndex>,
     gas_beams: Vec<usize>,
     filtered_beams: Vec<usize>,
 }
@@ -101,11 +102,12 @@ pub(super) struct Beams {
 
 impl Beams {
     pub fn new(def: &StructureDef, history: Vec<BeamHistory>) -> Self {
+        debug_assert_eq!(history.len(), def.beams.len());
         let of_kind =
             |wanted: fn(&BeamDef) -> bool| (0..def.beams.len()).filter(|&beam| wanted(&def.beams[beam])).collect();
-        let (blocks, places) = lay_out(def, |beam| history[beam].spawn_length);
+        let (blocks, lane_indices) = lay_out(def, |beam| history[beam].spawn_length);
         let layout = Layout {
-            places,
+            lane_indices,
             gas_beams: of_kind(|beam| matches!(beam.kind, BeamKind::Pressured(_))),
             filtered_beams: of_kind(|beam| beam.damp_cutoff > 0.0),
         };
@@ -138,22 +140,22 @@ impl Beams {
         beams
     }
 
-    /// Clears the forces of a tick that ran away, and any history that it made meaningless.
+    /// Clears the forces of a tick that diverged, and any history that it made meaningless.
     pub fn reset_after_divergence(&mut self, def: &StructureDef) {
         for history in self.history.iter_mut().filter(|history| !(0.0..10.0).contains(&history.strain())) {
-            (history.set, history.travel, history.absorbed) = (0.0, 0.0, 0.0);
+            (history.plastic_offset, history.plastic_travel, history.absorbed) = (0.0, 0.0, 0.0);
         }
         *self = Self::new(def, std::mem::take(&mut self.history));
     }
 
     /// A beam's block, its batch in that, and its lane.
     fn lane(&self, beam: usize) -> (&Block, usize, usize) {
-        let Place { block, batch, lane } = self.layout.places[beam];
+        let LaneIndex { block, batch, lane } = self.layout.lane_indices[beam];
         (&self.blocks[usize::from(block)], batch as usize, usize::from(lane) % LANES)
     }
 
     fn lane_mut(&mut self, beam: usize) -> LaneMut<'_> {
-        let Place { block, batch, lane } = self.layout.places[beam];
+        let LaneIndex { block, batch, lane } = self.layout.lane_indices[beam];
         self.blocks[usize::from(block)].lane_mut(batch as usize, lane.into())
     }
 
@@ -184,19 +186,19 @@ impl Beams {
             peak_force: block.states[batch].peak[lane],
             rest_length: history.rest_length(),
             yield_force: if history.broken { f32::INFINITY } else { history.yield_force },
-            plastic_strain: history.set / history.spawn_length.max(1e-6),
+            plastic_strain: history.plastic_offset / history.spawn_length.max(1e-6),
             absorbed: history.absorbed,
-            deformed: history.travel > 0.0 && !history.broken,
+            deformed: history.plastic_travel > 0.0 && !history.broken,
             broken: history.broken,
         }
     }
 
-    /// Each whole beam, with its force in N.
+    /// Each intact beam, with its force in N.
     pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
         (0..self.history.len()).filter(|&beam| !self.history[beam].broken).map(|beam| (beam, self.force(beam)))
     }
 
-    /// The whole beams that were over so many times their spawn length in the latest substep, in order.
+    /// The intact beams that were over so many times their spawn length in the latest substep, in order.
     pub fn stretched_past(&self, ratio: f32) -> Vec<usize> {
         let mut found = Vec::new();
         for block in &self.blocks {
@@ -220,7 +222,7 @@ impl Beams {
     }
 
     pub fn set_driven(&mut self, beam: usize, driven: f32) {
-        self.history[beam].driven = driven;
+        self.history[beam].driven_offset = driven;
         let rest = self.history[beam].rest_length();
         let LaneMut { batch, lane, .. } = self.lane_mut(beam);
         batch.rest[lane] = rest;
@@ -236,16 +238,19 @@ impl Beams {
         let force = self.reading(beam).force;
         let history = &mut self.history[beam];
         let change = length - history.rest_length();
-        self.first_yields.extend((history.travel == 0.0).then_some(beam));
+        if history.plastic_travel == 0.0 {
+            self.first_yields.push(beam);
+        }
         history.absorbed += (force * change).abs();
         self.plastic_work.add(beam, (force * change).abs());
-        (history.set, history.travel) = (history.set + change, history.travel + change.abs());
+        (history.plastic_offset, history.plastic_travel) =
+            (history.plastic_offset + change, history.plastic_travel + change.abs());
         self.write_lane(beam, def);
     }
 
     /// Records a force from outside the kernel, and yields under it. Returns whether it is past breaking.
     pub fn record_force(&mut self, def: &BeamDef, beam: usize, force: f32) -> bool {
-        let Place { block, batch, lane } = self.layout.places[beam];
+        let LaneIndex { block, batch, lane } = self.layout.lane_indices[beam];
         let mut own = self.blocks[usize::from(block)].lane_mut(batch as usize, lane.into());
         own.state.peak[own.lane] = own.state.peak[own.lane].max(force.abs());
         let load = Load { elastic: force, stiffness: def.spring, stretch: force / def.spring };
@@ -310,7 +315,7 @@ impl Beams {
         let &Overload { batch, lane, elastic, stiffness, stretch, .. } = overload;
         let beam = self.blocks[block].topology.beams[batch][lane] as usize;
         let (def, history) = (&def.beams[beam], &mut self.history[beam]);
-        let (mut own, was_pristine) = (self.blocks[block].lane_mut(batch, lane), history.travel == 0.0);
+        let (mut own, was_pristine) = (self.blocks[block].lane_mut(batch, lane), history.plastic_travel == 0.0);
         let travel = return_map(def, history, &mut own, Load { elastic, stiffness, stretch });
         self.new_travel += travel;
         if travel > 0.0 {
@@ -335,7 +340,7 @@ impl Beams {
     fn update_corners(&mut self, nodes: &Nodes) {
         for order in 0..self.l_beams.len() {
             let (beam, (length, span, growth)) = (self.l_beams[order].beam, self.l_beams[order].measure(nodes));
-            self.history[beam].bent = span - self.history[beam].spawn_length;
+            self.history[beam].corner_offset = span - self.history[beam].spawn_length;
             let rest = self.history[beam].rest_length();
             if let LaneMut { batch, curves: Some(curves), lane, .. } = self.lane_mut(beam) {
                 batch.rest[lane] = rest;
@@ -386,16 +391,17 @@ fn return_map(beam: &BeamDef, history: &mut BeamHistory, own: &mut LaneMut, load
         return 0.0;
     }
     let hardening = beam.deform * beam.hardening / history.spawn_length.max(1e-6);
+    // The plastic travel t solves |F| - k t = F_yield + H t, unless the yield force reaches its cap first.
     let wanted = (excess / (stiffness + hardening)).max((elastic.abs() - beam.yield_cap) / stiffness);
-    let [least, most] = beam.rest_length_limits.map(|share| share * history.spawn_length.max(1e-6));
-    let room = if elastic > 0.0 { most - history.rest_length() } else { history.rest_length() - least };
+    let [min, max] = beam.rest_length_limits.map(|share| share * history.spawn_length.max(1e-6));
+    let room = if elastic > 0.0 { max - history.rest_length() } else { history.rest_length() - min };
     // A curve that has gone nearly flat would ask for more travel than there is stretch.
     let travel = wanted.min(room).min(stretch.abs());
     if travel <= 0.0 {
         return 0.0;
     }
-    history.set += travel.copysign(elastic);
-    history.travel += travel;
+    history.plastic_offset += travel.copysign(elastic);
+    history.plastic_travel += travel;
     let hardened = beam.yield_force(history.strain());
     history.absorbed += history.yield_force.midpoint(hardened) * travel;
     history.yield_force = hardened;

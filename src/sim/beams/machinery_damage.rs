@@ -32,7 +32,7 @@ impl Structure {
 
     /// Which piece each node was in before any damage.
     fn intact_pieces(&self) -> Vec<u32> {
-        let (mut sets, machinery) = (DisjointSets::new(self.nodes.position.len()), &self.def.machinery);
+        let (mut sets, machinery) = (DisjointSets::new(self.nodes.count()), &self.def.machinery);
         let beams = self.def.beams.iter().map(|beam| beam.ends());
         let slides = machinery.slides.iter().map(|slide| [slide.node, slide.rail[0]]);
         let mounts = machinery.wheels.iter().filter_map(|wheel| Some([wheel.axle, wheel.mount.as_ref()?.ends[0]]));

@@ -58,7 +58,7 @@ impl MeshCache {
 struct MeshBuilder<'a> {
     structure: &'a Structure,
     /// Of each vertex: where it is, and the node that it is or is attached to.
-    places: Vec<DVec2>,
+    positions: Vec<DVec2>,
     node_of: Vec<usize>,
     attachments: Vec<Attachment>,
     /// Each with the m of its radius.
@@ -116,7 +116,7 @@ impl Structure {
             (counts && 2.0 * area.abs() > SLIVER * longest)
                 .then_some(AreaLimit { nodes, min_area: (share * area.abs()) as f32 })
         };
-        AreaBatch::pack(triangles.iter().filter_map(limit), self.nodes.position.len())
+        AreaBatch::pack(triangles.iter().filter_map(limit), self.nodes.count())
     }
 
     /// A node stands for the whole width of the beams that run from it straight into the picture.
@@ -131,9 +131,9 @@ impl Structure {
                 !self.is_broken(beam) && self.rest_position(other).distance(self.rest_position(node)) < SAME_POINT
             });
             let depths = across.map(|(other, _)| self.nodes.depth[other] as f32);
-            depths.fold([self.nodes.depth[node] as f32; 2], |[least, most], z| [least.min(z), most.max(z)])
+            depths.fold([self.nodes.depth[node] as f32; 2], |[min, max], z| [min.min(z), max.max(z)])
         };
-        let mut ranges: Vec<[f32; 2]> = (0..self.nodes.position.len()).map(range).collect();
+        let mut ranges: Vec<[f32; 2]> = (0..self.nodes.count()).map(range).collect();
         for wheel in &self.def.machinery.wheels {
             let center = self.nodes.depth[wheel.axle] as f32;
             ranges[wheel.nodes()].fill([center - wheel.width / 2.0, center + wheel.width / 2.0]);
@@ -144,7 +144,7 @@ impl Structure {
     /// Labels the sets of nodes that surface beams or faces join. A wheel is one set, with its axle
     /// unless that is part of another surface.
     fn find_shells(&self) -> (Vec<u32>, usize) {
-        let mut sets = DisjointSets::new(self.nodes.position.len());
+        let mut sets = DisjointSets::new(self.nodes.count());
         let is_bare = |node: usize| !self.links_of(node).any(|(_, beam)| self.can_collide(beam));
         let wheel_beams = |wheel: &WheelDef| {
             let spokes = if is_bare(wheel.axle) { wheel.hub_beams.clone() } else { 0..0 };
@@ -162,12 +162,12 @@ impl Structure {
 
 impl<'a> MeshBuilder<'a> {
     fn new(structure: &'a Structure) -> Self {
-        let (count, (shell_of, shell_count)) = (structure.nodes.position.len(), structure.find_shells());
+        let (count, (shell_of, shell_count)) = (structure.nodes.count(), structure.find_shells());
         let radius =
             |node: usize| structure.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.node_radius(node) as f32);
         let mut builder = Self {
             structure,
-            places: structure.nodes.position.clone(),
+            positions: structure.nodes.position.clone(),
             node_of: (0..count).collect(),
             attachments: Vec::new(),
             points: (0..count).map(|node| (node, radius(node))).collect(),
@@ -177,7 +177,7 @@ impl<'a> MeshBuilder<'a> {
             shell_count,
         };
         // The angles of a soft body's regions take the next numbers.
-        builder.places.resize(structure.slot_count(), DVec2::ZERO);
+        builder.positions.resize(structure.slot_count(), DVec2::ZERO);
         builder.node_of.resize(structure.slot_count(), 0);
         for (edge, sides) in structure.exposed_beams() {
             let [a, b] = structure.def.edge_ends(edge);
@@ -196,12 +196,12 @@ impl<'a> MeshBuilder<'a> {
     }
 
     /// Returns its vertex.
-    fn attach(&mut self, attachment: Attachment, place: DVec2) -> usize {
+    fn attach(&mut self, attachment: Attachment, position: DVec2) -> usize {
         let (Attachment::Region { node, .. } | Attachment::Beam { node, .. }) = attachment;
         self.attachments.push(attachment);
-        self.places.push(place);
+        self.positions.push(position);
         self.node_of.push(node);
-        self.places.len() - 1
+        self.positions.len() - 1
     }
 
     /// A wheel is solid out to its outermost whole ring.
@@ -223,7 +223,7 @@ impl<'a> MeshBuilder<'a> {
     }
 
     fn add_stubs(&mut self) {
-        let (structure, first_tip) = (self.structure, self.places.len());
+        let (structure, first_tip) = (self.structure, self.positions.len());
         let stubs = &structure.damage.stubs.0;
         for stub in stubs {
             let attachment = Attachment::Beam { node: stub.node, other: stub.carrier_node, offset: stub.offset };
@@ -237,8 +237,8 @@ impl<'a> MeshBuilder<'a> {
             if roots[0] != roots[1] {
                 self.triangles.push([roots[0], roots[1], tips[1]]);
             }
-            if self.places[tips[0]].distance(self.places[tips[1]]) > MIN_THICKNESS {
-                self.add_edge(EXTRA_EDGE + self.places.len() + order, tips, 0.0, Sides::BOTH, true);
+            if self.positions[tips[0]].distance(self.positions[tips[1]]) > MIN_THICKNESS {
+                self.add_edge(EXTRA_EDGE + self.positions.len() + order, tips, 0.0, Sides::BOTH, true);
             }
         }
     }
@@ -249,7 +249,7 @@ impl<'a> MeshBuilder<'a> {
         let mut has_edge = vec![false; self.shell_of.len()];
         self.edges.iter().flat_map(|(edge, _)| edge.ends).for_each(|node| has_edge[node as usize] = true);
         for (node, has_edge) in has_edge.into_iter().enumerate() {
-            let (radius, center) = (self.points[node].1, self.places[node]);
+            let (radius, center) = (self.points[node].1, self.positions[node]);
             let is_alone = !self.structure.links_of(node).any(|(_, beam)| self.structure.can_collide(beam));
             if !self.structure.def.nodes[node].collision || !(is_alone || has_edge) {
                 continue;
@@ -284,7 +284,7 @@ impl<'a> MeshBuilder<'a> {
         let mut probes: Vec<(DVec2, usize, usize, bool)> = Vec::new();
         for (index, (edge, _)) in self.edges.iter().enumerate().filter(|(_, (_, can_be_buried))| *can_be_buried) {
             let ([from, to], shell) =
-                (edge.ends.map(|end| self.places[end as usize]), self.shell_at(edge.ends[0] as usize));
+                (edge.ends.map(|end| self.positions[end as usize]), self.shell_at(edge.ends[0] as usize));
             let left = (to - from).normalize_or_zero().perp() * PROBE;
             for (is_exposed, offset, is_left) in [(edge.sides.left, left, true), (edge.sides.right, -left, false)] {
                 if is_exposed {
@@ -295,7 +295,7 @@ impl<'a> MeshBuilder<'a> {
         let grid = PointGrid::new(probes.iter().map(|probe| probe.0));
         let mut is_inside = vec![false; probes.len()];
         for &triangle in &self.triangles {
-            let (corners, shell) = (triangle.map(|vertex| self.places[vertex]), self.shell_at(triangle[0]));
+            let (corners, shell) = (triangle.map(|vertex| self.positions[vertex]), self.shell_at(triangle[0]));
             grid.for_each_within(Rect::around(corners), |probe| {
                 is_inside[probe] =
                     is_inside[probe] || probes[probe].1 == shell && triangle_contains(corners, probes[probe].0);
@@ -325,9 +325,7 @@ impl<'a> MeshBuilder<'a> {
             from.iter().take_while(move |&&(end, _)| end == vertex).map(|&(_, edge)| edge)
         };
         let is_inner = |vertex: usize| {
-            structure.soft_body.is_some()
-                && vertex < structure.nodes.position.len()
-                && edges_at(vertex).next().is_none()
+            structure.soft_body.is_some() && vertex < structure.nodes.count() && edges_at(vertex).next().is_none()
         };
         let collides = |vertex: usize| structure.def.nodes[self.node_of[vertex]].collision;
         points.retain(|&(vertex, _)| collides(vertex) || edges_at(vertex).next().is_some());

@@ -54,12 +54,12 @@ impl Structure {
     /// m by which its main piece is shorter than it was built, along its own x.
     pub fn crush(&self) -> f64 {
         let along = DVec2::from_angle(self.pitch());
-        let length = |place: &dyn Fn(usize) -> f64| {
-            let (least, most) = self
+        let length = |position: &dyn Fn(usize) -> f64| {
+            let (min, max) = self
                 .chassis()
-                .map(place)
-                .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), x| (least.min(x), most.max(x)));
-            most - least
+                .map(position)
+                .fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), x| (min.min(x), max.max(x)));
+            max - min
         };
         (length(&|node| self.rest_position(node).x) - length(&|node| along.dot(self.nodes.position[node]))).max(0.0)
     }

@@ -1,7 +1,7 @@
 //! Where a structure's nodes are, how they move, and what they weigh. Each list has an item for each node.
 
-use super::kernel::DepthMotion;
 use crate::defs::{Placement, StructureDef};
+use crate::sim::substep_nodes::DepthMotion;
 use glam::{DVec2, Vec2};
 
 #[derive(Clone)]
@@ -83,6 +83,6 @@ impl NodeState {
         let energy = |node: usize| {
             self.mass_of(node) * f64::from(self.velocity[node].length_squared() + self.depth_of(node).1.powi(2)) / 2.0
         };
-        (0..self.position.len()).map(energy).sum()
+        (0..self.count()).map(energy).sum()
     }
 }

@@ -43,7 +43,7 @@ impl Sums {
 
 impl Structure {
     pub(super) fn hold_in_side_view(&mut self, motion: &mut [Motion]) {
-        let middle = self.bounds.center();
+        let midpoint = self.bounds.center();
         let fields = |side: &Motion, depth: &[f32; 2]| {
             [[side[0], side[1], depth[0]], [side[2], side[3], depth[1]]].map(|field| DVec3::from(field.map(f64::from)))
         };
@@ -56,7 +56,7 @@ impl Structure {
             let (sums, mass) = (&mut pieces[self.pieces.of_node[node] as usize], self.nodes.mass_of(node));
             let fields = fields(side, &self.nodes.depth_motion[node]);
             // About the halfway pose, a finite turn is exactly a linear field.
-            let own = (self.nodes.position[node] - middle).extend(self.nodes.depth[node]) + fields[0] / 2.0;
+            let own = (self.nodes.position[node] - midpoint).extend(self.nodes.depth[node]) + fields[0] / 2.0;
             // A wheel cannot tilt, so it counts as a point at its centre, which comes before it.
             while wheels.next_if(|wheel| wheel.nodes().end <= node).is_some() {}
             let arm = wheels.peek().filter(|wheel| wheel.nodes().contains(&node)).map_or(own, |wheel| arms[wheel.axle]);
@@ -73,8 +73,8 @@ impl Structure {
         let corrections: Vec<_> = pieces.iter().map(|sums| (!sums.anchored).then(|| sums.correction())).collect();
         for (node, side) in motion.iter_mut().enumerate() {
             let Some((center, changes)) = corrections[self.pieces.of_node[node] as usize] else { continue };
-            for (field, (shift, turn)) in changes.into_iter().enumerate() {
-                let change = (shift + turn.cross(arms[node] - center)).as_vec3();
+            for (field, (shift, angle)) in changes.into_iter().enumerate() {
+                let change = (shift + angle.cross(arms[node] - center)).as_vec3();
                 side[field * 2] += change.x;
                 side[field * 2 + 1] += change.y;
                 self.nodes.depth_motion[node][field] += change.z;

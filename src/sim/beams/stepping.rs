@@ -3,29 +3,14 @@
 
 use super::force_sums::ForceSums;
 use super::integration::{NodeSlices, first_diverged_node, integrate};
-use super::kernel::{DepthMotion, Nodes};
+use super::substep::{MAX_VELOCITY_CHANGE, Substep};
 use super::{Activity, Structure};
 use crate::analysis::stability;
 use crate::defs::JointType;
-use crate::sim::simd::{Kernel, Motion};
+use crate::sim::simd::Motion;
+use crate::sim::substep_nodes::{DepthMotion, Nodes};
 use crate::sim::threads::Threads;
 use crate::sim::vehicle::LiveNodes;
-use glam::Vec2;
-
-/// m/s. No crash changes a node's velocity by this much in one tick; only instability does.
-pub(crate) const MAX_VELOCITY_CHANGE: f32 = 2_000.0;
-
-/// What every structure in an island shares during a substep.
-#[derive(Clone, Copy)]
-pub(crate) struct Substep {
-    pub kernel: Kernel,
-    pub threads: Threads,
-    pub gravity: Vec2,
-    /// s.
-    pub h: f32,
-    /// Share of the tick that is over when this substep ends.
-    pub progress: f32,
-}
 
 impl Structure {
     /// Whether something is moving it from within, so that it must not sleep.
@@ -37,7 +22,7 @@ impl Structure {
 
     /// How many slots of [`Motion`] it takes: one for each node, then one for the angle of each region that has one.
     pub fn slot_count(&self) -> usize {
-        self.nodes.position.len() + self.rigid_region_count()
+        self.nodes.count() + self.rigid_region_count()
     }
 
     /// Pins have a force law of their own, in place of the beam kernel.
@@ -68,10 +53,11 @@ impl Structure {
     /// no contact acts.
     pub fn accelerate(&mut self, substep: Substep, motion: &mut [Motion], sums: &mut ForceSums) {
         let Substep { threads, h, progress, .. } = substep;
+        debug_assert_eq!(motion.len(), self.slot_count());
         for ramp in &self.actuation.ramps {
             self.beams.set_driven(ramp.beam, ramp.from + (ramp.to - ramp.from) * progress);
         }
-        let (motion, angles) = motion.split_at_mut(self.nodes.position.len());
+        let (motion, angles) = motion.split_at_mut(self.nodes.count());
         let (force, depth_force, block_sums) = sums.for_nodes(motion.len(), self.nodes.depth.len());
         if self.has_pins()
             && let Some(soft_body) = &mut self.soft_body
@@ -91,8 +77,8 @@ impl Structure {
         let blocks = if self.has_pins() { &[] } else { &self.beams.blocks[..] };
         threads.for_each_chunk(motion, force, |first, motion, force| {
             block_sums.collect(blocks, first, force);
-            let pull = self.nodes.external_acceleration.get(first..).unwrap_or_default();
-            integrate(substep, motion, force, &self.nodes.inverse_mass[first..], pull);
+            let acceleration = self.nodes.external_acceleration.get(first..).unwrap_or_default();
+            integrate(substep, motion, force, &self.nodes.inverse_mass[first..], acceleration);
         });
         block_sums.collect_depth(blocks, depth_force);
         for ((node, force), inverse_mass) in
@@ -107,9 +93,9 @@ impl Structure {
         }
     }
 
-    /// Takes back the nodes' motion, or freezes where it stood if that has run away.
+    /// Takes back the nodes' motion, or freezes where it stood if that has diverged.
     pub fn end_tick(&mut self, motion: &mut [Motion], substeps: u32, threads: Threads) {
-        let (motion, angles) = motion.split_at_mut(self.nodes.position.len());
+        let (motion, angles) = motion.split_at_mut(self.nodes.count());
         self.nodes.external_acceleration.clear();
         self.age += 1;
         if std::mem::take(&mut self.machinery.slide_let_go) || !self.damage.recent_breaks.is_empty() {

@@ -24,7 +24,7 @@ impl StiffnessRamp {
 
     /// Those that move during the tick that begins at `age`.
     pub fn beams(&self, age: u64) -> impl Iterator<Item = &usize> {
-        self.offsets.keys().take_while(move |_| age < self.until)
+        self.offsets.keys().take(if age < self.until { usize::MAX } else { 0 })
     }
 }
 

@@ -80,13 +80,14 @@ impl Structure {
         structure.soft_body =
             structure.def.soft_body.clone().map(|def| Box::new(SoftBody::new(&structure, def, placement.rotation)));
         structure.update_bounds();
-        structure.push(placement.velocity, placement.spin);
+        structure.add_velocity(placement.velocity, placement.spin);
         structure.roll_wheels(placement.velocity.dot(DVec2::from_angle(placement.rotation)));
         structure
     }
 
     /// Takes on a definition of the same shape, keeping pose, motion, damage and pins.
     pub fn retune(&mut self, def: Arc<StructureDef>) {
+        debug_assert_eq!((def.nodes.len(), def.beams.len()), (self.def.nodes.len(), self.def.beams.len()));
         let still_fixed = |node: usize| {
             if def.nodes[node].fixed == self.def.nodes[node].fixed {
                 self.nodes.is_fixed(node)
@@ -128,13 +129,13 @@ impl Structure {
     pub(super) fn stop_node(&mut self, node: usize) {
         self.nodes.stop(node);
         if let Some(soft_body) = &mut self.soft_body {
-            soft_body.spin[node] = 0.0;
+            soft_body.angular_velocities[node] = 0.0;
         }
     }
 
     /// Brings every node to a halt, asleep or frozen.
     pub fn stop_all_nodes(&mut self, activity: Activity) {
-        (0..self.nodes.position.len()).for_each(|node| self.stop_node(node));
+        (0..self.nodes.count()).for_each(|node| self.stop_node(node));
         self.nodes.max_speed = 0.0;
         self.activity = activity;
     }
@@ -143,6 +144,10 @@ impl Structure {
         if self.activity == Activity::Asleep {
             self.activity = Activity::Awake;
         }
+    }
+
+    pub fn is_awake(&self) -> bool {
+        self.activity == Activity::Awake
     }
 
     pub fn is_frozen(&self) -> bool {
@@ -157,12 +162,12 @@ impl Structure {
         (0..self.def.beams.len()).filter(|&beam| !self.is_broken(beam))
     }
 
-    /// Each whole beam, with its force in N.
+    /// Each intact beam, with its force in N.
     pub fn forces(&self) -> impl Iterator<Item = (usize, f32)> {
         self.beams.forces()
     }
 
-    /// The whole beams that were over so many times their spawn length in the latest substep. Pins are not measured there.
+    /// The intact beams that were over so many times their spawn length in the latest substep. Pins are not measured there.
     pub fn stretched_past(&self, ratio: f32) -> Vec<usize> {
         if self.has_pins() { self.intact_beams().collect() } else { self.beams.stretched_past(ratio) }
     }
@@ -181,18 +186,18 @@ impl Structure {
         self.beams.history[beam].spawn_length
     }
 
-    /// Whether a whole beam joins two nodes; `None` if no beam ever did.
+    /// Whether an intact beam joins two nodes; `None` if no beam ever did.
     pub fn joint_between(&self, a: usize, b: usize) -> Option<bool> {
         let links = self.graph.links_of(a).iter().filter(|link| link.node as usize == b);
         links.map(|link| !self.is_broken(link.beam as usize)).reduce(|any, whole| any || whole)
     }
 
-    /// Whether no whole beam holds the node.
+    /// Whether no intact beam holds the node.
     pub fn is_loose(&self, node: usize) -> bool {
         self.graph.links_of(node).iter().all(|link| self.is_broken(link.beam as usize))
     }
 
-    /// A node's place in its file's side view, mirrored if the structure is.
+    /// A node's position in its file's side view, mirrored if the structure is.
     pub fn rest_position(&self, node: usize) -> DVec2 {
         self.def.nodes[node].position.truncate() * DVec2::new(self.handedness.into(), 1.0)
     }
@@ -208,24 +213,26 @@ impl Structure {
     }
 
     /// Adds a velocity in m/s, and a spin in rad/s about the centre of mass.
-    pub fn push(&mut self, velocity: DVec2, spin: f64) {
-        let center = self.nodes.rigid_motion(0..self.nodes.position.len()).center;
-        self.add_velocities(|_, place| velocity + (place - center).perp() * spin);
-        self.soft_body.iter_mut().flat_map(|soft_body| &mut soft_body.spin).for_each(|own| *own += spin as f32);
+    pub fn add_velocity(&mut self, velocity: DVec2, angular_velocity: f64) {
+        let center = self.nodes.rigid_motion(0..self.nodes.count()).center;
+        self.add_velocities(|_, position| velocity + (position - center).perp() * angular_velocity);
+        if let Some(soft_body) = &mut self.soft_body {
+            soft_body.angular_velocities.iter_mut().for_each(|own| *own += angular_velocity as f32);
+        }
     }
 
-    /// `gain` gives m/s for a node and its place. Those that cannot move gain nothing.
-    pub fn add_velocities(&mut self, gain: impl Fn(usize, DVec2) -> DVec2) {
+    /// `change` gives m/s for a node and its position. Those that cannot move gain nothing.
+    pub fn add_velocities(&mut self, change: impl Fn(usize, DVec2) -> DVec2) {
         self.metrics.accelerometer.reset();
-        for node in 0..self.nodes.position.len() {
+        for node in 0..self.nodes.count() {
             if !self.nodes.is_fixed(node) && !self.is_frozen() {
-                self.nodes.velocity[node] += gain(node, self.nodes.position[node]).as_vec2();
+                self.nodes.velocity[node] += change(node, self.nodes.position[node]).as_vec2();
                 self.nodes.max_speed = self.nodes.max_speed.max(self.nodes.velocity[node].length());
             }
         }
     }
 
-    /// Whether a point lies on a soft body's art, or within a triangle of whole beams.
+    /// Whether a point lies on a soft body's skin, or within a triangle of intact beams.
     pub fn covers(&self, point: DVec2) -> bool {
         if let Some(posed) = PosedSkin::of(self, 0.0) {
             return posed.region_at(point).is_some();

@@ -14,7 +14,7 @@ pub(super) struct Stub {
     pub node: usize,
     /// The cut beam's other end.
     pub lost_node: usize,
-    /// The whole beam at `node` that it turns with, and that beam's other end.
+    /// The intact beam at `node` that it turns with, and that beam's other end.
     carrier: usize,
     pub carrier_node: usize,
     /// From `node` to its tip, as a complex multiple of the carrier.

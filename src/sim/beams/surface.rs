@@ -1,6 +1,6 @@
 //! The beams that other things collide with.
 //!
-//! A side of a beam is covered when a triangle of whole beams lies against it. The uncovered sides
+//! A side of a beam is covered when a triangle of intact beams lies against it. The uncovered sides
 //! are the outline, holes and tears included, for any graph and in any pose.
 
 use super::Structure;
@@ -39,7 +39,7 @@ impl Structure {
         self.exposed_beams().map(|(beam, _)| beam)
     }
 
-    /// m by which a node may reach past its place.
+    /// m by which a node may reach past its position.
     pub fn padding(&self) -> f64 {
         self.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.backend().max_region_radius(soft_body))
     }
@@ -49,7 +49,7 @@ impl Structure {
         self.graph.is_solid[beam] && !self.is_broken(beam)
     }
 
-    /// The triangles that count as solid: its whole faces if its file has any, and else those of surface beams.
+    /// The triangles that count as solid: its intact faces if its file has any, and else those of surface beams.
     pub(super) fn solid_triangles(&self) -> Vec<[usize; 3]> {
         if !self.def.hull.faces.is_empty() {
             return self.faces().map(|face| face.nodes).collect();

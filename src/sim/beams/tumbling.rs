@@ -23,37 +23,35 @@ impl Structure {
         }
     }
 
-    /// Adds the resisting torque to the coming tick's pull.
+    /// Adds the resisting torque to the coming tick's external acceleration.
     pub(super) fn resist_tumbling(&mut self) {
         if self.machinery.terrain_impulses.is_empty() && self.machinery.tumble_impulse == 0.0 {
             return;
         }
         let main = self.main_node();
-        let (rigid_motion, up) =
+        let (motion, up) =
             (self.nodes.rigid_motion(self.pieces.nodes_with(main)), DVec2::from_angle(self.pitch()).perp());
         let terrain_impulses =
             self.machinery.terrain_impulses.drain(..).filter(|&(piece, _)| piece == self.pieces.of_node[main]);
         let landing: DVec2 = terrain_impulses.map(|(_, impulse)| impulse.as_dvec2()).sum();
         if up.dot(landing) < UPRIGHT * landing.length() {
-            let lever = f64::from(self.def.machinery.handling.tumble_resistance)
-                * (rigid_motion.inertia / rigid_motion.mass).sqrt();
+            let lever =
+                f64::from(self.def.machinery.handling.tumble_resistance) * (motion.inertia / motion.mass).sqrt();
             self.machinery.tumble_impulse += lever * landing.length();
         }
-        let spare = (rigid_motion.spin.abs() - MIN_SPIN) * rigid_motion.inertia;
-        let applied = (self.machinery.tumble_impulse * TICK / SPREAD).min(spare);
+        let margin = (motion.angular_velocity.abs() - MIN_SPIN) * motion.inertia;
+        let applied = (self.machinery.tumble_impulse * TICK / SPREAD).min(margin);
         // Under a thousandth of a radian a second, nothing is left of it.
-        if applied < 1e-3 * rigid_motion.inertia || self.pieces.nodes_with(main).any(|node| self.nodes.is_fixed(node)) {
+        if applied < 1e-3 * motion.inertia || self.pieces.nodes_with(main).any(|node| self.nodes.is_fixed(node)) {
             self.machinery.tumble_impulse = 0.0;
             return;
         }
         self.machinery.tumble_impulse -= applied;
-        let acceleration = -applied.copysign(rigid_motion.spin) / rigid_motion.inertia / TICK;
-        self.nodes.external_acceleration.resize(self.nodes.position.len(), Vec2::ZERO);
-        for node in
-            (0..self.nodes.position.len()).filter(|&node| self.pieces.of_node[node] == self.pieces.of_node[main])
-        {
+        let acceleration = -applied.copysign(motion.angular_velocity) / motion.inertia / TICK;
+        self.nodes.external_acceleration.resize(self.nodes.count(), Vec2::ZERO);
+        for node in (0..self.nodes.count()).filter(|&node| self.pieces.of_node[node] == self.pieces.of_node[main]) {
             self.nodes.external_acceleration[node] +=
-                ((self.nodes.position[node] - rigid_motion.center).perp() * acceleration).as_vec2();
+                ((self.nodes.position[node] - motion.center).perp() * acceleration).as_vec2();
         }
     }
 }

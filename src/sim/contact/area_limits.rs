@@ -27,8 +27,8 @@ pub(super) struct AreaLimits {
     rows: Vec<Rows>,
     /// The first so many of them have been warm-started.
     started: usize,
-    /// Scratch space: the nodes' places, in the form of a [`Motion`].
-    places: Vec<Motion>,
+    /// Scratch space: the nodes' positions, in the form of a [`Motion`].
+    positions: Vec<Motion>,
 }
 
 struct Distant {
@@ -47,15 +47,15 @@ impl AreaLimits {
             let (batches, first) = (member.area_batches(), self.distant.len());
             if !batches.is_empty() {
                 let position = &member.structure.nodes.position;
-                self.places.clear();
-                self.places.extend(
-                    position.iter().map(|place| (place - position[0]).as_vec2().extend(0.0).extend(0.0).to_array()),
+                self.positions.clear();
+                self.positions.extend(
+                    position.iter().map(|point| (point - position[0]).as_vec2().extend(0.0).extend(0.0).to_array()),
                 );
-                dispatch!(kernel.0, simd => list_slacks(simd, batches, &self.places, &mut self.distant));
+                dispatch!(kernel.0, simd => list_slacks(simd, batches, &self.positions, &mut self.distant));
                 self.restore_forces(member, index, first_slot, first);
             }
-            let least = self.distant[first..].iter().map(|batch| batch.slack).fold(f32::INFINITY, f32::min);
-            self.members.push((first..self.distant.len(), least));
+            let min = self.distant[first..].iter().map(|batch| batch.slack).fold(f32::INFINITY, f32::min);
+            self.members.push((first..self.distant.len(), min));
         }
     }
 
@@ -86,21 +86,21 @@ impl AreaLimits {
     /// Makes rows for each batch in which a triangle is at its limit, or will be within the next `h` seconds.
     /// `motion` is the domain's, which begins at `first_slot`.
     pub fn activate(&mut self, kernel: Kernel, members: &[Member], first_slot: usize, motion: &[Motion], h: f32) {
-        for (index, (member, (range, least))) in members.iter().zip(&mut self.members).enumerate() {
-            if least.is_infinite() {
+        for (index, (member, (range, min))) in members.iter().zip(&mut self.members).enumerate() {
+            if min.is_infinite() {
                 continue;
             }
-            let spread = spread(&motion[member.first_slot - first_slot..][..member.structure.nodes.position.len()], h);
-            if spread < *least {
+            let spread = spread(&motion[member.first_slot - first_slot..][..member.structure.nodes.count()], h);
+            if spread < *min {
                 continue;
             }
-            *least = f32::INFINITY;
+            *min = f32::INFINITY;
             for Distant { batch, slack } in &mut self.distant[range.clone()] {
                 if *slack <= spread && slack.is_finite() {
                     *slack = f32::INFINITY;
                     self.triangles.push(Triangles::new(member, index, first_slot, *batch as usize));
                 }
-                *least = least.min(*slack);
+                *min = min.min(*slack);
             }
         }
         if !self.triangles.is_empty() {
@@ -208,26 +208,26 @@ impl AreaLimits {
 
 /// m by which any two nodes have moved against each other along x or y, now or after the next `h` seconds.
 fn spread(motion: &[Motion], h: f32) -> f32 {
-    let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+    let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
     for &node in motion {
         let now_and_then = Vec4::from(node).xyxy() + Vec4::from(node) * Vec4::new(0.0, 0.0, h, h);
-        (least, most) = (least.min(now_and_then), most.max(now_and_then));
+        (min, max) = (min.min(now_and_then), max.max(now_and_then));
     }
-    (most - least).max_element()
+    (max - min).max_element()
 }
 
 #[inline(always)]
-fn list_slacks<S: Simd>(simd: S, batches: &[AreaBatch], places: &[Motion], distant: &mut Vec<Distant>) {
+fn list_slacks<S: Simd>(simd: S, batches: &[AreaBatch], positions: &[Motion], distant: &mut Vec<Distant>) {
     /// A triangle's height changes by at most about this many times the spread of its corners.
     const LEVERAGE: f32 = 2.0;
     /// m. Any slack is less, so that infinity can mark a batch that is watched.
     const MAX_SLACK: f32 = 1e9;
     for (index, batch) in (0..).zip(batches) {
-        let [[first, second], _] = relative_motion(simd, &batch.corners, places);
+        let [[first, second], _] = relative_motion(simd, &batch.corners, positions);
         let third = second.plus(first.negated());
         let longest = greater(third.dot(third), greater(first.dot(first), second.dot(second))).sqrt();
         let gap = (first.perp().dot(second) - load(simd, &batch.min_area) * 2.0) / (longest + MIN_LENGTH);
-        let least = gap.to_array().into_iter().fold(MAX_SLACK, |least, gap| if gap < least { gap } else { least });
-        distant.push(Distant { batch: index, slack: (least.max(0.0) - SPECULATIVE_DISTANCE) / LEVERAGE });
+        let min = gap.to_array().into_iter().fold(MAX_SLACK, |min, gap| if gap < min { gap } else { min });
+        distant.push(Distant { batch: index, slack: (min.max(0.0) - SPECULATIVE_DISTANCE) / LEVERAGE });
     }
 }

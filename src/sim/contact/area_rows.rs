@@ -7,7 +7,7 @@ use super::SPECULATIVE_DISTANCE;
 use super::joint_limits::{FREQUENCY, RETARDATION_TIME};
 use super::member::Member;
 use super::row::{MAX_WARM_START_SPEED, MIN_LEVER_SQUARED};
-use super::solver::{SOFT_TOLERANCE, TOLERANCE};
+use super::{SOFT_TOLERANCE, TOLERANCE};
 use crate::sim::collision_mesh::AreaBatch;
 use crate::sim::simd::{LANES, Lanes, Motion, Vec2x8, gather_relative, greater, load, within};
 use fearless_simd::prelude::*;
@@ -149,14 +149,14 @@ impl Triangles {
         let [shifts, velocities] = relative_motion(simd, &self.corners, motion);
         let first = Vec2x8::load(simd, &self.sides[0]).plus(shifts[0]);
         let second = Vec2x8::load(simd, &self.sides[1]).plus(shifts[1]);
-        let (area, least) = (first.perp().dot(second) * 0.5, load(simd, &self.min_area));
-        let is_squeezed = area.simd_le(least * RELEASE_AREA);
+        let (area, min) = (first.perp().dot(second) * 0.5, load(simd, &self.min_area));
+        let is_squeezed = area.simd_le(min * RELEASE_AREA);
         let latest_force = is_squeezed.select(load(simd, &self.normal_forces[0]), zero);
         let third = second.plus(first.negated());
         let squares = [third.dot(third), second.dot(second), first.dot(first)];
         // Dividing by half the longest side makes the area a height.
         let scale = one / (greater(squares[0], greater(squares[1], squares[2])).sqrt() + MIN_LENGTH);
-        let (gap, normal) = ((area - least) * 2.0 * scale, [second.perp().times(-scale), first.perp().times(scale)]);
+        let (gap, normal) = ((area - min) * 2.0 * scale, [second.perp().times(-scale), first.perp().times(scale)]);
         let closing = -(normal[0].dot(velocities[0]) + normal[1].dot(velocities[1])) * h;
         let is_held = latest_force.simd_gt(0.0);
         if !(is_held | is_squeezed & gap.simd_le(greater(closing, zero) + SPECULATIVE_DISTANCE)).any_true() {
@@ -170,15 +170,18 @@ impl Triangles {
             load(simd, &self.inverse_masses[1]),
             load(simd, &self.inverse_masses[2]),
         ];
+        // The diagonal of J M⁻¹ Jᵀ.
         let inverse_mass = [weighted_dot(weights, normal, normal), weighted_dot(weights, tangent, tangent)];
         let has_lever =
             inverse_mass[0].simd_gt(greater(weights[0], greater(weights[1], weights[2])) * MIN_LEVER_SQUARED);
         let mass = has_lever.select(one / inverse_mass[0], zero);
         // Under load it keeps one law on both sides of its bound, or it would chatter between the two.
         let is_spring = (is_held | gap.simd_le(0.0)) & fearless_simd::mask32x8::splat(simd, self.is_elastic);
+        // Implicit Euler for a spring k and a damper k τ gives the impulse -k h gap - k (τ + h) h v.
         let stiffness = is_spring.select(mass * (FREQUENCY * FREQUENCY), zero);
         let damping = stiffness * ((RETARDATION_TIME + h) * h);
-        let floor = area.simd_lt(least * 0.5).select(zero, f32x8::splat(simd, UNBOUNDED));
+        let floor = area.simd_lt(min * 0.5).select(zero, f32x8::splat(simd, UNBOUNDED));
+        // Warm-start only from sustained loads.
         let sustained = -greater(-latest_force, load(simd, &self.normal_forces[1]) * -2.0);
         let impulse = within(sustained * h, zero, mass * MAX_WARM_START_SPEED);
         let max_friction = impulse * INTERNAL_FRICTION;
@@ -210,6 +213,7 @@ impl Rows {
         let velocity = Vec2x8::load(simd, &self.normal[0]).dot(second) + Vec2x8::load(simd, &self.normal[1]).dot(third);
         let slip = Vec2x8::load(simd, &self.tangent[0]).dot(second) + Vec2x8::load(simd, &self.tangent[1]).dot(third);
         let (before, inverse_mass) = (Vec2x8::load(simd, &self.impulse), load(simd, &self.inverse_mass));
+        // The steps are those of `Row::solve`: the rigid or the soft normal impulse, then Coulomb friction.
         let free_velocity = velocity - before.0 * inverse_mass;
         let rigid = (load(simd, &self.min_velocity) - free_velocity) * load(simd, &self.mass[0]);
         let soft =

@@ -84,13 +84,13 @@ impl<'a> Collider<'a> {
         self.edges().first().filter(|edge| edge.is_disc())
     }
 
-    /// The boundary edge that is nearest to a place, and how far along it.
-    pub fn nearest_edge(&self, place: DVec2, slots: &Slots) -> Option<(&'a MeshEdge, f32)> {
+    /// The boundary edge that is nearest to a point, and how far along it.
+    pub fn nearest_edge(&self, position: DVec2, slots: &Slots) -> Option<(&'a MeshEdge, f32)> {
         let segment = |edge: &MeshEdge| self.ends(edge).map(|end| slots.start[end]);
-        let measure = |edge: &'a MeshEdge| (closest_on_segment(place, segment(edge)), edge);
+        let measure = |edge: &'a MeshEdge| (closest_on_segment(position, segment(edge)), edge);
         let edges = self.edges().iter().filter(|edge| edge.is_boundary).map(measure);
         let (nearest, edge) =
-            edges.min_by(|a, b| a.0.distance_squared(place).total_cmp(&b.0.distance_squared(place)))?;
+            edges.min_by(|a, b| a.0.distance_squared(position).total_cmp(&b.0.distance_squared(position)))?;
         let [from, to] = segment(edge);
         Some((edge, (nearest.distance(from) / from.distance(to).max(f64::MIN_POSITIVE)) as f32))
     }
@@ -230,9 +230,9 @@ impl<'a> Collider<'a> {
         })
     }
 
-    /// Whether a place was within its solid as the tick began.
-    pub fn contains(&self, place: DVec2, slots: &Slots) -> bool {
-        self.contains_by(self.triangle_corners(slots), place, slots)
+    /// Whether a point was within its solid as the tick began.
+    pub fn contains(&self, position: DVec2, slots: &Slots) -> bool {
+        self.contains_by(self.triangle_corners(slots), position, slots)
     }
 
     /// As the tick began.
@@ -242,17 +242,17 @@ impl<'a> Collider<'a> {
     }
 
     /// Like `contains`, given those of its triangles that could hold the place.
-    pub fn contains_by(&self, mut triangles: impl Iterator<Item = [DVec2; 3]>, place: DVec2, slots: &Slots) -> bool {
+    pub fn contains_by(&self, mut triangles: impl Iterator<Item = [DVec2; 3]>, position: DVec2, slots: &Slots) -> bool {
         if let Some(ground) = self.ground {
-            return ground.nearest_exit_edge(place, BACKFACE_TOLERANCE.into()).is_some();
+            return ground.nearest_exit_edge(position, BACKFACE_TOLERANCE.into()).is_some();
         }
         let at = |vertex: u32| slots.start[self.slot(vertex)];
         if let Some(disc) = self.disc() {
-            return at(disc.ends[0]).distance(place) < f64::from(disc.radius - BACKFACE_TOLERANCE);
+            return at(disc.ends[0]).distance(position) < f64::from(disc.radius - BACKFACE_TOLERANCE);
         }
         triangles.any(|[a, b, c]| {
-            let is_level = (a.y < place.y) != (b.y < place.y) || (a.y < place.y) != (c.y < place.y);
-            is_level && triangle_contains([a, b, c], place)
+            let is_level = (a.y < position.y) != (b.y < position.y) || (a.y < position.y) != (c.y < position.y);
+            is_level && triangle_contains([a, b, c], position)
         })
     }
 

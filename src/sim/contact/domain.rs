@@ -40,6 +40,7 @@ pub(super) fn domain_count(members: &[Member]) -> usize {
 }
 
 fn halves(domains: &mut [Domain]) -> (&mut Domain, [&mut [Domain]; 2]) {
+    debug_assert!((domains.len() + 1).is_power_of_two(), "the tree is complete");
     let (whole, rest) = domains.split_first_mut().expect("a tree has a root");
     (whole, rest.split_at_mut(rest.len() / 2).into())
 }
@@ -66,12 +67,12 @@ pub(super) fn dissect(domains: &mut [Domain], members: &mut [Member], first: usi
 }
 
 /// The index of the smallest domain that has both of two slots.
-pub(super) fn smallest_with(domains: &[Domain], [least, most]: [usize; 2]) -> usize {
+pub(super) fn smallest_with(domains: &[Domain], [min, max]: [usize; 2]) -> usize {
     let (mut index, mut size) = (0, domains.len());
     while size > 1 {
         size /= 2;
         let cut = domains[index + 1].slots.end;
-        match (most < cut, least >= cut) {
+        match (max < cut, min >= cut) {
             (true, _) => index += 1,
             (_, true) => index += 1 + size,
             _ => break,
@@ -152,16 +153,16 @@ impl<'m> Subtree<'_, 'm> {
     ) -> f32 {
         let (domain, [low, high]) = halves(self.domains);
         before(Part { domain, members: self.members, velocities: &mut self.velocities });
-        let mut greatest = 0.0_f32;
+        let mut max = 0.0_f32;
         if let Some(first) = low.first() {
             let (low_members, high_members) = self.members.split_at_mut(first.members.len());
             let [low_velocities, high_velocities] = self.velocities.split_at(first.slots.end);
             let mut low = Subtree { domains: low, members: low_members, velocities: low_velocities };
             let mut high = Subtree { domains: high, members: high_members, velocities: high_velocities };
             let results = threads.join(|| low.visit(threads, before, after), || high.visit(threads, before, after));
-            greatest = results[0].max(results[1]);
+            max = results[0].max(results[1]);
             self.velocities.clock = low.velocities.clock.max(high.velocities.clock);
         }
-        greatest.max(after(Part { domain, members: self.members, velocities: &mut self.velocities }))
+        max.max(after(Part { domain, members: self.members, velocities: &mut self.velocities }))
     }
 }

@@ -33,7 +33,7 @@ struct Measure {
     is_solid: bool,
 }
 
-/// A blow can send something off at twice the speed of what hit it.
+/// An impact can send something off at twice the speed of what hit it.
 fn reach_at(speed: f64) -> f64 {
     2.0 * speed * TICK + f64::from(SKIN + MARGIN)
 }

@@ -54,8 +54,8 @@ pub(super) struct Crossing {
 pub(super) struct Intersection {
     pub crossings: Vec<Crossing>,
     pub intruders: Vec<Intruder>,
-    /// A place that is in both, if nothing else shows that one is wholly within the other.
-    pub enclosed_place: Option<DVec2>,
+    /// A point that is in both, if nothing else shows that one is wholly within the other.
+    pub enclosed_point: Option<DVec2>,
     /// Whether the intruders' own exits would fail to part the two.
     pub is_deep: bool,
 }
@@ -94,10 +94,9 @@ impl Intersection {
         }
         crossings.retain(|crossing| crossing.is_clear);
         let is_unexplained = crossings.is_empty() && intruders.is_empty();
-        let enclosed_place = core.filter(|_| {
-            is_unexplained && (relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty())
-        });
-        if is_unexplained && enclosed_place.is_none() {
+        let shares_all_depth = relation == Relation::Separate || colliders[0].mesh.depth_ranges.is_empty();
+        let enclosed_point = if is_unexplained && shares_all_depth { core } else { None };
+        if is_unexplained && enclosed_point.is_none() {
             return None;
         }
         let is_pierced = |crossing: &Crossing| {
@@ -111,11 +110,11 @@ impl Intersection {
         }
         // A soft body can leave by several ways at once.
         let is_stiff = colliders[1].ground.is_none() && !colliders.iter().any(Collider::is_soft);
-        let is_deep = enclosed_place.is_some()
+        let is_deep = enclosed_point.is_some()
             || intruders.iter().any(|intruder| intruder.exit.is_none())
             || is_stiff && exits_disagree(&intruders)
             || crossings.iter().any(|crossing| crossing.is_pierced);
-        Some(Self { crossings, intruders, enclosed_place, is_deep })
+        Some(Self { crossings, intruders, enclosed_point, is_deep })
     }
 }
 
@@ -226,12 +225,12 @@ fn shallow_exit<'a>(
     const SAME_WAY: f32 = 0.3;
     /// m past an edge at which it is tested for being outermost.
     const PROBE: f64 = 0.002;
-    let place = slots.start[own.slot(point.vertex)];
+    let position = slots.start[own.slot(point.vertex)];
     if let Some(ground) = other.ground {
         // Terrain has an outside at any depth.
-        let index = ground.nearest_exit_edge(place, 0.0)?;
+        let index = ground.nearest_exit_edge(position, 0.0)?;
         let edge = other.edges().iter().find(|edge| edge.id as usize == index);
-        return edge.or_else(|| Some(other.nearest_edge(place, slots)?.0)).map(|edge| (edge, 1));
+        return edge.or_else(|| Some(other.nearest_edge(position, slots)?.0)).map(|edge| (edge, 1));
     }
     // A body that is pressed flat has both its sides against what presses it.
     let is_flat = own
@@ -239,25 +238,26 @@ fn shallow_exit<'a>(
         .is_some_and(|structure| structure.soft_body.as_ref().is_some_and(|soft_body| soft_body.is_crushed()));
     let outward = if is_flat { Vec2::ZERO } else { own.outward_at(point, slots) };
     if let Some(disc) = other.disc() {
-        let offset = place - slots.start[other.slot(disc.ends[0])];
+        let offset = position - slots.start[other.slot(disc.ends[0])];
         let faces_it = outward.dot(offset.as_vec2().normalize_or_zero()) < SAME_WAY;
         return (faces_it && f64::from(disc.radius) - offset.length() < SHALLOW).then_some((disc, 1));
     }
-    let (mut best, mut least) = (None, (SHALLOW - f64::from(point.radius)).max(0.0));
+    let (mut best, mut min) = (None, (SHALLOW - f64::from(point.radius)).max(0.0));
     for edge in other.edges().iter().filter(|edge| edge.is_boundary && !edge.is_disc()) {
         let [from, to] = other.ends(edge).map(|end| slots.start[end]);
-        let nearest = closest_on_segment(place, [from, to]);
-        if nearest.distance_squared(place) >= least * least {
+        let nearest = closest_on_segment(position, [from, to]);
+        if nearest.distance_squared(position) >= min * min {
             continue;
         }
         let left = (to - from).normalize_or_zero().perp();
-        let is_left = if edge.sides.left && edge.sides.right { left.dot(place - from) < 0.0 } else { edge.sides.left };
+        let is_left =
+            if edge.sides.left && edge.sides.right { left.dot(position - from) < 0.0 } else { edge.sides.left };
         let normal = if is_left { left } else { -left };
-        if normal.dot(place - from) < PROBE
+        if normal.dot(position - from) < PROBE
             && outward.dot(normal.as_vec2()) < SAME_WAY
             && !other.contains(nearest.move_towards(from.midpoint(to), 2.0 * PROBE) + normal * PROBE, slots)
         {
-            (best, least) = (Some((edge, if is_left { 1 } else { -1 })), nearest.distance(place));
+            (best, min) = (Some((edge, if is_left { 1 } else { -1 })), nearest.distance(position));
         }
     }
     best

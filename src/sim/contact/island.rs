@@ -5,20 +5,21 @@ use super::broad_phase::Query;
 use super::collider::{Collider, ColliderInfo, MeshSource};
 use super::context::StepContext;
 use super::domain::{Part, Subtree, dissect, domain_count};
-use super::losses::{ContactLoss, contact_losses, record_touches};
+use super::losses::{contact_losses, record_touches};
 use super::member::Member;
 use super::proxy::Proxy;
 use super::rate;
 use super::settling::damp_loads;
-use super::solver::{MAX_LIMIT_SWEEPS, TOLERANCE};
 use super::velocities::Velocities;
 use super::warm_start::WarmStartCache;
 use super::workspace::Workspace;
+use super::{MAX_LIMIT_SWEEPS, TOLERANCE};
 use crate::defs::TICK;
 use crate::geom::Rect;
 use crate::sim::ObjectId;
 use crate::sim::beams::{Structure, Substep};
 use crate::sim::collision_mesh::CollisionMesh;
+use crate::sim::contact_loss::ContactLoss;
 use crate::sim::rigid::BodyState;
 use rapier2d::prelude::RigidBodyHandle;
 
@@ -61,10 +62,12 @@ impl<'a> Island<'a> {
         let context = &StepContext { threads, ..*context };
         let speed = self.closing_speed(context);
         let substeps = rate::substeps(&self.members, context.settings, speed);
+        debug_assert!(substeps > 0);
         let (gravity, h) = (context.settings.gravity.as_vec2(), (TICK / f64::from(substeps)) as f32);
         let substep = Substep { kernel: context.kernel, threads, gravity, h, progress: 0.0 };
         Workspace::with(domain_count(&self.members), |work| {
             self.begin(work, context, speed, substep);
+            // Semi-implicit Euler: integrate velocities, solve the constraints on them, then integrate positions.
             for index in 0..substeps {
                 self.accelerate(work, Substep { progress: (index + 1) as f32 / substeps as f32, ..substep }, index > 0);
                 if !work.colliders.is_empty() {
@@ -82,7 +85,7 @@ impl<'a> Island<'a> {
             return 0.0;
         }
         let area = self.bounds().grown(self.reach);
-        let is_near_terrain = context.grounds.iter().any(|ground| ground.reaches(area));
+        let is_near_terrain = context.grounds.iter().any(|ground| ground.may_overlap(area));
         rate::closing_speed(&self.members, self.bodies, context.rigid, is_near_terrain)
     }
 
@@ -99,12 +102,13 @@ impl<'a> Island<'a> {
         }
     }
 
+    /// Fills the workspace with the slots, the colliders and the domains of the island.
     fn begin(&mut self, work: &mut Workspace, context: &StepContext, speed: f32, substep: Substep) {
         /// m. No spring throws a node this far in one tick.
         const FAR: f64 = 1.0;
         dissect(&mut work.domains[..work.domain_count], &mut self.members, 0);
         let area = self.bounds().grown(self.reach + FAR);
-        let grounds = || context.grounds.iter().enumerate().filter(|(_, ground)| ground.reaches(area));
+        let grounds = || context.grounds.iter().enumerate().filter(|(_, ground)| ground.may_overlap(area));
         let is_alone = self.members.len() == 1 && self.bodies.is_empty() && grounds().next().is_none();
         substep.threads.for_each(&mut self.members, |_, Member { structure, mesh, .. }| {
             structure.begin_tick(substep);
@@ -172,11 +176,12 @@ impl<'a> Island<'a> {
 
     /// `elapsed` is the time in s since the tick began.
     fn solve_constraints(&mut self, work: &mut Workspace, context: &StepContext, elapsed: f32, h: f32) {
-        /// A blow can throw a node at something else within the same substep, and that at a third.
+        /// An impact can throw a node at something else within the same substep, and that at a third.
         const ROUNDS: usize = 4;
         let mut clock = 0;
         for round in 0..ROUNDS {
             work.slots.update_attached();
+            // Broad phase, then narrow phase, then the velocity solver. A large change may close more pairs.
             if elapsed == 0.0 && round == 0 {
                 self.search(work, context, elapsed);
             }
@@ -188,6 +193,7 @@ impl<'a> Island<'a> {
         }
     }
 
+    /// The broad phase.
     fn search(&self, work: &mut Workspace, context: &StepContext, elapsed: f32) {
         let query = Query {
             collider: |index: usize| self.collider(&work.colliders[index], &work.shared_mesh, context),
@@ -201,7 +207,7 @@ impl<'a> Island<'a> {
         work.distribute_pairs();
     }
 
-    /// Adds a row for each limit and each pair that has begun to act. Returns whether there were any.
+    /// The narrow phase: adds a row for each limit and each pair that has begun to act. Returns whether there were any.
     fn activate(&self, work: &mut Workspace, context: &StepContext, elapsed: f32, h: f32) -> bool {
         let Workspace { slots, changed_at, broad_phase, .. } = work;
         let domains = &mut work.domains[..work.domain_count];
@@ -252,6 +258,7 @@ impl<'a> Island<'a> {
         largest
     }
 
+    /// Writes the motion back to the structures, and stores the impulses for warm starting.
     fn end(&mut self, work: &mut Workspace, context: &StepContext, substeps: u32) -> IslandResult {
         work.collect_pairs();
         work.slots.rotate_attached();

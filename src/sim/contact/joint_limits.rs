@@ -18,8 +18,8 @@ pub(super) const RETARDATION_TIME: f32 = 0.1;
 enum Kind {
     /// `sign * (length - bound)` is not to be negative. `span` is m from the first slot to the second as the tick began.
     Length { slots: [usize; 2], span: Vec2, bound: f32, sign: f32 },
-    /// Likewise for the radians by which the second angle has turned from the first; `spare` is that as the tick began.
-    Twist { slots: [usize; 2], spare: f32, sign: f32, beam: usize },
+    /// Likewise for the radians by which the second angle has turned from the first; `margin` is that as the tick began.
+    Twist { slots: [usize; 2], margin: f32, sign: f32, beam: usize },
 }
 
 pub(super) struct JointLimit {
@@ -62,11 +62,11 @@ impl Member<'_> {
                 found(beam, 1, length(ratio * structure.spawn_length(beam), -1.0));
             }
             if let Some(angles) = bounds.angles {
-                let twist = (soft_body.turn[b] - soft_body.turn[a] + PI).rem_euclid(TAU) - PI;
+                let twist = (soft_body.angles[b] - soft_body.angles[a] + PI).rem_euclid(TAU) - PI;
                 let [first, second] = angles.map(|angle| angle * structure.handedness);
-                let slots = ends.map(|slot| slot + structure.nodes.position.len());
-                found(beam, 2, Kind::Twist { slots, spare: twist - first.min(second), sign: 1.0, beam });
-                found(beam, 3, Kind::Twist { slots, spare: first.max(second) - twist, sign: -1.0, beam });
+                let slots = ends.map(|slot| slot + structure.nodes.count());
+                found(beam, 2, Kind::Twist { slots, margin: twist - first.min(second), sign: 1.0, beam });
+                found(beam, 3, Kind::Twist { slots, margin: first.max(second) - twist, sign: -1.0, beam });
             }
         }
     }
@@ -82,9 +82,9 @@ impl JointLimit {
                 let (direction, length) = (span + slots.displacement(b) - slots.displacement(a)).normalize_and_length();
                 (sign * (length - bound), [(a, -direction * sign), (b, direction * sign)])
             }
-            Kind::Twist { slots: [a, b], spare, sign, .. } => {
-                let turn = slots.displacement(b).x - slots.displacement(a).x;
-                (spare + sign * turn, [(a, -Vec2::X * sign), (b, Vec2::X * sign)])
+            Kind::Twist { slots: [a, b], margin, sign, .. } => {
+                let angle = slots.displacement(b).x - slots.displacement(a).x;
+                (margin + sign * angle, [(a, -Vec2::X * sign), (b, Vec2::X * sign)])
             }
         };
         let mut growth = 0.0;
@@ -103,6 +103,7 @@ impl JointLimit {
             if gap > 0.0 && self.warm_start.side == 0 {
                 return NormalLaw::speculative(gap, h);
             }
+            // Implicit Euler for a spring k and a damper k τ gives the impulse -k h gap - k (τ + h) h v.
             let stiffness = mass * FREQUENCY * FREQUENCY;
             NormalLaw {
                 min_velocity: f32::NEG_INFINITY,

@@ -4,30 +4,8 @@ use super::member::{Member, member_at};
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::slots::Slots;
-use crate::sim::ObjectId;
+use crate::sim::contact_loss::{ContactLoss, ContactSide};
 use crate::sim::events::Event;
-use glam::DVec2;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ContactSide {
-    Terrain,
-    Object(ObjectId),
-    Tyre(ObjectId),
-}
-
-/// The energy that one contact turned into heat during a tick.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ContactLoss {
-    pub sides: [ContactSide; 2],
-    pub position: DVec2,
-    /// From the second side toward the first.
-    pub normal: DVec2,
-    /// m/s of the first side.
-    pub velocity: DVec2,
-    /// J.
-    pub impact_energy: f64,
-    pub friction_energy: f64,
-}
 
 /// Tells each structure which of its nodes were pressed on, and how hard.
 pub(super) fn record_touches(pairs: &[Pair], slots: &Slots, members: &mut [Member]) {

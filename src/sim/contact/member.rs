@@ -37,5 +37,5 @@ impl Member<'_> {
 pub(super) fn member_at(members: &[Member], slot: usize) -> Option<(usize, usize)> {
     let index = members.partition_point(|member| member.first_slot <= slot).checked_sub(1)?;
     let node = slot - members[index].first_slot;
-    (node < members[index].structure.nodes.position.len()).then_some((index, node))
+    (node < members[index].structure.nodes.count()).then_some((index, node))
 }

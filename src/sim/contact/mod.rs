@@ -35,7 +35,6 @@ mod workspace;
 pub(crate) use context::StepContext;
 pub(crate) use grouping::{IslandMembers, group_islands};
 pub(crate) use island::{Island, IslandResult};
-pub(crate) use losses::{ContactLoss, ContactSide};
 pub(crate) use warm_start::WarmStartCache;
 
 /// m kept between a structure and anything but terrain. It makes "which side" a safe question.
@@ -46,3 +45,9 @@ const MARGIN: f32 = 0.02;
 const BACKFACE_TOLERANCE: f32 = 0.003;
 /// m. A pair this close is solved even if it is not closing, since its neighbours may close it.
 const SPECULATIVE_DISTANCE: f32 = 0.001;
+/// m/s. A sweep that changes no row by more than this has converged.
+const TOLERANCE: f32 = 2e-4;
+/// A soft body gives far more than the solver's error does, so its rows settle for this share of their
+/// impulse, and its limits for this many sweeps.
+const SOFT_TOLERANCE: f32 = 0.1;
+const MAX_LIMIT_SWEEPS: usize = 2;

@@ -117,10 +117,10 @@ impl Pair {
             Face::Disc => self.offset.length(),
             Face::Plane { normal } => normal.dot(self.offset),
         };
-        let spare = distance - self.standoff - SPECULATIVE_DISTANCE;
+        let excess = distance - self.standoff - SPECULATIVE_DISTANCE;
         Clearance {
             slots: [self.point, self.ends[0], self.ends[1]],
-            distance_squared: if spare > 0.0 && self.warm_start.side == 0 { spare * spare } else { -1.0 },
+            distance_squared: if excess > 0.0 && self.warm_start.side == 0 { excess * excess } else { -1.0 },
         }
     }
 

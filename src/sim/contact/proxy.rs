@@ -35,7 +35,11 @@ impl Proxy {
         let moves = f32::from(body.is_dynamic());
         let center = state.pose.translation.as_dvec2() + (state.pose.rotation * body.local_center_of_mass()).as_dvec2();
         let slot = slots.add(center, state.velocity * moves, properties.effective_inv_mass.x * moves);
-        slots.add(DVec2::ZERO, Vec2::X * state.spin * moves, properties.effective_world_inv_inertia * moves);
+        slots.add(
+            DVec2::ZERO,
+            Vec2::X * state.angular_velocity * moves,
+            properties.effective_world_inv_inertia * moves,
+        );
         let collider = rigid.colliders_of(handle).next();
         Self {
             handle,
@@ -120,7 +124,7 @@ impl Proxy {
         BodyState {
             pose: Pose::from_parts((slots.position(self.slot) - to_center.as_dvec2()).as_vec2(), rotation),
             velocity: slots.velocity(self.slot),
-            spin: slots.velocity(self.slot + 1).x,
+            angular_velocity: slots.velocity(self.slot + 1).x,
         }
     }
 }

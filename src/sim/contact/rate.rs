@@ -35,18 +35,18 @@ pub(super) fn closing_speed(
     rigid: &RigidWorld,
     is_near_terrain: bool,
 ) -> f32 {
-    let (mut least, mut most) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     let mut include =
-        |velocity: Vec2, spread: f32| (least, most) = (least.min(velocity - spread), most.max(velocity + spread));
+        |velocity: Vec2, spread: f32| (min, max) = (min.min(velocity - spread), max.max(velocity + spread));
     for member in members {
         member.structure.nodes.velocity.iter().for_each(|&velocity| include(velocity, 0.0));
     }
     for &body in bodies {
         let state = rigid.state_before(body);
-        include(state.velocity, state.spin.abs() * rigid.radius(body) as f32);
+        include(state.velocity, state.angular_velocity.abs() * rigid.radius(body) as f32);
     }
     if is_near_terrain {
         include(Vec2::ZERO, 0.0);
     }
-    (most - least).max_element()
+    (max - min).max_element()
 }

@@ -65,12 +65,15 @@ impl NormalLaw {
     }
 
     fn of_contact(gap: f32, velocity: f32, material: &ContactMaterial, h: f32) -> Self {
+        // Newton's law of restitution, for an impact within this substep.
         if material.restitution > 0.0 && velocity < -RESTITUTION_THRESHOLD && gap < -velocity * h {
             return Self { min_velocity: -material.restitution * velocity, ..Self::default() };
         }
+        // A speculative contact: it acts only if the gap would otherwise close.
         if gap > 0.0 || material.max_push == 0.0 {
             return Self::speculative(gap, h);
         }
+        // A soft constraint within the slop. Past it, Baumgarte stabilisation with a bounded force and speed.
         let depth_past_slop = -gap - CONTACT_SLOP;
         let push_out_speed = (depth_past_slop / PUSH_OUT_TIME).clamp(0.0, MAX_PUSH_OUT_SPEED);
         let push = material.max_push * (-gap / CONTACT_SLOP).min(1.0);
@@ -155,6 +158,7 @@ impl<'a> Jacobian<'a> {
     #[inline]
     pub fn into_row(self, law: impl FnOnce(Vec2, f32) -> NormalLaw) -> Option<Row> {
         let terms = &self.terms[self.first..];
+        // J M⁻¹ Jᵀ: its diagonal gives the effective masses, and its other entry couples normal and tangent.
         let (mut squares, mut products, mut levers) = (Vec4::ZERO, Vec4::ZERO, Vec4::ZERO);
         for &Term { gradient, inverse_mass, .. } in terms {
             let square = gradient * gradient;
@@ -185,7 +189,7 @@ impl<'a> Jacobian<'a> {
     }
 }
 
-/// m/s along the normal and along the tangent. `motion` begins at the slot `first_slot`.
+/// J v: m/s along the normal and along the tangent. `motion` begins at the slot `first_slot`.
 #[inline]
 pub(super) fn velocity_of(terms: &[Term], motion: &[Motion], first_slot: usize) -> Vec2 {
     let mut sum = Vec4::ZERO;
@@ -210,6 +214,11 @@ impl Row {
     #[inline]
     pub fn of_contact(pair: &Pair, manifold: &Manifold, mut jacobian: Jacobian, h: f32) -> Option<Self> {
         let &Manifold { normal, share, gap, .. } = manifold;
+        debug_assert!(
+            share.is_nan() || (0.0..=1.0).contains(&share),
+            "the contact is {share} of the way along its edge"
+        );
+        // The point gets the impulse, and the ends of the edge its reaction, by their barycentric weights.
         jacobian.add_vertex(pair.point as usize, normal, -normal * pair.radii[0]);
         if share < 1.0 {
             jacobian.add_vertex(pair.ends[0] as usize, normal * (share - 1.0), normal * pair.radii[1]);
@@ -237,6 +246,7 @@ impl Row {
         &terms[self.terms.start as usize..self.terms.end as usize]
     }
 
+    /// Applies the change of the accumulated impulse: v += M⁻¹ Jᵀ Δλ.
     #[inline]
     fn set_impulse(&mut self, impulse: Vec2, terms: &[Term], velocities: &mut Velocities) {
         let change = impulse - std::mem::replace(&mut self.impulse, impulse);
@@ -262,6 +272,7 @@ impl Row {
         lesser(greater(tangent_impulse, -limit), limit)
     }
 
+    /// Applies the impulse of the last substep before any sweep, so that a steady load converges at once.
     pub fn warm_start(&mut self, impulse: Vec2, terms: &[Term], velocities: &mut Velocities) {
         let normal = impulse.x.min(self.mass.x * MAX_WARM_START_SPEED);
         if normal > 0.0 {
@@ -275,12 +286,16 @@ impl Row {
         let velocity = velocity_of(terms, velocities.motion, velocities.first_slot);
         // What the normal velocity would be without this row's own impulse.
         let free_velocity = velocity.x - self.impulse_speed();
+        // The rigid constraint: λ = m (v_min - v_free).
         let rigid = (self.law.min_velocity - free_velocity) * self.mass.x;
+        // The implicit spring and damper: λ = P - c (v_free + λ / m), solved for λ.
         let soft = (self.law.spring_impulse - self.law.damping * free_velocity) * self.softness;
+        // Projection: a contact only pushes.
         let normal = greater(greater(rigid, soft), 0.0);
         if normal == 0.0 && self.impulse.x == 0.0 {
             return 0.0;
         }
+        // Friction stops the slip that is left after the new normal impulse, within the Coulomb cone.
         let slip = velocity.y + (normal - self.impulse.x) * self.coupling;
         let impulse = Vec2::new(normal, self.clamp_friction(normal, self.impulse.y - slip * self.mass.y));
         let change = (impulse - self.impulse).abs().max_element() * self.inverse_mass;

@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 
 /// m/s² of the lighter piece with which a deep overlap is pushed apart: enough to lift it or to slide it.
 const SEPARATING_ACCELERATION: f32 = 30.0;
-/// Cosine between a contact's normal and a local push, under which the contact is a barb.
+/// Cosine between a contact's normal and a local push, under which the contact blocks the way out.
 const BLOCKING_COSINE: f32 = -0.7;
 
 /// Two colliders, by their indices, and where they are in each other.
@@ -122,7 +122,7 @@ impl Separation {
         self.pushes.is_empty() && self.ignored.is_empty()
     }
 
-    /// Switches off those that would hold the two together like barbs. `pairs` have the points of one side.
+    /// Switches off those that would hold the two together by blocking the way out. `pairs` have the points of one side.
     pub fn disable_blocking_pairs(
         &self,
         indices: [usize; 2],
@@ -220,9 +220,9 @@ fn push_apart(
 ) {
     // A slot of each collider.
     let mut anchors: Vec<[usize; 2]> = Vec::new();
-    let nearest_on = |side: usize, place: DVec2, slots: &mut Slots| {
+    let nearest_on = |side: usize, position: DVec2, slots: &mut Slots| {
         let collider = &colliders[side];
-        match collider.nearest_edge(place, slots) {
+        match collider.nearest_edge(position, slots) {
             Some((edge, share)) => slots.point_between(collider.ends(edge), share),
             None => collider.slot(collider.mesh.points[collider.shell.points.start].vertex),
         }
@@ -243,9 +243,9 @@ fn push_apart(
         let ends = |side: usize| colliders[side].ends(&colliders[side].mesh.edges[edges[side]]);
         anchors.push([0, 1].map(|side| slots.point_between(ends(side), shares[side])));
     }
-    anchors.extend(intersection.enclosed_place.map(|place| [0, 1].map(|side| nearest_on(side, place, slots))));
+    anchors.extend(intersection.enclosed_point.map(|position| [0, 1].map(|side| nearest_on(side, position, slots))));
 
-    // A load has to be lifted off, but the force of a blow is not kept up.
+    // A load has to be lifted off, but the force of an impact is not kept up.
     let [first_mass, second_mass] = colliders.map(|collider| collider.shell.mass);
     let lifting = (2.0 * load).min(SEPARATING_ACCELERATION / 2.0 * first_mass.max(second_mass));
     let force = lifting.max(SEPARATING_ACCELERATION * first_mass.min(second_mass));
@@ -269,13 +269,13 @@ fn push_apart(
     pairs.extend(anchors.iter().map(|&anchor| plane(anchor, direction, -direction, max_push)));
     // A panel that a crash has pressed into its own vehicle would glide across the push, through the cabin.
     if colliders[0].info.source == colliders[1].info.source && !colliders[0].is_soft() {
-        let [first, second] = colliders.map(|collider| middle(&collider, slots));
+        let [first, second] = colliders.map(|collider| center(&collider, slots));
         let outward = direction.perp() * direction.perp_dot((first - second).as_vec2()).signum();
         pairs.extend(anchors.iter().map(|&anchor| plane(anchor, outward, Vec2::ZERO, 0.0)));
     }
 }
 
 /// Of the bounds of its piece, as the tick began.
-fn middle(collider: &Collider, slots: &Slots) -> DVec2 {
+fn center(collider: &Collider, slots: &Slots) -> DVec2 {
     Rect::around(collider.piece_points().map(|point| slots.start[collider.slot(point.vertex)])).center()
 }

@@ -40,20 +40,20 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
     let mut loads: BTreeMap<Load, (f32, f32)> = BTreeMap::new();
     for pair in pairs.iter().filter(|pair| pair.work.pressed) {
         let ends = [pair.point, pair.ends[0]].map(|slot| slots.base_of(slot as usize));
-        for [cushion, slot] in [ends, [ends[1], ends[0]]] {
-            let (cushion, bearer) = (member_at(members, cushion).map(|(member, _)| member), member_at(members, slot));
+        for [support, slot] in [ends, [ends[1], ends[0]]] {
+            let (support, loaded) = (member_at(members, support).map(|(member, _)| member), member_at(members, slot));
             let own_rate = |(member, _)| if is_wreck(member) { Some(WRECK_DAMPING) } else { rate_of(member) };
             let is_own_wreck =
-                is_grounded && cushion.is_some_and(is_wreck) && cushion == bearer.map(|(member, _)| member);
+                is_grounded && support.is_some_and(is_wreck) && support == loaded.map(|(member, _)| member);
             let rate = if pair.is_with_terrain() || is_own_wreck {
-                bearer.and_then(own_rate)
+                loaded.and_then(own_rate)
             } else {
-                cushion.and_then(rate_of)
+                support.and_then(rate_of)
             };
             let Some(rate) = rate else { continue };
-            let load = match bearer {
+            let load = match loaded {
                 Some((member, node))
-                    if (is_own_wreck || Some(member) != cushion) && !members[member].structure.is_driven() =>
+                    if (is_own_wreck || Some(member) != support) && !members[member].structure.is_driven() =>
                 {
                     Load::Piece { member, piece: members[member].structure.pieces.of_node[node] }
                 }
@@ -66,7 +66,7 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
     }
     for (load, (impulse, rate)) in loads {
         // Each with whether its inertia is a mass.
-        let freedoms: Vec<(usize, bool)> = match load {
+        let load_slots: Vec<(usize, bool)> = match load {
             Load::Body { slot } => vec![(slot, true), (slot + 1, false)],
             Load::Piece { member, piece } => {
                 let Member { structure, first_slot, .. } = &members[member];
@@ -78,14 +78,14 @@ pub(super) fn damp_loads(pairs: &[Pair], members: &[Member], proxies: &[Proxy], 
             }
         };
         let (mut mass, mut twice_energy) = (0.0, 0.0);
-        for &(slot, is_mass) in freedoms.iter().filter(|(slot, _)| slots.inverse_mass[*slot] > 0.0) {
+        for &(slot, is_mass) in load_slots.iter().filter(|(slot, _)| slots.inverse_mass[*slot] > 0.0) {
             mass += f32::from(is_mass) / slots.inverse_mass[slot];
             twice_energy += slots.velocity(slot).length_squared() / slots.inverse_mass[slot];
         }
         let speed = (twice_energy / mass).sqrt();
         if speed > 0.0 && speed < SLOW {
             let share = (rate * TICK as f32).min(MAX_SHARE * impulse / (mass * speed)).min(1.0);
-            freedoms.into_iter().for_each(|(slot, _)| slots.add_velocity(slot, -slots.velocity(slot) * share));
+            load_slots.into_iter().for_each(|(slot, _)| slots.add_velocity(slot, -slots.velocity(slot) * share));
         }
     }
 }

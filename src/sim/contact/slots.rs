@@ -48,6 +48,7 @@ impl Slots {
 
     /// Returns the new slot.
     pub fn add(&mut self, start: DVec2, velocity: Vec2, inverse_mass: f32) -> usize {
+        debug_assert!(self.inverse_mass.len() == self.len() && self.start.len() == self.len());
         self.motion.push([0.0, 0.0, velocity.x, velocity.y]);
         self.inverse_mass.push(inverse_mass);
         self.start.push(start);
@@ -60,6 +61,7 @@ impl Slots {
 
     /// Call before anything has moved. Returns the new slot.
     pub fn attach(&mut self, base: usize, frame: Frame) -> usize {
+        debug_assert!(self.attachment(base).is_none(), "a vertex rides on a degree of freedom, not on another vertex");
         let arm = match frame {
             Frame::Rigid { start_arm, .. } => start_arm.as_dvec2(),
             Frame::Beam { other, offset } => offset.as_dvec2().rotate(self.start[other] - self.start[base]),

@@ -7,15 +7,9 @@ use super::row::{Jacobian, Row, Term, velocity_of};
 use super::slots::Slots;
 use super::velocities::Velocities;
 use super::warm_start::WarmStart;
+use super::{MAX_LIMIT_SWEEPS, SOFT_TOLERANCE, TOLERANCE};
 use crate::sim::simd::Kernel;
 use glam::Vec2;
-
-/// m/s. A sweep that changes no row by more than this has converged.
-pub(super) const TOLERANCE: f32 = 2e-4;
-/// A soft body gives far more than the solver's error does, so its rows settle for this share of their
-/// impulse, and its limits for this many sweeps.
-pub(super) const SOFT_TOLERANCE: f32 = 0.1;
-pub(super) const MAX_LIMIT_SWEEPS: usize = 2;
 
 enum Source {
     Pair { index: u32, normal: Vec2, side: i8, overlapping: bool },
@@ -52,6 +46,7 @@ pub(super) struct Solver {
 
 impl Solver {
     pub fn clear(&mut self) {
+        debug_assert!(self.entries.is_empty() && self.terms.is_empty(), "the last substep was not finished");
         self.joint_limits.clear();
         self.pairs.clear();
         self.clearances.clear();
@@ -140,12 +135,14 @@ impl Solver {
         }
     }
 
-    /// `sweep` counts from 0. Returns the largest change of velocity that counts, in m/s.
+    /// One iteration of projected Gauss-Seidel. `sweep` counts from 0.
+    /// Returns the largest change of velocity that counts, in m/s.
     pub fn sweep(&mut self, sweep: usize, kernel: Kernel, velocities: &mut Velocities) -> f32 {
         let has_limits = sweep < MAX_LIMIT_SWEEPS;
         let mut largest = if has_limits { self.areas.sweep(kernel, velocities) } else { 0.0 };
         for entry in &mut self.entries {
             let terms = entry.row.terms_in(&self.terms);
+            // A row whose bodies have not changed since it was solved would give the same impulse again.
             let is_settled = || terms.iter().all(|term| term.changed_at(velocities) <= entry.solved_at);
             if entry.solved_at > 0 && is_settled() || !has_limits && matches!(entry.source, Source::JointLimit { .. }) {
                 continue;
@@ -173,6 +170,7 @@ impl Solver {
             }
         }
         for Entry { row, source, .. } in self.entries.drain(..) {
+            debug_assert!(row.impulse.x >= 0.0 || row.impulse.x.is_nan(), "a contact pulls");
             let force = row.impulse * h.recip();
             match source {
                 Source::Pair { index, normal, side, overlapping } => {

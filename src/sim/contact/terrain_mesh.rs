@@ -12,7 +12,8 @@ pub(super) fn add_terrain(mesh: &mut CollisionMesh, ground: &Ground, area: Rect,
     for vertex in edges.start..=edges.end {
         let (slot, order) = (slots.add_fixed(ground.outline[vertex]), vertex - edges.start);
         // Only a peak can come between two nodes.
-        let point = MeshPoint { collides: ground.turn_at(vertex) < 0.0, ..MeshPoint::new(slot, 0.0, ground.friction) };
+        let point =
+            MeshPoint { collides: ground.concavity_at(vertex) < 0.0, ..MeshPoint::new(slot, 0.0, ground.friction) };
         mesh.add_point(point, (order.max(1) - 1..edges.len().min(order + 1)).map(|edge| first_edge + edge));
         if vertex < edges.end {
             let edge = MeshEdge::new(vertex, [slot, slot + 1], 0.0, Sides::LEFT, ground.friction);
@@ -25,9 +26,9 @@ pub(super) fn add_terrain(mesh: &mut CollisionMesh, ground: &Ground, area: Rect,
 
 fn overhang(ground: &Ground, edge: usize) -> [f32; 2] {
     let is_end_wall = edge == 0 || edge + 2 == ground.outline.len();
-    [edge, edge + 1].map(|vertex| match ground.turn_at(vertex) {
+    [edge, edge + 1].map(|vertex| match ground.concavity_at(vertex) {
         // In a hollow, a node that is slightly buried in one edge must still meet the next.
-        turn if turn > 0.0 => 0.02,
+        angle if angle > 0.0 => 0.02,
         // Two terrains may butt together, and a node must slide from one to the other.
         _ if is_end_wall => -BACKFACE_TOLERANCE,
         _ => 1e-4,

@@ -18,6 +18,7 @@ impl Owner {
             Self::Body(index) => (1, index as u64),
             Self::Terrain(index) => (2, index as u64),
         };
+        debug_assert!(id < 1 << 30, "the owner {id} would run into the bits of its kind");
         FeatureId(kind << 62 | id << 32 | u64::from(index))
     }
 }
@@ -44,7 +45,7 @@ pub(super) struct WarmStart {
 }
 
 impl WarmStart {
-    /// N. Only a sustained load is worth starting from; a single blow is not.
+    /// N. Warm-start only from sustained loads: the impulse of a single impact would be applied twice.
     pub fn sustained_force(&self) -> f32 {
         self.normal_forces[0].min(2.0 * self.normal_forces[1])
     }

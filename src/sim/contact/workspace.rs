@@ -58,7 +58,7 @@ impl Workspace {
         work.domains.resize_with(work.domains.len().max(domain_count), Domain::default);
         (work.distributed, work.domain_count) = (0, domain_count);
         let result = job(&mut work);
-        SPARE.with_borrow_mut(|spare| spare.push(work));
+        SPARE.with_borrow_mut(|margin| margin.push(work));
         result
     }
 
@@ -67,6 +67,7 @@ impl Workspace {
         member.first_slot = self.slots.len();
         let (structure, first_slot, owner) = (&*member.structure, member.first_slot, member.owner());
         structure.extend_motion(&mut self.slots.motion);
+        debug_assert_eq!(self.slots.len(), member.slots().end);
         let Some(mesh) = &member.mesh else { return };
         self.slots.inverse_mass.extend_from_slice(&structure.nodes.inverse_mass);
         self.slots.inverse_mass.extend(structure.soft_body.iter().flat_map(|soft_body| &soft_body.inverse_inertia));
@@ -76,12 +77,8 @@ impl Workspace {
         for &attachment in &mesh.attachments {
             match attachment {
                 Attachment::Region { node, arm } => {
-                    let arm = Vec2::from_angle(soft_body.map_or(0.0, |soft_body| soft_body.turn[node])).rotate(arm);
-                    self.slots.attach_to_body(
-                        first_slot + node,
-                        first_slot + structure.nodes.position.len() + node,
-                        arm,
-                    )
+                    let arm = Vec2::from_angle(soft_body.map_or(0.0, |soft_body| soft_body.angles[node])).rotate(arm);
+                    self.slots.attach_to_body(first_slot + node, first_slot + structure.nodes.count() + node, arm)
                 }
                 Attachment::Beam { node, other, offset } => {
                     self.slots.attach(first_slot + node, Frame::Beam { other: first_slot + other, offset })

@@ -3,7 +3,7 @@
 //! An impulse `P` that acts while the relative velocity goes from `u` to `v` does the work `P (u + v) / 2`.
 
 use super::{BodyState, RigidWorld, index_of};
-use crate::sim::contact::{ContactLoss, ContactSide};
+use crate::sim::contact_loss::{ContactLoss, ContactSide};
 use crate::sim::filter::Filter;
 use glam::Vec2;
 use rapier2d::prelude::{ContactPair, RigidBodyHandle};
@@ -38,7 +38,8 @@ impl RigidWorld {
         let mean_velocity = |side: usize, point: Vec2| {
             states[side].map_or(Vec2::ZERO, |[before, after]| {
                 before.velocity.midpoint(after.velocity)
-                    + (point - before.pose.translation).perp() * before.spin.midpoint(after.spin)
+                    + (point - before.pose.translation).perp()
+                        * before.angular_velocity.midpoint(after.angular_velocity)
             })
         };
         let (mut impact, mut friction, mut strongest) = (0.0, 0.0, None);

@@ -8,8 +8,8 @@ mod trapped;
 use crate::defs::{PhysicsMaterial, Placement, RigidDef, RigidShape, Settings, TICK, limits};
 use crate::geom::Rect;
 use crate::sim::ObjectId;
-use crate::sim::beams::RigidMotion;
 use crate::sim::filter::{Exclusions, Filter};
+use crate::sim::rigid_motion::RigidMotion;
 use crate::sim::terrain::Ground;
 use glam::{DAffine2, DVec2, Vec2};
 use margins::sleep_threshold;
@@ -21,12 +21,12 @@ use trapped::TrappedPairs;
 pub(crate) struct BodyState {
     pub pose: Pose,
     pub velocity: Vec2,
-    pub spin: f32,
+    pub angular_velocity: f32,
 }
 
 impl BodyState {
     pub fn of(body: &RigidBody) -> Self {
-        Self { pose: *body.position(), velocity: body.linvel(), spin: body.angvel() }
+        Self { pose: *body.position(), velocity: body.linvel(), angular_velocity: body.angvel() }
     }
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct RigidWorld {
     pub physics: PhysicsWorld,
     pub ground_colliders: Vec<ColliderHandle>,
     /// Each body's state when the latest tick began, by the index of its handle.
-    before: Vec<Option<BodyState>>,
+    previous_states: Vec<Option<BodyState>>,
     /// Each body's radius in m, by the same index.
     radii: Vec<f32>,
     /// m. No point of any body can have moved further in the latest tick.
@@ -70,7 +70,7 @@ impl Clone for RigidWorld {
             exclusions: self.exclusions.clone(),
             trapped: self.trapped.clone(),
             ground_colliders: self.ground_colliders.clone(),
-            before: self.before.clone(),
+            previous_states: self.previous_states.clone(),
             radii: self.radii.clone(),
             max_displacement: self.max_displacement,
             new_bodies: self.new_bodies.clone(),
@@ -103,7 +103,7 @@ impl RigidWorld {
             exclusions: Exclusions::default(),
             trapped: TrappedPairs::default(),
             ground_colliders: Vec::new(),
-            before: Vec::new(),
+            previous_states: Vec::new(),
             radii: Vec::new(),
             max_displacement: 0.0,
             new_bodies: Vec::new(),
@@ -162,7 +162,7 @@ impl RigidWorld {
             .pose(Pose::new(placement.position.as_vec2(), placement.rotation as f32))
             .linvel(placement.velocity.as_vec2())
             .angvel(placement.spin as f32);
-        let collider = match def.form {
+        let collider = match def.shape {
             RigidShape::Box { size } => ColliderBuilder::cuboid(size.x as f32 / 2.0, size.y as f32 / 2.0),
             RigidShape::Circle { radius } => ColliderBuilder::ball(radius as f32),
         };
@@ -175,7 +175,7 @@ impl RigidWorld {
     pub fn remove(&mut self, handle: RigidBodyHandle) {
         self.physics.remove_body(handle);
         self.has_removed_bodies = true;
-        if let Some(before) = self.before.get_mut(index_of(handle)) {
+        if let Some(before) = self.previous_states.get_mut(index_of(handle)) {
             *before = None;
         }
     }
@@ -203,10 +203,10 @@ impl RigidWorld {
         }
         self.new_bodies.clear();
         for (handle, body) in self.physics.bodies.iter() {
-            if self.before.len() <= index_of(handle) {
-                self.before.resize(index_of(handle) + 1, None);
+            if self.previous_states.len() <= index_of(handle) {
+                self.previous_states.resize(index_of(handle) + 1, None);
             }
-            self.before[index_of(handle)] = Some(BodyState::of(body));
+            self.previous_states[index_of(handle)] = Some(BodyState::of(body));
         }
         self.enable_ccd_for_fast_rotation();
         self.physics.step_with_events(&self.trapped, &());
@@ -222,7 +222,7 @@ impl RigidWorld {
 
     /// Once the last body has gone, starts Rapier afresh, which is the only way to free what it keeps.
     pub fn release_memory_if_empty(&mut self, settings: &Settings, grounds: &[Ground]) {
-        if self.physics.bodies.is_empty() && !self.before.is_empty() {
+        if self.physics.bodies.is_empty() && !self.previous_states.is_empty() {
             *self = Self { exclusions: std::mem::take(&mut self.exclusions), ..Self::new() };
             self.configure(settings, grounds);
         }
@@ -236,16 +236,16 @@ impl RigidWorld {
         const STEADY_CHANGE: f32 = 0.5;
         let (mut is_sudden, mut energies) = (false, [0.0; 2]);
         for (handle, body) in self.physics.active_bodies() {
-            let ([old, new], rigid_motion) =
+            let ([old, new], motion) =
                 ([self.state_before(handle), BodyState::of(body)], &body.mass_properties().local_mprops);
-            is_sudden |=
-                new.velocity.distance(old.velocity) > SUDDEN_CHANGE.0 || (new.spin - old.spin).abs() > SUDDEN_CHANGE.1;
-            if new.velocity.distance(old.velocity) < STEADY_CHANGE && new.spin == old.spin {
+            is_sudden |= new.velocity.distance(old.velocity) > SUDDEN_CHANGE.0
+                || (new.angular_velocity - old.angular_velocity).abs() > SUDDEN_CHANGE.1;
+            if new.velocity.distance(old.velocity) < STEADY_CHANGE && new.angular_velocity == old.angular_velocity {
                 continue;
             }
             for (energy, state) in energies.iter_mut().zip([old, new]) {
-                *energy += rigid_motion.mass() * state.velocity.length_squared()
-                    + rigid_motion.principal_inertia() * state.spin.powi(2);
+                *energy += motion.mass() * state.velocity.length_squared()
+                    + motion.principal_inertia() * state.angular_velocity.powi(2);
             }
         }
         is_sudden && energies[1] > 1.1 * energies[0]
@@ -287,11 +287,18 @@ impl RigidWorld {
             };
             let (state, radius) = (BodyState::of(self.body(handle)), ball.radius);
             let speed = state.velocity.length();
-            let is_rolling =
-                (state.spin.abs() * radius - speed).abs() < 0.1 * speed && self.physics.gravity != Vec2::ZERO;
+            let is_rolling = (state.angular_velocity.abs() * radius - speed).abs() < 0.1 * speed
+                && self.physics.gravity != Vec2::ZERO;
             if is_rolling && speed < SLOW && speed < self.state_before(handle).velocity.length() + 1e-5 {
                 let kept = (1.0 - DECELERATION * TICK as f32 / speed).max(0.0);
-                self.set_state(handle, BodyState { velocity: state.velocity * kept, spin: state.spin * kept, ..state });
+                self.set_state(
+                    handle,
+                    BodyState {
+                        velocity: state.velocity * kept,
+                        angular_velocity: state.angular_velocity * kept,
+                        ..state
+                    },
+                );
             }
         }
     }
@@ -320,12 +327,16 @@ impl RigidWorld {
 
     /// One more than the highest index that a body has had.
     pub fn index_count(&self) -> usize {
-        self.before.len()
+        self.previous_states.len()
     }
 
     /// As the latest tick began.
     pub fn state_before(&self, handle: RigidBodyHandle) -> BodyState {
-        self.before.get(index_of(handle)).copied().flatten().unwrap_or_else(|| BodyState::of(self.body(handle)))
+        self.previous_states
+            .get(index_of(handle))
+            .copied()
+            .flatten()
+            .unwrap_or_else(|| BodyState::of(self.body(handle)))
     }
 
     /// Its pose `lag` ticks ago, for `lag` from 0 to 1.
@@ -345,7 +356,7 @@ impl RigidWorld {
         let body = &mut self.physics.bodies[handle];
         body.set_position(state.pose, false);
         body.set_linvel(state.velocity, false);
-        body.set_angvel(state.spin, false);
+        body.set_angvel(state.angular_velocity, false);
     }
 
     /// m from its centre of mass to its furthest point, or a little more.
@@ -355,8 +366,9 @@ impl RigidWorld {
 
     /// Of any of its points, before or after the latest step, in m/s.
     pub fn max_speed(&self, handle: RigidBodyHandle) -> f64 {
-        let speed =
-            |state: BodyState| f64::from(state.velocity.length()) + f64::from(state.spin.abs()) * self.radius(handle);
+        let speed = |state: BodyState| {
+            f64::from(state.velocity.length()) + f64::from(state.angular_velocity.abs()) * self.radius(handle)
+        };
         speed(self.state_before(handle)).max(speed(BodyState::of(self.body(handle))))
     }
 
@@ -401,16 +413,19 @@ impl RigidWorld {
             center: (*body.position() * properties.local_com).as_dvec2(),
             velocity: body.linvel().as_dvec2(),
             inertia: properties.principal_inertia().into(),
-            spin: body.angvel().into(),
+            angular_velocity: body.angvel().into(),
         }
     }
 
     /// Adds a velocity in m/s and a spin in rad/s.
-    pub fn push(&mut self, handle: RigidBodyHandle, velocity: DVec2, spin: f64) {
+    pub fn add_velocity(&mut self, handle: RigidBodyHandle, velocity: DVec2, angular_velocity: f64) {
         let body = &mut self.physics.bodies[handle];
         if body.is_dynamic() {
             body.set_linvel(body.linvel() + velocity.as_vec2(), true);
-            body.set_angvel(body.angvel() + if body.is_rotation_locked() { 0.0 } else { spin as f32 }, true);
+            body.set_angvel(
+                body.angvel() + if body.is_rotation_locked() { 0.0 } else { angular_velocity as f32 },
+                true,
+            );
         }
     }
 }
@@ -435,3 +450,6 @@ fn activation(parameters: &IntegrationParameters, may_sleep: bool, sleeping: boo
     activation.sleeping = sleeping;
     activation
 }
+
+#[cfg(test)]
+mod tests;

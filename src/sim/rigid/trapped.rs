@@ -75,18 +75,19 @@ impl RigidWorld {
         self.trapped = TrappedPairs(pairs.iter().copied().collect());
         for [a, b] in pairs {
             let [first, second] = [a, b].map(|body| self.rigid_motion(body));
-            let [first_give, second_give] =
+            let [first_inverse_mass, second_inverse_mass] =
                 [a, b].map(|body| f64::from(self.body(body).is_dynamic()) / self.rigid_motion(body).mass);
             let mut direction = (first.center - second.center).normalize_or(DVec2::X);
             // The lighter is not sent down, where the ground may be in its way.
-            let down = self.physics.gravity.as_dvec2().normalize_or_zero() * (first_give - second_give).signum();
+            let down = self.physics.gravity.as_dvec2().normalize_or_zero()
+                * (first_inverse_mass - second_inverse_mass).signum();
             direction = (direction - down * down.dot(direction).max(0.0)).normalize_or(down.perp());
             let speed = direction.dot(first.velocity - second.velocity);
-            let gain = (speed.max(0.0) + SEPARATING_ACCELERATION * TICK).min(SEPARATING_SPEED) - speed;
-            if gain > 0.0 && first_give + second_give > 0.0 {
-                let impulse = direction * gain / (first_give + second_give);
-                self.push(a, impulse * first_give, 0.0);
-                self.push(b, -impulse * second_give, 0.0);
+            let change = (speed.max(0.0) + SEPARATING_ACCELERATION * TICK).min(SEPARATING_SPEED) - speed;
+            if change > 0.0 && first_inverse_mass + second_inverse_mass > 0.0 {
+                let impulse = direction * change / (first_inverse_mass + second_inverse_mass);
+                self.add_velocity(a, impulse * first_inverse_mass, 0.0);
+                self.add_velocity(b, -impulse * second_inverse_mass, 0.0);
             }
         }
     }

@@ -22,8 +22,10 @@ impl World {
                 self.shatter(&ShatterCommand { object, masks, cutter: cutter.clone() });
             }
         }
-        let kick = |place: DVec2| {
-            (place - center).normalize_or(DVec2::Y) * blast.speed.0 * (1.0 - place.distance(center) / radius).max(0.0)
+        let velocity_change = |position: DVec2| {
+            (position - center).normalize_or(DVec2::Y)
+                * blast.speed.0
+                * (1.0 - position.distance(center) / radius).max(0.0)
         };
         let area = Rect::around([center]).grown(radius);
         for index in 0..self.objects.len() {
@@ -38,15 +40,15 @@ impl World {
                 };
                 let beams: Vec<usize> = structure.intact_beams().filter(is_near).collect();
                 structure.break_beams(&beams);
-                structure.add_velocities(|_, place| kick(place));
+                structure.add_velocities(|_, position| velocity_change(position));
             }
             for (order, body) in self.objects[index].bodies().into_iter().enumerate() {
-                let velocity = kick(self.rigid.rigid_motion(body).center);
+                let velocity = velocity_change(self.rigid.rigid_motion(body).center);
                 if velocity != DVec2::ZERO {
                     if let Body::Sprite(sprite) = &mut self.objects[index].body {
                         sprite.shards[order].release(&mut self.rigid);
                     }
-                    self.rigid.push(body, velocity, 0.0);
+                    self.rigid.add_velocity(body, velocity, 0.0);
                 }
             }
         }

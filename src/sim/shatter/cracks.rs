@@ -26,8 +26,8 @@ pub(super) fn scatter_seeds(
     let reach = area.corners().iter().map(|corner| corner.distance(focus)).fold(f64::MIN_POSITIVE, f64::max);
     let candidate = |_| {
         let point = area.min + area.size() * DVec2::new(random.f64(), random.f64());
-        let pull = (point.distance(focus) / reach).powf(cutter.voronoi_seed_density_power.0 - 1.0);
-        if is_uniform { point } else { focus + (point - focus) * pull }
+        let acceleration = (point.distance(focus) / reach).powf(cutter.voronoi_seed_density_power.0 - 1.0);
+        if is_uniform { point } else { focus + (point - focus) * acceleration }
     };
     let count = cutter.voronoi_seed_count as usize;
     (0..count * TRIES).map(candidate).filter(|&point| accepts(point)).take(count).collect()
@@ -57,9 +57,9 @@ fn min_thickness(silhouette: &Silhouette) -> f64 {
     MIN_THICKNESS.0.max(MIN_THICKNESS.1 * silhouette.pixel()).min(MIN_THICKNESS.2 * thickness(&silhouette.islands))
 }
 
-/// Divides a face wherever a crack has left a neck narrower than `least`, in m. A crack that runs just
+/// Divides a face wherever a crack has left a neck narrower than `min`, in m. A crack that runs just
 /// inside an edge leaves such necks, and a hairline between them.
-fn split_at_necks(face: Polygon, silhouette: &Silhouette, least: f64) -> Vec<Polygon> {
+fn split_at_necks(face: Polygon, silhouette: &Silhouette, min: f64) -> Vec<Polygon> {
     /// Multiples of `least`. Taking off a shorter part would only blunt a corner.
     const SHORTEST_PART: f64 = 5.0;
     let edges: Vec<[DVec2; 2]> = face.edges().collect();
@@ -71,11 +71,11 @@ fn split_at_necks(face: Polygon, silhouette: &Silhouette, least: f64) -> Vec<Pol
             if (corner - before).perp_dot(after - corner) >= 0.0 {
                 continue;
             }
-            for edge in sweep.overlapping(Rect::around([corner]).grown(least)).map(|index| edges[index]) {
+            for edge in sweep.overlapping(Rect::around([corner]).grown(min)).map(|index| edges[index]) {
                 let (foot, inward) = (closest_on_segment(corner, edge), (edge[1] - edge[0]).normalize_or_zero().perp());
                 let is_across = !edge.contains(&corner) && inward.dot(corner - foot) > 0.0;
                 if is_across
-                    && corner.distance(foot) < least
+                    && corner.distance(foot) < min
                     && [edge, [before, corner], [corner, after]].into_iter().any(|side| !silhouette.is_on_outline(side))
                 {
                     // A little further, so that rounding cannot leave the cut short.
@@ -88,7 +88,7 @@ fn split_at_necks(face: Polygon, silhouette: &Silhouette, least: f64) -> Vec<Pol
         return vec![face];
     }
     let parts = clip::slice(std::slice::from_ref(&face), necks);
-    let is_long = |part: &&Polygon| part.bounds().size().max_element() > SHORTEST_PART * least;
+    let is_long = |part: &&Polygon| part.bounds().size().max_element() > SHORTEST_PART * min;
     if parts.iter().filter(is_long).count() > 1 { parts } else { vec![face] }
 }
 
@@ -96,10 +96,10 @@ fn split_at_necks(face: Polygon, silhouette: &Silhouette, least: f64) -> Vec<Pol
 /// together unless a crack runs through it, and slivers join a neighbour. Each piece comes with the index of a
 /// face that it grew from. There are none if every face is a sliver.
 pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette: &Silhouette) -> Vec<(usize, Piece)> {
-    let least = min_thickness(silhouette);
-    let parts = |(source, face)| split_at_necks(face, silhouette, least).into_iter().map(move |part| (source, part));
+    let min = min_thickness(silhouette);
+    let parts = |(source, face)| split_at_necks(face, silhouette, min).into_iter().map(move |part| (source, part));
     let (sources, faces): (Vec<usize>, Vec<Polygon>) = faces.into_iter().enumerate().flat_map(parts).unzip();
-    let sound: Vec<usize> = (0..faces.len()).filter(|&face| thickness(&faces[face..=face]) >= least).collect();
+    let sound: Vec<usize> = (0..faces.len()).filter(|&face| thickness(&faces[face..=face]) >= min).collect();
     if sound.is_empty() {
         return Vec::new();
     }
@@ -107,8 +107,8 @@ pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette
     let mut groups = DisjointSets::new(faces.len());
     let sweep = SweepList::of(cracks.iter().map(|&crack| Rect::around(crack)));
     for (point, [a, b]) in shared_corners(&faces, |corner| silhouette.is_pinch_point(corner)) {
-        let mut near = sweep.overlapping(Rect::around([point]).grown(least));
-        if !near.any(|crack| distance_to_segment(point, cracks[crack]) < least) {
+        let mut near = sweep.overlapping(Rect::around([point]).grown(min));
+        if !near.any(|crack| distance_to_segment(point, cracks[crack]) < min) {
             groups.join(a, b);
         }
     }
@@ -123,8 +123,8 @@ pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette
     let faces = Faces::new(faces);
     let known: Vec<Option<usize>> = (0..faces.list.len()).map(|face| piece_of_group[groups.find(face)]).collect();
     let owners = faces.assign_to_faces(known.clone(), |island| {
-        let place = faces.list[island[0]].centroid();
-        let distances = sound.iter().map(|&face| (face, faces.list[face].distance_to(place)));
+        let position = faces.list[island[0]].centroid();
+        let distances = sound.iter().map(|&face| (face, faces.list[face].distance_to(position)));
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(face, _)| known[face]).unwrap_or(0)
     });
     faces.list.into_iter().zip(owners).for_each(|(face, owner)| pieces[owner].1.push(face));

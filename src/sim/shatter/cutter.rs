@@ -9,7 +9,7 @@ use crate::defs::{
     ShatterCommand, Side, Tint, ticks_in,
 };
 use crate::geom::{Faces, Polygon, Rect, Ring, clip};
-use crate::sim::beams::RigidMotion;
+use crate::sim::rigid_motion::RigidMotion;
 use crate::sim::{Body, Event, EventKind, Object, World};
 use glam::{DAffine2, DVec2};
 
@@ -82,11 +82,11 @@ impl World {
         )
     }
 
-    /// Where seeds crowd, for something whose own centre is `middle`.
-    pub(super) fn focus(&self, job: &CutterJob, middle: DVec2) -> DVec2 {
-        let of_mask = job.mask_near(middle).bounds().center();
+    /// Where seeds crowd, for something whose own centre is `center`.
+    pub(super) fn focus(&self, job: &CutterJob, center: DVec2) -> DVec2 {
+        let of_mask = job.mask_near(center).bounds().center();
         match job.cutter.voronoi_seed_density_mode {
-            SeedDensity::TowardSpriteCenter => middle,
+            SeedDensity::TowardSpriteCenter => center,
             SeedDensity::TowardNodeCenter => self.locate(&job.cutter.voronoi_seed_center_node).unwrap_or(of_mask),
             SeedDensity::TowardMaskCenter | SeedDensity::Uniform => of_mask,
         }
@@ -115,8 +115,8 @@ impl World {
             match &job.cutter.voronoi_seeds {
                 Some(given) => given.iter().map(|seed| into.transform_point2(seed.0)).collect(),
                 None => {
-                    let middle = frame.transform_point2(bounds_of(&shard.shape.islands).center());
-                    let focus = into.transform_point2(self.focus(job, middle));
+                    let center = frame.transform_point2(bounds_of(&shard.shape.islands).center());
+                    let focus = into.transform_point2(self.focus(job, center));
                     let mut random = self.rng_for(object, shard.serial, &job.cutter);
                     scatter_seeds(
                         &job.cutter,
@@ -185,31 +185,32 @@ impl World {
         let Body::Sprite(sprite) = &object.body else { return None };
         let shard = &sprite.shards[sprite.position_of(serial)?];
         let center = self.rigid.rigid_motion(shard.body).center;
-        let (mut made, mut pieces) = (Vec::new(), Vec::new());
+        let (mut fragments, mut pieces) = (Vec::new(), Vec::new());
         for (side, piece) in self.pieces_of(object, sprite, shard, job) {
             let shape = ShardShape::new(piece, &sprite.def.silhouette);
             let motion = shard.motion_of(&shape, &self.rigid);
             let properties = self.properties_for(side, sprite, shard, job, motion.center);
             let (mass, inertia) = (shape.area * properties.density, shape.second_moment() * properties.density);
             pieces.push(LaunchedPiece { side, center: motion.center, area: shape.area, mass, inertia });
-            made.push((shape, properties, motion));
+            fragments.push((shape, properties, motion));
         }
-        if made.is_empty() {
+        if fragments.is_empty() {
             return None;
         }
         let mut random = self.rng_for(object, !serial, &job.cutter);
-        for ((.., motion), (velocity, spin)) in
-            made.iter_mut().zip(launch(&pieces, &job.cutter, |side| self.origin(job, side, center), &mut random))
+        for ((.., motion), (velocity, angular_velocity)) in
+            fragments.iter_mut().zip(launch(&pieces, &job.cutter, |side| self.origin(job, side, center), &mut random))
         {
-            (motion.velocity, motion.spin) = (motion.velocity + velocity, motion.spin + spin);
+            (motion.velocity, motion.angular_velocity) =
+                (motion.velocity + velocity, motion.angular_velocity + angular_velocity);
         }
-        Some(made)
+        Some(fragments)
     }
 
-    /// Where a side explodes from, for something whose own centre is `middle`.
-    pub(super) fn origin(&self, job: &CutterJob, side: Side, middle: DVec2) -> DVec2 {
+    /// Where a side explodes from, for something whose own centre is `center`.
+    pub(super) fn origin(&self, job: &CutterJob, side: Side, center: DVec2) -> DVec2 {
         self.locate(&job.cutter.side(side).explosion_center_node)
-            .unwrap_or_else(|| job.mask_near(middle).bounds().center())
+            .unwrap_or_else(|| job.mask_near(center).bounds().center())
     }
 
     fn properties_for(
@@ -262,49 +263,52 @@ impl World {
 
     /// Each is given by its serial, with its pieces. They wait for `delay` ticks before they move.
     pub(super) fn replace_shards(&mut self, index: usize, broken: Vec<(u64, Vec<NewShard>)>, delay: u64) {
-        for (serial, made) in broken {
+        for (serial, fragments) in broken {
             let Body::Sprite(sprite) = &self.objects[index].body else { return };
             let Some(at) = sprite.position_of(serial) else { continue };
             self.remove_shard_body(sprite.shards[at].body);
             self.damage[1] += 1;
-            self.report_shatter(index, &made);
-            self.add_shards(index, made, delay);
+            self.report_shatter(index, &fragments);
+            self.add_shards(index, fragments, delay);
         }
         self.drop_removed_shards(index);
     }
 
-    fn report_shatter(&mut self, index: usize, made: &[NewShard]) {
-        let Some((_, first, _)) = made.first() else { return };
-        let motions = made.iter().map(|(shape, properties, motion)| RigidMotion {
+    fn report_shatter(&mut self, index: usize, fragments: &[NewShard]) {
+        let Some((_, first, _)) = fragments.first() else { return };
+        let motions = fragments.iter().map(|(shape, properties, motion)| RigidMotion {
             mass: shape.area * properties.density,
             inertia: shape.second_moment() * properties.density,
             center: motion.center,
             velocity: motion.velocity,
-            spin: motion.spin,
+            angular_velocity: motion.angular_velocity,
         });
         let whole = RigidMotion::combined(motions.clone());
         let kind = EventKind::Shatter { color: first.edge.map_or(Tint::WHITE, |(color, _)| color).0 };
         let event = Event {
             participants: [Some(self.objects[index].as_participant()), None],
-            velocity: whole.velocity,
+            velocity: whole.velocity.into(),
             strength: motions.map(|motion| motion.kinetic_energy()).sum(),
             ..Event::new(kind, whole.center)
         };
         self.events.push(self.tick, event);
     }
 
-    fn add_shards(&mut self, index: usize, made: Vec<NewShard>, delay: u64) {
+    fn add_shards(&mut self, index: usize, fragments: Vec<NewShard>, delay: u64) {
         let Object { id, body: Body::Sprite(sprite), .. } = &mut self.objects[index] else { return };
-        for (shape, properties, motion) in made {
+        for (shape, properties, motion) in fragments {
             let mut shard =
-                Shard::new(sprite.made, shape, properties, motion, *id, &mut self.rigid, &self.scene.settings);
+                Shard::new(sprite.next_serial, shape, properties, motion, *id, &mut self.rigid, &self.scene.settings);
             if delay > 0 {
-                shard.state =
-                    ShardState::Waiting { until: self.tick + delay, velocity: motion.velocity, spin: motion.spin };
+                shard.state = ShardState::Waiting {
+                    until: self.tick + delay,
+                    velocity: motion.velocity,
+                    angular_velocity: motion.angular_velocity,
+                };
                 self.rigid.set_fixed(shard.body, true);
             }
             sprite.shards.push(shard);
-            sprite.made += 1;
+            sprite.next_serial += 1;
         }
     }
 }

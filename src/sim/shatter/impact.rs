@@ -1,4 +1,4 @@
-//! Shattering on impact. A blow is foreseen one tick ahead, so that what deals it meets loose
+//! Shattering on impact. An impact is foreseen one tick ahead, so that what deals it meets loose
 //! fragments and carries on, instead of bouncing off a sprite that then falls apart.
 
 use super::cutter::CutterJob;
@@ -26,15 +26,15 @@ struct Impactor<'a> {
 }
 
 impl World {
-    /// Where a blow lands, if it has the energy of the shard hitting a wall at `min_speed` in m/s.
+    /// Where an impact lands, if it has the energy of the shard hitting a wall at `min_speed` in m/s.
     fn impact(&self, shard: &Shard, impactor: &Impactor, min_speed: f64, reach: f64) -> Option<DVec2> {
-        let (body, rigid_motion) = (self.rigid.body(shard.body), self.rigid.rigid_motion(shard.body));
+        let (body, motion) = (self.rigid.body(shard.body), self.rigid.rigid_motion(shard.body));
         let shape = self.rigid.colliders_of(shard.body).next()?.shape();
         let nearest = contact(body.position(), shape, &impactor.pose, impactor.shape, reach as f32).ok()??;
         let at = nearest.point1.as_dvec2();
-        let closing = nearest.normal1.as_dvec2().dot(rigid_motion.velocity_at(at) - (impactor.velocity)(at));
-        let own_give = if body.is_dynamic() { shard.mass().recip() } else { 0.0 };
-        let share = (1.0 / (own_give + impactor.mass.recip()) / shard.mass()).min(1.0);
+        let closing = nearest.normal1.as_dvec2().dot(motion.velocity_at(at) - (impactor.velocity)(at));
+        let own_inverse_mass = if body.is_dynamic() { shard.mass().recip() } else { 0.0 };
+        let share = (1.0 / (own_inverse_mass + impactor.mass.recip()) / shard.mass()).min(1.0);
         (closing * share.sqrt() >= min_speed && f64::from(nearest.dist) < closing * LOOK_AHEAD_TICKS * TICK + TOUCHING)
             .then_some(at)
     }
@@ -45,18 +45,17 @@ impl World {
         let reach = (own_speed + fastest) * LOOK_AHEAD_TICKS * TICK + TOUCHING;
         let area = self.rigid.bounds(shard.body).grown(reach);
         let from_collider = |collider: &Collider| {
-            let rigid_motion = collider.parent().map(|body| (self.rigid.rigid_motion(body), body));
-            let speed = rigid_motion.map_or(0.0, |(_, body)| self.rigid.max_speed(body));
+            let motion = collider.parent().map(|body| (self.rigid.rigid_motion(body), body));
+            let speed = motion.map_or(0.0, |(_, body)| self.rigid.max_speed(body));
             if collider.parent() == Some(shard.body)
                 || own_speed + speed < min_speed
                 || !self.rigid.may_touch(shard.body, Filter::of(collider))
             {
                 return None;
             }
-            let moving = rigid_motion.filter(|&(_, body)| self.rigid.body(body).is_dynamic());
-            let mass = moving.map_or(f64::INFINITY, |(rigid_motion, _)| rigid_motion.mass);
-            let velocity =
-                |at: DVec2| rigid_motion.map_or(DVec2::ZERO, |(rigid_motion, _)| rigid_motion.velocity_at(at));
+            let moving = motion.filter(|&(_, body)| self.rigid.body(body).is_dynamic());
+            let mass = moving.map_or(f64::INFINITY, |(motion, _)| motion.mass);
+            let velocity = |at: DVec2| motion.map_or(DVec2::ZERO, |(motion, _)| motion.velocity_at(at));
             let pose = collider.parent().map_or(Pose::IDENTITY, |body| *self.rigid.body(body).position());
             self.impact(shard, &Impactor { shape: collider.shape(), pose, mass, velocity: &velocity }, min_speed, reach)
         };
@@ -67,7 +66,7 @@ impl World {
             {
                 return None;
             }
-            let rigid_motions = structure.nodes.piece_motions(&structure.pieces);
+            let motions = structure.nodes.piece_motions(&structure.pieces);
             let radius =
                 |node: usize| structure.soft_body.as_ref().map_or(0.0, |soft_body| soft_body.node_radius(node));
             let crumbs = structure
@@ -82,14 +81,14 @@ impl World {
                 if !Rect::around([from, to]).grown(radius).overlaps(&area) {
                     return None;
                 }
-                // As a whole, so that a spinning tyre or a ringing panel is no blow.
-                let rigid_motion = rigid_motions[structure.pieces.of_node[node] as usize];
+                // As a whole, so that a spinning tyre or a ringing panel is no impact.
+                let motion = motions[structure.pieces.of_node[node] as usize];
                 let shape = Capsule::new(glam::Vec2::ZERO, (to - from).as_vec2(), radius as f32);
                 let impactor = Impactor {
                     shape: &shape,
                     pose: Pose::new(from.as_vec2(), 0.0),
-                    mass: rigid_motion.mass,
-                    velocity: &|at| rigid_motion.velocity_at(at),
+                    mass: motion.mass,
+                    velocity: &|at| motion.velocity_at(at),
                 };
                 self.impact(shard, &impactor, min_speed, reach)
             })
@@ -101,7 +100,7 @@ impl World {
 
     /// Whole sprites and their slices are; fragments only while they are large.
     fn is_brittle(&self, sprite: &Sprite, shard: &Shard) -> bool {
-        /// Ticks in which a new fragment gets clear of the blow that made it.
+        /// Ticks in which a new fragment gets clear of the impact that made it.
         const GRACE_TICKS: u64 = 25;
         shard.properties.side.is_none()
             || (self.tick - shard.properties.birth_tick > GRACE_TICKS
@@ -132,7 +131,7 @@ impl World {
             any = true;
             (cutter.voronoi_seed_density_mode, cutter.voronoi_seed_center_node) =
                 (SeedDensity::TowardNodeCenter, Some(PointOrObject::Point(Point(at))));
-            // The blow itself is all the impulse there is.
+            // The impact itself is all the impulse there is.
             (cutter.inside.force_base_strength, cutter.inside.torque_impulse.0) = (NonNegative(0.0), 0.0);
             let everything = Mask::circle(at, 4.0 * def.silhouette.size.length());
             self.shatter_shards(

@@ -23,16 +23,16 @@ pub(super) fn launch(
     origin: impl Fn(Side) -> DVec2,
     random: &mut fastrand::Rng,
 ) -> Vec<(DVec2, f64)> {
-    let mut gains = vec![(DVec2::ZERO, 0.0); pieces.len()];
+    let mut changes = vec![(DVec2::ZERO, 0.0); pieces.len()];
     for side in [Side::Inside, Side::Outside] {
         let (settings, origin) = (cutter.side(side), origin(side));
         let members = || pieces.iter().filter(|piece| piece.side == side);
         let mean_area = members().map(|piece| piece.area).sum::<f64>() / members().count() as f64;
         let mass: f64 = members().map(|piece| piece.mass).sum();
-        let middle = members().map(|piece| piece.center * piece.mass).sum::<DVec2>() / mass;
+        let center = members().map(|piece| piece.center * piece.mass).sum::<DVec2>() / mass;
         let spread =
-            (members().map(|piece| piece.center.distance_squared(middle) * piece.mass).sum::<f64>() / mass).sqrt();
-        for (piece, gain) in pieces.iter().zip(&mut gains).filter(|(piece, _)| piece.side == side) {
+            (members().map(|piece| piece.center.distance_squared(center) * piece.mass).sum::<f64>() / mass).sqrt();
+        for (piece, change) in pieces.iter().zip(&mut changes).filter(|(piece, _)| piece.side == side) {
             let ratio = (piece.area / mean_area).max(cutter.area_ratio_min.0).min(cutter.area_ratio_max.0);
             let scale = |used: bool, exponent: f64| if used { ratio.powf(exponent) } else { 1.0 };
             let direction = match settings.force_direction_mode {
@@ -46,12 +46,12 @@ pub(super) fn launch(
             let twist =
                 settings.torque_impulse.0 * scale(cutter.use_area_scaling_for_torque, cutter.torque_area_exponent.0);
             // An even swelling about the middle has neither momentum nor angular momentum.
-            let scatter = (piece.center - middle) * settings.scatter_speed.0 / spread.max(1e-6);
-            *gain = (
+            let scatter = (piece.center - center) * settings.scatter_speed.0 / spread.max(1e-6);
+            *change = (
                 direction * (impulse / piece.mass).min(MAX_LAUNCH_SPEED) + scatter,
                 (twist / piece.inertia.max(1e-12)).clamp(-MAX_LAUNCH_SPEED, MAX_LAUNCH_SPEED),
             );
         }
     }
-    gains
+    changes
 }

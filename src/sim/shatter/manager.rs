@@ -1,19 +1,22 @@
 //! Godot's FragmentManager: keeps fragments from piling up.
 
 use super::{Shard, ShardState};
-use crate::defs::{FragmentRules, Side, TICK, ticks_in};
+use crate::defs::{FragmentManager, FragmentRules, Side, TICK, ticks_in};
 use crate::geom::Rect;
 use crate::sim::{Body, Object, World};
 use rapier2d::prelude::RigidBodyHandle;
 
-impl World {
-    fn rules_for(&self, shard: &Shard) -> Option<&FragmentRules> {
-        shard.properties.side.filter(|_| shard.properties.managed).map(|side| self.scene.fragments.side(side))
+impl Shard {
+    /// `None` unless it is a fragment that the manager looks after.
+    fn rules_in<'a>(&self, manager: &'a FragmentManager) -> Option<&'a FragmentRules> {
+        if self.properties.managed { self.properties.side.map(|side| manager.side(side)) } else { None }
     }
+}
 
+impl World {
     /// From 1 down to 0 as a fragment's time runs out.
     pub fn opacity_of(&self, shard: &Shard) -> f32 {
-        let Some(rules) = self.rules_for(shard).filter(|rules| rules.enable_ttl) else { return 1.0 };
+        let Some(rules) = shard.rules_in(&self.scene.fragments).filter(|rules| rules.enable_ttl) else { return 1.0 };
         let left = rules.ttl_seconds.0 - (self.tick - shard.properties.birth_tick) as f64 * TICK;
         (left / rules.fade_seconds.0.min(rules.ttl_seconds.0).max(TICK)).clamp(0.0, 1.0) as f32
     }
@@ -48,9 +51,7 @@ impl World {
                 if matches!(shard.state, ShardState::Waiting { until, .. } if until <= tick) {
                     shard.release(&mut self.rigid);
                 }
-                let Some(rules) =
-                    shard.properties.side.filter(|_| shard.properties.managed).map(|side| scene.fragments.side(side))
-                else {
+                let Some(rules) = shard.rules_in(&scene.fragments) else {
                     continue;
                 };
                 let body = self.rigid.body(shard.body);
@@ -70,15 +71,10 @@ impl World {
             }
             self.freeze(index, &settled);
             self.remove_shards(index, |shard| {
-                shard
-                    .properties
-                    .side
-                    .filter(|_| shard.properties.managed)
-                    .map(|side| scene.fragments.side(side))
-                    .is_some_and(|rules| {
-                        rules.enable_ttl && tick - shard.properties.birth_tick >= ticks_in(rules.ttl_seconds.0)
-                            || u64::from(shard.offscreen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
-                    })
+                shard.rules_in(&scene.fragments).is_some_and(|rules| {
+                    rules.enable_ttl && tick - shard.properties.birth_tick >= ticks_in(rules.ttl_seconds.0)
+                        || u64::from(shard.offscreen_ticks) > ticks_in(rules.offscreen_grace_seconds.0)
+                })
             });
         }
         self.thaw_unsupported();
@@ -89,7 +85,7 @@ impl World {
         self.objects.extract_if(.., is_spent).for_each(|object| self.names.release(&object.name));
     }
 
-    /// Fixes the shards at these places in a sprite's list, each with whether it then stops colliding.
+    /// Fixes the shards at these indices in a sprite's list, each with whether it then stops colliding.
     /// One that nothing holds up starts its grace again instead.
     fn freeze(&mut self, index: usize, settled: &[(usize, bool)]) {
         let mut opened = Rect::EMPTY;
@@ -116,9 +112,13 @@ impl World {
     /// Removes the oldest of each side past its cap; of those equally old, the smallest.
     pub fn cap_fragments(&mut self) {
         for side in [Side::Inside, Side::Outside] {
-            let most = self.scene.fragments.side(side).max_fragments.0;
+            let max = self.scene.fragments.side(side).max_fragments.0;
+            // 0 means no cap.
+            if max < 1.0 {
+                continue;
+            }
             let mut members = Vec::new();
-            for (index, object) in self.objects.iter().enumerate().filter(|_| most >= 1.0) {
+            for (index, object) in self.objects.iter().enumerate() {
                 let managed = object
                     .shards()
                     .iter()
@@ -127,7 +127,7 @@ impl World {
                     |shard: &Shard| (shard.properties.birth_tick, shard.shape.area.to_bits(), index, shard.serial);
                 members.extend(managed.map(|shard| (age(shard), shard.body)));
             }
-            let excess = members.len().saturating_sub(most as usize);
+            let excess = members.len().saturating_sub(max as usize);
             if excess > 0 {
                 members.sort_unstable_by_key(|&(age, _)| age);
                 members[..excess].iter().for_each(|&(_, body)| self.remove_shard_body(body));

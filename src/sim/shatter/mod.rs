@@ -4,6 +4,7 @@
 mod blast;
 mod cracks;
 mod cutter;
+mod freezing;
 mod impact;
 mod launch;
 mod manager;
@@ -25,8 +26,7 @@ pub(crate) struct Sprite {
     pub def: Arc<SpriteDef>,
     /// Oldest first, and so in order of serial.
     pub shards: Vec<Shard>,
-    /// How many it has had.
-    made: u64,
+    next_serial: u64,
 }
 
 impl Sprite {
@@ -42,7 +42,7 @@ impl Sprite {
             center: placement.position + glam::DVec2::from_angle(placement.rotation).rotate(shape.center),
             angle: placement.rotation,
             velocity: placement.velocity,
-            spin: placement.spin,
+            angular_velocity: placement.spin,
         };
         let properties = ShardProperties {
             side: None,
@@ -55,11 +55,12 @@ impl Sprite {
         };
         let shard = Shard::new(0, shape, properties, motion, object, rigid, settings);
         rigid.set_fixed(shard.body, def.settings.fixed);
-        Self { def, shards: vec![shard], made: 1 }
+        Self { def, shards: vec![shard], next_serial: 1 }
     }
 
-    /// The place of a shard in `shards`.
+    /// The index of a shard in `shards`.
     fn position_of(&self, serial: u64) -> Option<usize> {
+        debug_assert!(self.shards.last().is_none_or(|shard| shard.serial < self.next_serial));
         self.shards.binary_search_by_key(&serial, |shard| shard.serial).ok()
     }
 }

@@ -84,7 +84,7 @@ pub(crate) struct ShardMotion {
     pub center: DVec2,
     pub angle: f64,
     pub velocity: DVec2,
-    pub spin: f64,
+    pub angular_velocity: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ pub(crate) enum ShardState {
     Waiting {
         until: u64,
         velocity: DVec2,
-        spin: f64,
+        angular_velocity: f64,
     },
     /// Fixed by the manager.
     Settled,
@@ -134,7 +134,7 @@ impl Shard {
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::new(motion.center.as_vec2(), motion.angle as f32))
             .linvel(motion.velocity.as_vec2())
-            .angvel(if physics.lock_rotation { 0.0 } else { motion.spin as f32 })
+            .angvel(if physics.lock_rotation { 0.0 } else { motion.angular_velocity as f32 })
             .gravity_scale(physics.gravity_scale.0 as f32)
             .linear_damping(physics.linear_damp.0 as f32)
             .angular_damping(physics.angular_damp.0 as f32)
@@ -175,16 +175,16 @@ impl Shard {
 
     /// How a part of it moves.
     pub(super) fn motion_of(&self, part: &ShardShape, rigid: &RigidWorld) -> ShardMotion {
-        let (mut rigid_motion, center) =
+        let (mut motion, center) =
             (rigid.rigid_motion(self.body), self.frame(rigid, 0.0).transform_point2(part.center));
-        if let ShardState::Waiting { velocity, spin, .. } = self.state {
-            (rigid_motion.velocity, rigid_motion.spin) = (velocity, spin);
+        if let ShardState::Waiting { velocity, angular_velocity: spin, .. } = self.state {
+            (motion.velocity, motion.angular_velocity) = (velocity, spin);
         }
         ShardMotion {
             center,
             angle: rigid.body(self.body).rotation().angle().into(),
-            velocity: rigid_motion.velocity_at(center),
-            spin: rigid_motion.spin,
+            velocity: motion.velocity_at(center),
+            angular_velocity: motion.angular_velocity,
         }
     }
 
@@ -209,8 +209,8 @@ impl Shard {
             self.set_colliding(true, rigid);
             rigid.set_fixed(self.body, false);
         }
-        if let ShardState::Waiting { velocity, spin, .. } = state {
-            rigid.push(self.body, velocity, spin);
+        if let ShardState::Waiting { velocity, angular_velocity: spin, .. } = state {
+            rigid.add_velocity(self.body, velocity, spin);
         }
     }
 }

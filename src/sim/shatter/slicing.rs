@@ -25,8 +25,10 @@ impl World {
                 }
                 if is_near || !shard.cut_path.is_empty() {
                     let [from, to] = stroke.map(|end| shard.frame(&self.rigid, 0.0).inverse().transform_point2(end));
-                    let start = shard.cut_path.is_empty().then_some(from);
-                    shard.cut_path.extend(start.into_iter().chain([to]));
+                    if shard.cut_path.is_empty() {
+                        shard.cut_path.push(from);
+                    }
+                    shard.cut_path.push(to);
                     touched.push((shard.serial, is_near));
                 }
             }
@@ -61,11 +63,11 @@ impl World {
             let motion = shard.motion_of(&shape, &self.rigid);
             (shape, ShardProperties { edge, ..shard.properties }, motion)
         };
-        let made: Vec<_> = pieces.into_iter().map(piece).collect();
+        let fragments: Vec<_> = pieces.into_iter().map(piece).collect();
         let is_anchored = matches!(shard.state, super::ShardState::Free) && !self.rigid.body(shard.body).is_dynamic();
-        let largest = (0..made.len()).max_by(|&a, &b| made[a].0.area.total_cmp(&made[b].0.area));
-        let count = made.len();
-        self.replace_shards(index, vec![(serial, made)], 0);
+        let largest = (0..fragments.len()).max_by(|&a, &b| fragments[a].0.area.total_cmp(&fragments[b].0.area));
+        let count = fragments.len();
+        self.replace_shards(index, vec![(serial, fragments)], 0);
         let Body::Sprite(sprite) = &mut self.objects[index].body else { return };
         let first = sprite.shards.len() - count;
         for (order, shard) in sprite.shards[first..].iter_mut().enumerate() {

@@ -30,7 +30,7 @@ impl World {
     fn pattern(&self, object: &Object, job: &CutterJob) -> Option<Pattern> {
         let (structure, cover) = (object.structure()?, Faces::new(job.cover(DAffine2::IDENTITY)));
         let covered: Vec<DVec2> =
-            structure.nodes.position.iter().copied().filter(|&place| cover.at(place).is_some()).collect();
+            structure.nodes.position.iter().copied().filter(|&position| cover.at(position).is_some()).collect();
         let area = Some(Rect::around(covered.iter().copied()))
             .filter(|area| !area.is_empty())?
             .grown(structure.soft_body.as_ref()?.def.interval / 2.0);
@@ -60,10 +60,11 @@ impl World {
 
     pub(super) fn shatter_soft(&mut self, index: usize, job: &CutterJob) {
         let Some(pattern) = self.pattern(&self.objects[index], job) else { return };
-        let (middle, mut random) = (pattern.area.center(), self.rng_for(&self.objects[index], u64::MAX, &job.cutter));
-        let origins = [Side::Inside, Side::Outside].map(|side| self.origin(job, side, middle));
+        let (midpoint, mut random) = (pattern.area.center(), self.rng_for(&self.objects[index], u64::MAX, &job.cutter));
+        let origins = [Side::Inside, Side::Outside].map(|side| self.origin(job, side, midpoint));
         let Some(structure) = self.objects[index].structure_mut() else { return };
-        let cells: Vec<Option<usize>> = structure.nodes.position.iter().map(|&place| pattern.cell_at(place)).collect();
+        let cells: Vec<Option<usize>> =
+            structure.nodes.position.iter().map(|&position| pattern.cell_at(position)).collect();
         structure.cut_along(|[a, b], segment| match (cells[a], cells[b]) {
             (first, second) if first == second => None,
             (Some(first), Some(second)) => {
@@ -81,21 +82,21 @@ impl World {
         (0..cells.len())
             .filter(|&node| cells[node].is_some())
             .for_each(|node| sides[structure.pieces.of_node[node] as usize] = Side::Inside);
-        let rigid_motions = structure.nodes.piece_motions(&structure.pieces);
+        let motions = structure.nodes.piece_motions(&structure.pieces);
         // Only ratios of area count, and mass goes with area.
-        let piece = |(rigid_motion, side): (&crate::sim::beams::RigidMotion, Side)| LaunchedPiece {
+        let piece = |(motion, side): (&crate::sim::rigid_motion::RigidMotion, Side)| LaunchedPiece {
             side,
-            center: rigid_motion.center,
-            area: rigid_motion.mass,
-            mass: rigid_motion.mass,
-            inertia: rigid_motion.inertia,
+            center: motion.center,
+            area: motion.mass,
+            mass: motion.mass,
+            inertia: motion.inertia,
         };
-        let pieces: Vec<LaunchedPiece> = rigid_motions.iter().zip(sides).map(piece).collect();
-        let gains = launch(&pieces, &job.cutter, |side| origins[usize::from(side == Side::Outside)], &mut random);
+        let pieces: Vec<LaunchedPiece> = motions.iter().zip(sides).map(piece).collect();
+        let changes = launch(&pieces, &job.cutter, |side| origins[usize::from(side == Side::Outside)], &mut random);
         let pieces = structure.pieces.of_node.clone();
-        structure.add_velocities(|node, place| {
+        structure.add_velocities(|node, position| {
             let piece = pieces[node] as usize;
-            gains[piece].0 + (place - rigid_motions[piece].center).perp() * gains[piece].1
+            changes[piece].0 + (position - motions[piece].center).perp() * changes[piece].1
         });
         self.wake_object(index);
     }

@@ -1,5 +1,5 @@
 //! Cutting a soft body. The joints across the stroke go, and the regions that they joined trade
-//! whatever art lies on the wrong side, so that the edge follows the stroke.
+//! whatever skin lies on the wrong side, so that the edge follows the stroke.
 
 use super::skin::{PosedSkin, RegionSkin};
 use crate::defs::SkinPatch;
@@ -69,15 +69,15 @@ impl Structure {
                 for (side, corners) in
                     split(&patch.corners, &heights).into_iter().enumerate().filter(|(_, ring)| ring.len() > 2)
                 {
-                    let middle = corners.iter().sum::<DVec2>() / corners.len() as f64;
-                    let distance = |&other: &usize| self.def.nodes[other].position.truncate().distance(middle);
+                    let center = corners.iter().sum::<DVec2>() / corners.len() as f64;
+                    let distance = |&other: &usize| self.def.nodes[other].position.truncate().distance(center);
                     let nearest = across.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-                    let owner = nearest.filter(|_| side != own_side).unwrap_or(node);
+                    let owner = if side == own_side { node } else { nearest.unwrap_or(node) };
                     traded.entry(owner).or_default().push(SkinPatch { corners, solid: patch.solid });
                 }
             }
         }
-        for (soft_body, traded) in self.soft_body.iter_mut().zip([traded]) {
+        if let Some(soft_body) = &mut self.soft_body {
             traded.into_iter().for_each(|(node, patches)| soft_body.skin[node] = RegionSkin::new(patches.into()));
         }
     }

@@ -43,7 +43,7 @@ impl SoftBody {
         }
     }
 
-    pub(super) fn strain(&mut self, structure: &mut Structure) {
+    pub(super) fn apply_damage(&mut self, structure: &mut Structure) {
         let def = self.def.clone();
         let settings = &def.settings;
         if settings.yield_strain.0 > 0.0 {
@@ -64,15 +64,15 @@ impl SoftBody {
             .map_while(|beam| Some((self.load_ratio(structure, beam)?, beam)));
         let mut failing: Vec<(f32, usize)> = shares.filter(|&(share, _)| share > 1.0).collect();
         failing.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let most = settings.max_breaks_per_step as usize;
+        let max = settings.max_breaks_per_step as usize;
         self.pending_breaks.retain(|&beam| !structure.is_broken(beam));
         for (_, beam) in failing {
-            if self.pending_breaks.len() >= most {
+            if self.pending_breaks.len() >= max {
                 break;
             }
             self.start_crack(structure, beam);
         }
-        structure.break_beams(&self.pending_breaks.drain(..most.min(self.pending_breaks.len())).collect::<Vec<_>>());
+        structure.break_beams(&self.pending_breaks.drain(..max.min(self.pending_breaks.len())).collect::<Vec<_>>());
     }
 
     /// Queues the border between two grains, for a joint that is overloaded. If the joint is within a

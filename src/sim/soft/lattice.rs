@@ -51,7 +51,7 @@ impl Backend for Lattice {
 
     fn rotate_loose_regions(&self, body: &mut SoftBody) {
         for node in (0..body.loose.len()).filter(|&node| body.loose[node]) {
-            body.turn[node] += body.spin[node] * TICK as f32;
+            body.angles[node] += body.angular_velocities[node] * TICK as f32;
         }
     }
 
@@ -64,6 +64,6 @@ impl Backend for Lattice {
             )
         };
         let map = fit_linear_map(structure.links_of(node).map(arm), 1.0);
-        body.turn[node] = (map.x_axis - map.y_axis.perp()).to_angle() as f32;
+        body.angles[node] = (map.x_axis - map.y_axis.perp()).to_angle() as f32;
     }
 }

@@ -3,57 +3,63 @@
 use super::SoftBody;
 use crate::defs::TICK;
 use crate::sim::Structure;
-use crate::sim::beams::RigidMotion;
+use crate::sim::rigid_motion::RigidMotion;
 use glam::{DVec2, Vec2};
 
 impl Structure {
-    /// Gives each node the impulse in N·s and the angular impulse in N·m·s that `share` returns for its place.
+    /// Gives each node the impulse in N·s and the angular impulse in N·m·s that `share` returns for its position.
     pub fn apply_impulses(&mut self, share: impl Fn(DVec2) -> (DVec2, f64)) {
         let mut soft_body = self.soft_body.take();
-        let (impulses, twists): (Vec<DVec2>, Vec<f64>) = self.nodes.position.iter().map(|&place| share(place)).unzip();
-        let changes = self.velocity_changes(&impulses, &twists, soft_body.as_deref_mut());
+        let (impulses, angular_impulses): (Vec<DVec2>, Vec<f64>) =
+            self.nodes.position.iter().map(|&position| share(position)).unzip();
+        let changes = self.velocity_changes(&impulses, &angular_impulses, soft_body.as_deref_mut());
         self.add_velocities(|node, _| changes[node].as_dvec2());
         self.soft_body = soft_body;
     }
 
-    /// A node cannot turn, so the twists in a piece add up to a couple on the whole of it. A piece of
+    /// A node cannot turn, so the angular impulses in a piece add up to a couple on the whole of it. A piece of
     /// one region spins by itself.
-    fn velocity_changes(&self, impulses: &[DVec2], twists: &[f64], mut soft_body: Option<&mut SoftBody>) -> Vec<Vec2> {
-        let (rigid_motions, mut couples) = (self.nodes.piece_motions(&self.pieces), vec![0.0; self.pieces.count]);
-        self.pieces.of_node.iter().zip(twists).for_each(|(&piece, twist)| couples[piece as usize] += twist);
+    fn velocity_changes(
+        &self,
+        impulses: &[DVec2],
+        angular_impulses: &[f64],
+        mut soft_body: Option<&mut SoftBody>,
+    ) -> Vec<Vec2> {
+        let (motions, mut couples) = (self.nodes.piece_motions(&self.pieces), vec![0.0; self.pieces.count]);
+        self.pieces.of_node.iter().zip(angular_impulses).for_each(|(&piece, twist)| couples[piece as usize] += twist);
         let change = |node: usize| {
             let piece = self.pieces.of_node[node] as usize;
             if self.nodes.is_fixed(node) || self.is_frozen() {
                 return Vec2::ZERO;
             }
             if let Some(soft_body) = soft_body.as_mut().filter(|soft_body| soft_body.loose[node]) {
-                soft_body.spin[node] +=
-                    (twists[node] / (self.nodes.mass_of(node) * soft_body.def.interval.powi(2) / 6.0)) as f32;
+                soft_body.angular_velocities[node] +=
+                    (angular_impulses[node] / (self.nodes.mass_of(node) * soft_body.def.interval.powi(2) / 6.0)) as f32;
             }
-            let turning = (self.nodes.position[node] - rigid_motions[piece].center).perp() * couples[piece]
-                / rigid_motions[piece].inertia.max(1e-12);
+            let turning = (self.nodes.position[node] - motions[piece].center).perp() * couples[piece]
+                / motions[piece].inertia.max(1e-12);
             (impulses[node] / self.nodes.mass_of(node) + if self.is_loose(node) { DVec2::ZERO } else { turning })
                 .as_vec2()
         };
-        (0..self.nodes.position.len()).map(change).collect()
+        (0..self.nodes.count()).map(change).collect()
     }
 
     /// Puts a force in N and a torque in N·m on every node, for the coming tick.
     pub fn add_uniform_load(&mut self, force: DVec2, torque: f64) {
         let mut soft_body = self.soft_body.take();
-        self.pull_uniformly(force, torque, soft_body.as_deref_mut());
+        self.accelerate_uniformly(force, torque, soft_body.as_deref_mut());
         self.soft_body = soft_body;
     }
 
-    fn pull_uniformly(&mut self, force: DVec2, torque: f64, soft_body: Option<&mut SoftBody>) {
-        let count = self.nodes.position.len();
+    fn accelerate_uniformly(&mut self, force: DVec2, torque: f64, soft_body: Option<&mut SoftBody>) {
+        let count = self.nodes.count();
         let changes = self.velocity_changes(&vec![force * TICK; count], &vec![torque * TICK; count], soft_body);
         self.nodes.external_acceleration.resize(count, Vec2::ZERO);
         self.nodes
             .external_acceleration
             .iter_mut()
             .zip(changes)
-            .for_each(|(pull, change)| *pull += change / TICK as f32);
+            .for_each(|(acceleration, change)| *acceleration += change / TICK as f32);
     }
 }
 
@@ -63,9 +69,9 @@ impl SoftBody {
         !self.def.settings.can_sleep
     }
 
-    pub(super) fn load(&mut self, structure: &mut Structure, gravity: DVec2) {
+    pub(super) fn apply_loads(&mut self, structure: &mut Structure, gravity: DVec2) {
         self.add_forces(structure, gravity);
-        self.damp(structure, gravity);
+        self.apply_damping(structure, gravity);
         self.backend().rotate_loose_regions(self);
     }
 
@@ -74,15 +80,15 @@ impl SoftBody {
         let (force, torque) = (settings.constant_force.0, settings.constant_torque.0);
         let lift = (gravity * (settings.gravity_scale.0 - 1.0)).as_vec2();
         if force != DVec2::ZERO || torque != 0.0 || lift != Vec2::ZERO {
-            structure.pull_uniformly(force, torque, Some(self));
-            for node in (0..structure.nodes.position.len()).filter(|&node| structure.nodes.inverse_mass[node] > 0.0) {
+            structure.accelerate_uniformly(force, torque, Some(self));
+            for node in (0..structure.nodes.count()).filter(|&node| structure.nodes.inverse_mass[node] > 0.0) {
                 structure.nodes.external_acceleration[node] += lift;
             }
         }
     }
 
     /// Slows each piece's travel, its turning and its wobble, each at its own rate.
-    fn damp(&mut self, structure: &mut Structure, gravity: DVec2) {
+    fn apply_damping(&mut self, structure: &mut Structure, gravity: DVec2) {
         /// rad/s² for each 1/s of `wobble_damping`, while it is supported. Without it a body would rock for minutes.
         const ROLLING_RESISTANCE: f64 = 0.4;
         let settings = &self.def.settings;
@@ -90,20 +96,20 @@ impl SoftBody {
         let [travel, turning, wobble] =
             [settings.linear_damp, settings.angular_damp, settings.wobble_damping].map(|rate| kept(rate.0));
         let loose_spin = (turning * kept(self.backend().loose_angular_damping())) as f32;
-        let rigid_motions = structure.nodes.piece_motions(&structure.pieces);
-        let velocity = RigidMotion::combined(rigid_motions.iter().copied()).velocity;
+        let motions = structure.nodes.piece_motions(&structure.pieces);
+        let velocity = RigidMotion::combined(motions.iter().copied()).velocity;
         let felt = (velocity - std::mem::replace(&mut self.last_velocity, velocity)) / TICK
             - gravity * settings.gravity_scale.0;
         self.is_supported = gravity != DVec2::ZERO && felt.length() > gravity.length() / 2.0;
         let rolling = if self.is_supported { ROLLING_RESISTANCE * settings.wobble_damping.0 * TICK } else { 0.0 };
-        for node in (0..structure.nodes.position.len()).filter(|&node| structure.nodes.inverse_mass[node] > 0.0) {
-            let rigid_motion = &rigid_motions[structure.pieces.of_node[node] as usize];
-            let rigid = rigid_motion.velocity_at(structure.nodes.position[node]);
+        for node in (0..structure.nodes.count()).filter(|&node| structure.nodes.inverse_mass[node] > 0.0) {
+            let motion = &motions[structure.pieces.of_node[node] as usize];
+            let rigid = motion.velocity_at(structure.nodes.position[node]);
             let rest = structure.nodes.velocity[node].as_dvec2() - rigid;
-            let turning = turning * (1.0 - rolling / rigid_motion.spin.abs().max(f64::MIN_POSITIVE)).max(0.0);
+            let turning = turning * (1.0 - rolling / motion.angular_velocity.abs().max(f64::MIN_POSITIVE)).max(0.0);
             structure.nodes.velocity[node] =
-                (rigid_motion.velocity * travel + (rigid - rigid_motion.velocity) * turning + rest * wobble).as_vec2();
-            self.spin[node] *= if self.loose[node] { loose_spin } else { turning as f32 };
+                (motion.velocity * travel + (rigid - motion.velocity) * turning + rest * wobble).as_vec2();
+            self.angular_velocities[node] *= if self.loose[node] { loose_spin } else { turning as f32 };
         }
     }
 }

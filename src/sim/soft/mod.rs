@@ -17,7 +17,7 @@ pub(crate) use skin::PosedSkin;
 use super::filter::Filter;
 use super::simd::Motion;
 use super::threads::Threads;
-use super::{Activity, Object, ObjectId, Structure, World};
+use super::{Object, ObjectId, Structure, World};
 use crate::defs::{SkinPatch, SoftBodyDef, StructureDef};
 use crate::geom::{Rect, ring_area};
 use lattice::Lattice;
@@ -41,8 +41,8 @@ pub(crate) struct SoftBody {
     /// Each with its tick. A joint or a region gives one at most.
     pub signals: Vec<(u64, Signal)>,
     /// Of each region, in radians and rad/s. A node has no angle, so a beam's counts only once it is loose.
-    pub turn: Vec<f32>,
-    pub spin: Vec<f32>,
+    pub angles: Vec<f32>,
+    pub angular_velocities: Vec<f32>,
     /// Whether a region has lost its last joint.
     pub loose: Vec<bool>,
     /// Whether a region is inside, and has all its neighbours.
@@ -79,8 +79,8 @@ impl SoftBody {
         Self {
             pins: Pins::default(),
             signals: Vec::new(),
-            turn: vec![rotation as f32; count],
-            spin: vec![0.0; count],
+            angles: vec![rotation as f32; count],
+            angular_velocities: vec![0.0; count],
             loose: (0..count).map(|node| structure.is_loose(node)).collect(),
             is_interior: def.regions.iter().map(|region| !region.touches_outline).collect(),
             skin: def.regions.iter().map(|region| RegionSkin::new(region.patches.clone())).collect(),
@@ -117,7 +117,7 @@ impl SoftBody {
 
     /// Adds one substep's forces of its pins to `forces`, and their torques to the regions' `angles`.
     pub fn add_pin_forces(&mut self, nodes: &[Motion], angles: &mut [Motion], forces: &mut [[f32; 2]], h: f32) {
-        self.pins.add_forces([&self.turn, &self.inverse_inertia], nodes, angles, forces, h);
+        self.pins.add_forces([&self.angles, &self.inverse_inertia], nodes, angles, forces, h);
     }
 
     pub fn is_crushed(&self) -> bool {
@@ -140,9 +140,12 @@ impl SoftBody {
     }
 }
 
-/// N. It is what would pull a region about an interval out of its place: more, and the surface flows.
+/// N. It is what would pull a region about an interval out of its position: more, and the surface flows.
 fn shear_strength(def: &StructureDef) -> f32 {
-    let Some(soft_body) = def.soft_body.as_ref().filter(|_| !def.beams.is_empty()) else { return f32::INFINITY };
+    let Some(soft_body) = &def.soft_body else { return f32::INFINITY };
+    if def.beams.is_empty() {
+        return f32::INFINITY;
+    }
     let stiffness: f32 = def.beams.iter().map(|beam| beam.spring).sum::<f32>() / def.nodes.len() as f32;
     // A body that is all but liquid still holds its own weight on a slope.
     let weight = def.nodes.iter().map(|node| node.mass).sum::<f32>() * 10.0 / (def.nodes.len() as f32).sqrt();
@@ -171,7 +174,7 @@ impl Structure {
         })
     }
 
-    /// Around its nodes, and a soft body's art too, with room to spare.
+    /// Around its nodes, and a soft body's skin too, with room to spare.
     pub fn extent(&self) -> Rect {
         self.bounds.grown(
             self.soft_body.as_ref().map_or(0.0, |soft_body| {
@@ -185,21 +188,20 @@ impl World {
     /// Before the step: what acts on a soft body besides its joints.
     pub(super) fn apply_soft_body_forces(&mut self, threads: Threads) {
         let gravity = self.scene.settings.gravity;
-        self.for_each_awake_soft_body(threads, |soft_body, structure| soft_body.load(structure, gravity));
+        self.for_each_awake_soft_body(threads, |soft_body, structure| soft_body.apply_loads(structure, gravity));
     }
 
     /// After the step: yielding and tearing.
     pub(super) fn apply_soft_body_damage(&mut self, threads: Threads) {
         self.for_each_awake_soft_body(threads, |soft_body, structure| {
-            soft_body.strain(structure);
+            soft_body.apply_damage(structure);
             soft_body.untangle(structure);
         });
     }
 
     fn for_each_awake_soft_body(&mut self, threads: Threads, job: impl Fn(&mut SoftBody, &mut Structure) + Sync) {
         let structures = self.objects.iter_mut().filter_map(Object::structure_mut);
-        let mut awake: Vec<_> =
-            structures.filter(|it| it.soft_body.is_some() && it.activity == Activity::Awake).collect();
+        let mut awake: Vec<_> = structures.filter(|it| it.soft_body.is_some() && it.is_awake()).collect();
         threads.for_each(&mut awake, |_, structure| structure.with_soft_body(&job));
     }
 }

@@ -5,7 +5,7 @@ use crate::sim::Structure;
 use crate::sim::simd::Motion;
 use glam::Vec2;
 
-/// One whole joint during a tick.
+/// One intact joint during a tick.
 #[derive(Clone)]
 struct Pin {
     beam: usize,
@@ -66,7 +66,8 @@ impl Pins {
         h: f32,
     ) {
         self.rotations.clear();
-        self.rotations.extend(start_angles.iter().zip(&*angles).map(|(turn, angle)| Vec2::from_angle(turn + angle[0])));
+        self.rotations
+            .extend(start_angles.iter().zip(&*angles).map(|(rotation, angle)| Vec2::from_angle(rotation + angle[0])));
         self.torques.clear();
         self.torques.resize(angles.len(), 0.0);
         for pin in &mut self.joints {

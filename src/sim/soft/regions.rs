@@ -12,7 +12,7 @@ pub(super) struct RigidRegions;
 
 impl Backend for RigidRegions {
     fn angular_velocities<'a>(&self, body: &'a SoftBody) -> &'a [f32] {
-        &body.spin
+        &body.angular_velocities
     }
 
     fn begin_tick(&self, body: &mut SoftBody, structure: &Structure) {
@@ -75,7 +75,7 @@ impl SoftBody {
         let is_pinned = self.def.settings.joint_type == JointType::Pin;
         let inertia_per_mass = self.def.inertia_per_mass() as f32;
         self.inverse_inertia.clear();
-        for node in 0..self.turn.len() {
+        for node in 0..self.angles.len() {
             let is_free = (is_pinned || self.loose[node]) && !structure.nodes.is_fixed(node);
             self.inverse_inertia.push(if is_free {
                 structure.nodes.inverse_mass[node] / inertia_per_mass
@@ -83,27 +83,29 @@ impl SoftBody {
                 0.0
             });
             if !is_free {
-                self.spin[node] = 0.0;
+                self.angular_velocities[node] = 0.0;
             }
             if !is_pinned && !self.loose[node] {
-                self.turn[node] = self.material_rotation(structure, node);
+                self.angles[node] = self.material_rotation(structure, node);
             }
         }
     }
 
     fn store_angles(&mut self, angles: &[Motion]) {
-        for ((turn, spin), angle) in self.turn.iter_mut().zip(&mut self.spin).zip(angles) {
-            (*turn, *spin) = ((*turn + angle[0] + PI).rem_euclid(TAU) - PI, angle[2]);
+        for ((rotation, angular_velocity), angle) in
+            self.angles.iter_mut().zip(&mut self.angular_velocities).zip(angles)
+        {
+            (*rotation, *angular_velocity) = ((*rotation + angle[0] + PI).rem_euclid(TAU) - PI, angle[2]);
         }
     }
 
     /// Radians by which the joints around a region have turned.
     fn material_rotation(&self, structure: &Structure, node: usize) -> f32 {
-        let turn = |other: usize| {
+        let angle = |other: usize| {
             let rest = structure.rest_position(other) - structure.rest_position(node);
             let now = structure.nodes.position[other] - structure.nodes.position[node];
             Vec2::new(rest.dot(now) as f32, rest.perp_dot(now) as f32)
         };
-        self.joined(structure, node).map(turn).sum::<Vec2>().to_angle()
+        self.joined(structure, node).map(angle).sum::<Vec2>().to_angle()
     }
 }

@@ -32,11 +32,11 @@ impl RegionSkin {
         Arc::new(Self { patches, bindings: OnceLock::new(), exposed_edges: OnceLock::new(), corners: OnceLock::new() })
     }
 
-    fn has_corner(&self, place: DVec2) -> bool {
+    fn has_corner(&self, position: DVec2) -> bool {
         // Adding zero turns -0 into 0.
-        let bits = |place: &DVec2| (*place + 0.0).to_array().map(f64::to_bits);
+        let bits = |position: &DVec2| (*position + 0.0).to_array().map(f64::to_bits);
         let all = || self.patches.iter().flat_map(|patch| &patch.corners).map(bits).collect();
-        self.corners.get_or_init(all).contains(&bits(&place))
+        self.corners.get_or_init(all).contains(&bits(&position))
     }
 }
 
@@ -48,7 +48,7 @@ impl SoftBody {
         self.skin[node] = RegionSkin::new(self.skin[node].patches.clone());
     }
 
-    /// The regions next to one that a whole joint still ties it to.
+    /// The regions next to one that an intact joint still ties it to.
     pub(super) fn joined(&self, structure: &Structure, node: usize) -> impl Iterator<Item = usize> {
         let is_tie = |&(_, beam): &(usize, usize)| self.def.hops[beam] == 1 && !structure.is_broken(beam);
         structure.links_of(node).filter(is_tie).map(|(other, _)| other)
@@ -62,7 +62,7 @@ pub(crate) struct PosedSkin<'a> {
     lag: f32,
     /// For each region, the map from the picture to the world: where its origin goes, and the rest.
     frames: Vec<OnceCell<(DVec2, DMat2)>>,
-    /// The pairs of regions, in both orders, whose joint is whole but whose art has parted.
+    /// The pairs of regions, in both orders, whose joint is whole but whose skin has parted.
     overstretched: BTreeSet<[usize; 2]>,
     /// The regions near those. What their `RegionSkin` keeps does not hold at this moment.
     rebound: BTreeSet<usize>,
@@ -72,11 +72,11 @@ impl<'a> PosedSkin<'a> {
     /// `lag` is in ticks. `None` unless it is a soft body.
     pub fn of(structure: &'a Structure, lag: f32) -> Option<Self> {
         let soft_body = structure.soft_body.as_deref()?;
-        let frames = vec![OnceCell::new(); structure.nodes.position.len()];
+        let frames = vec![OnceCell::new(); structure.nodes.count()];
         Some(Self { structure, soft_body, lag, frames, overstretched: BTreeSet::new(), rebound: BTreeSet::new() })
     }
 
-    /// Parts the art across each joint that is over `ratio` times its spawn length.
+    /// Parts the skin across each joint that is over `ratio` times its spawn length.
     pub fn torn_beyond(mut self, ratio: f64) -> Self {
         let Self { structure, soft_body, .. } = self;
         for beam in (0..soft_body.def.hops.len()).filter(|&beam| soft_body.def.hops[beam] == 1) {
@@ -92,12 +92,12 @@ impl<'a> PosedSkin<'a> {
         self
     }
 
-    /// Whether any edge of its art may be cut or torn.
+    /// Whether any edge of its skin may be cut or torn.
     pub fn is_damaged(&self) -> bool {
         !self.soft_body.signals.is_empty() || !self.overstretched.is_empty()
     }
 
-    /// The regions whose art is joined to that of one.
+    /// The regions whose skin is joined to that of one.
     fn joined(&self, node: usize) -> impl Iterator<Item = usize> {
         self.soft_body.joined(self.structure, node).filter(move |&other| !self.overstretched.contains(&[node, other]))
     }
@@ -131,12 +131,12 @@ impl<'a> PosedSkin<'a> {
         edges.filter(|&(_, edge)| is_bare(edge)).map(|(edge, _)| edge).collect()
     }
 
-    fn bind(&self, owner: usize, place: DVec2) -> Binding {
+    fn bind(&self, owner: usize, position: DVec2) -> Binding {
         let Self { structure, soft_body, .. } = *self;
         let smoothing = soft_body.def.settings.skin_smoothing.0;
         let radius = soft_body.def.interval * (0.75 + smoothing);
-        let distance = |node: usize| structure.def.nodes[node].position.truncate().distance(place);
-        let touches = |node: usize| soft_body.skin[node].has_corner(place);
+        let distance = |node: usize| structure.def.nodes[node].position.truncate().distance(position);
+        let touches = |node: usize| soft_body.skin[node].has_corner(position);
         let (mut reached, mut next) = (vec![owner], 0);
         while let Some(&from) = reached.get(next) {
             for other in self.joined(from) {
@@ -170,7 +170,7 @@ impl<'a> PosedSkin<'a> {
             let map = if self.joined(node).next().is_some() {
                 fit_linear_map(self.joined(node).map(arm), handedness)
             } else {
-                DMat2::from_angle(soft_body.turn[node].into()) * DMat2::from_diagonal(DVec2::new(handedness, 1.0))
+                DMat2::from_angle(soft_body.angles[node].into()) * DMat2::from_diagonal(DVec2::new(handedness, 1.0))
             };
             (here - map * site(node), map)
         })
@@ -179,12 +179,12 @@ impl<'a> PosedSkin<'a> {
     /// A region's patches, each with its corners in the world.
     pub fn patches(&self, node: usize) -> impl Iterator<Item = (&'a SkinPatch, Ring)> {
         let skin = &self.soft_body.skin[node];
-        let bind = |patch: &SkinPatch| patch.corners.iter().map(|&place| self.bind(node, place)).collect();
+        let bind = |patch: &SkinPatch| patch.corners.iter().map(|&position| self.bind(node, position)).collect();
         let bindings = self.cached(node, &skin.bindings, || skin.patches.iter().map(bind).collect());
-        let carried = move |(&place, binding): (&DVec2, &Binding)| {
+        let carried = move |(&position, binding): (&DVec2, &Binding)| {
             let share = |&(node, weight): &(u32, f64)| {
                 let (origin, map) = self.frame(node as usize);
-                (*origin + *map * place) * weight
+                (*origin + *map * position) * weight
             };
             binding.iter().map(share).sum::<DVec2>()
         };
@@ -198,15 +198,17 @@ impl<'a> PosedSkin<'a> {
     pub fn exposed_edges(&self, node: usize) -> Vec<[DVec2; 2]> {
         let exposed_edges =
             self.cached(node, &self.soft_body.skin[node].exposed_edges, || self.find_exposed_edges(node));
-        let rings: Vec<Ring> =
-            self.patches(node).take_while(|_| !exposed_edges.is_empty()).map(|(_, ring)| ring).collect();
+        if exposed_edges.is_empty() {
+            return Vec::new();
+        }
+        let rings: Vec<Ring> = self.patches(node).map(|(_, ring)| ring).collect();
         exposed_edges
             .iter()
             .map(|&[patch, corner]| [corner, corner + 1].map(|index| rings[patch][index % rings[patch].len()]))
             .collect()
     }
 
-    /// The regions whose art may be in an area.
+    /// The regions whose skin may be in an area.
     pub fn regions_near(&self, area: Rect) -> impl Iterator<Item = usize> {
         let area = area.grown(3.0 * self.soft_body.def.interval);
         (0..self.frames.len()).filter(move |&node| area.contains(self.structure.nodes.position[node]))
@@ -217,7 +219,7 @@ impl<'a> PosedSkin<'a> {
             .find(|&node| self.patches(node).any(|(patch, corners)| patch.solid && ring_contains(&corners, point)))
     }
 
-    /// Around its solid art.
+    /// Around its solid skin.
     pub fn bounds(&self) -> Rect {
         let outer = (0..self.frames.len()).filter(|&node| !self.soft_body.is_interior[node]);
         let patches = outer.flat_map(|node| self.patches(node)).filter(|(patch, _)| patch.solid);

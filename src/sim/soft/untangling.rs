@@ -43,25 +43,24 @@ impl SoftBody {
     fn match_shape(&mut self, structure: &mut Structure, patch: &BTreeSet<usize>) {
         /// Share of the baked area under which that squash is itself a fold.
         const MIN_VOLUME_RATIO: f64 = 0.3;
-        let rigid_motion = structure.nodes.rigid_motion(patch.iter().copied());
+        let motion = structure.nodes.rigid_motion(patch.iter().copied());
         let rest_center =
             patch.iter().map(|&node| structure.rest_position(node) * structure.nodes.mass_of(node)).sum::<DVec2>()
-                / rigid_motion.mass;
-        let arms = patch.iter().map(|&node| {
-            (structure.rest_position(node) - rest_center, structure.nodes.position[node] - rigid_motion.center)
-        });
+                / motion.mass;
+        let arms = patch
+            .iter()
+            .map(|&node| (structure.rest_position(node) - rest_center, structure.nodes.position[node] - motion.center));
         let mut map = fit_linear_map(arms.filter(|(rest, _)| rest.length() > self.def.interval / 2.0), 1.0);
-        let turn = (map.x_axis - map.y_axis.perp()).to_angle();
+        let angle = (map.x_axis - map.y_axis.perp()).to_angle();
         for _ in 0..8 {
             if map.determinant() < MIN_VOLUME_RATIO {
-                map = map * 0.75 + DMat2::from_angle(turn) * 0.25;
+                map = map * 0.75 + DMat2::from_angle(angle) * 0.25;
             }
         }
         for &node in patch {
             if !structure.nodes.is_fixed(node) {
-                structure.nodes.position[node] =
-                    rigid_motion.center + map * (structure.rest_position(node) - rest_center);
-                self.turn[node] = turn as f32;
+                structure.nodes.position[node] = motion.center + map * (structure.rest_position(node) - rest_center);
+                self.angles[node] = angle as f32;
             }
         }
     }

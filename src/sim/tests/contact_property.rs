@@ -52,24 +52,18 @@ fn spare_energy(object: &Object) -> f64 {
 fn first_fault(draw: &Draw) -> Result<(), Fault> {
     let require = |holds: bool, fault: &'static str, figure: f64| if holds { Ok(()) } else { Err((fault, figure)) };
     let mut world = open(draw);
-    let rigid_motions: Vec<_> = free_objects(&world).map(|object| world.motion_of_object(object)).collect();
-    let (mass, first_momentum) =
-        (rigid_motions.iter().map(|rigid_motion| rigid_motion.mass).sum::<f64>(), momentum(&world));
+    let motions: Vec<_> = free_objects(&world).map(|object| world.motion_of_object(object)).collect();
+    let (mass, first_momentum) = (motions.iter().map(|motion| motion.mass).sum::<f64>(), momentum(&world));
     let is_adrift = world.grounds.is_empty();
     let frame = if is_adrift { first_momentum / mass } else { DVec2::ZERO };
     // The momentum that the collision has to pass on, so that a heavy bystander hides nothing.
-    let at_stake = rigid_motions
-        .iter()
-        .map(|rigid_motion| rigid_motion.mass * rigid_motion.velocity.distance(frame))
-        .sum::<f64>()
-        .max(0.1 * mass);
-    let spare: f64 = free_objects(&world)
-        .zip(&rigid_motions)
-        .map(|(object, rigid_motion)| spare_energy(object) * rigid_motion.mass)
-        .sum();
-    let max_energy = energy(&world, frame) * 1.01 + spare;
+    let at_stake =
+        motions.iter().map(|motion| motion.mass * motion.velocity.distance(frame)).sum::<f64>().max(0.1 * mass);
+    let margin: f64 =
+        free_objects(&world).zip(&motions).map(|(object, motion)| spare_energy(object) * motion.mass).sum();
+    let max_energy = energy(&world, frame) * 1.01 + margin;
     let (min_time, max_time) = match draw.meeting {
-        Meeting::Impact => (0.5 + 5.0 / rigid_motions[0].velocity.distance(rigid_motions[1].velocity), RECOVERY_TIME),
+        Meeting::Impact => (0.5 + 5.0 / motions[0].velocity.distance(motions[1].velocity), RECOVERY_TIME),
         Meeting::Wall => (0.7, RECOVERY_TIME),
         Meeting::Overlap => (0.5, RECOVERY_TIME),
         Meeting::Stack => (1.0, RESTING_TIME),
@@ -92,7 +86,7 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
             let object = &world.objects[0];
             let nodes = object.structure().map(|_| material_points(&world, object)).unwrap_or_default();
             let centers = object.bodies().into_iter().map(|body| world.rigid.rigid_motion(body).center);
-            let furthest = centers.chain(nodes).map(|place| place.x).fold(0.0, f64::max);
+            let furthest = centers.chain(nodes).map(|position| position.x).fold(0.0, f64::max);
             require(furthest < 0.05, "passed through", furthest)?;
         } else if draw.meeting == Meeting::Impact && world.seconds() < min_time && world.tick.is_multiple_of(3) {
             let depth = deepest_overlap(&world);
@@ -109,8 +103,8 @@ fn first_fault(draw: &Draw) -> Result<(), Fault> {
 
 fn lasting_fault(world: &World, meeting: Meeting) -> Result<(), Fault> {
     let restless = free_objects(world).map(|object| world.summary(object)).filter(|summary| !summary.asleep);
-    if let Some(energy) =
-        restless.map(|summary| summary.kinetic_energy).reduce(f64::max).filter(|_| meeting == Meeting::Stack)
+    if let Some(energy) = restless.map(|summary| summary.kinetic_energy).reduce(f64::max)
+        && meeting == Meeting::Stack
     {
         return Err(("never slept", energy));
     }
@@ -119,7 +113,7 @@ fn lasting_fault(world: &World, meeting: Meeting) -> Result<(), Fault> {
         ("stayed folded", inverted_triangles(world) as f64, 0.0),
         ("tore into crumbs", crumbs(world) as f64, 0.0),
     ];
-    figures.into_iter().find(|(_, found, most)| found > most).map_or(Ok(()), |(fault, found, _)| Err((fault, found)))
+    figures.into_iter().find(|(_, found, max)| found > max).map_or(Ok(()), |(fault, found, _)| Err((fault, found)))
 }
 
 #[test]

@@ -5,12 +5,7 @@ use crate::sim::{Body, Object, Structure, World};
 use glam::DVec2;
 
 pub fn momentum(world: &World) -> DVec2 {
-    world
-        .objects
-        .iter()
-        .map(|object| world.motion_of_object(object))
-        .map(|rigid_motion| rigid_motion.velocity * rigid_motion.mass)
-        .sum()
+    world.objects.iter().map(|object| world.motion_of_object(object)).map(|motion| motion.velocity * motion.mass).sum()
 }
 
 /// Those that can move.
@@ -20,12 +15,12 @@ pub fn free_objects(world: &World) -> impl Iterator<Item = &Object> {
 
 /// J: kinetic, as seen from a frame with this velocity, and gravitational.
 pub fn energy(world: &World, frame: DVec2) -> f64 {
-    let of = |mass: f64, place: DVec2, velocity: DVec2| {
-        mass * (velocity.distance_squared(frame) / 2.0 - world.scene.settings.gravity.dot(place))
+    let of = |mass: f64, position: DVec2, velocity: DVec2| {
+        mass * (velocity.distance_squared(frame) / 2.0 - world.scene.settings.gravity.dot(position))
     };
     let of_object = |object: &Object| {
         let nodes = object.structure().into_iter().flat_map(|structure| {
-            (0..structure.nodes.position.len()).map(move |node| {
+            (0..structure.nodes.count()).map(move |node| {
                 of(
                     structure.nodes.mass_of(node),
                     structure.nodes.position[node],
@@ -35,9 +30,8 @@ pub fn energy(world: &World, frame: DVec2) -> f64 {
         });
         let bodies = object.bodies().into_iter().map(|body| world.rigid.rigid_motion(body));
         nodes
-            .chain(bodies.map(|rigid_motion| {
-                of(rigid_motion.mass, rigid_motion.center, rigid_motion.velocity)
-                    + rigid_motion.inertia * rigid_motion.spin.powi(2) / 2.0
+            .chain(bodies.map(|motion| {
+                of(motion.mass, motion.center, motion.velocity) + motion.inertia * motion.angular_velocity.powi(2) / 2.0
             }))
             .sum::<f64>()
     };
@@ -50,7 +44,7 @@ pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
         Body::Structure(structure) => {
             let colliding =
                 structure.nodes.position.iter().zip(&structure.def.nodes).filter(|(_, node)| node.collision);
-            colliding.map(|(place, _)| *place).collect()
+            colliding.map(|(position, _)| *position).collect()
         }
         Body::Sprite(sprite) => (sprite.shards.iter())
             .flat_map(|shard| {
@@ -68,19 +62,19 @@ pub fn material_points(world: &World, object: &Object) -> Vec<DVec2> {
 }
 
 /// m by which the deepest of some places is within a structure's solid triangles.
-fn depth_in_structure(structure: &Structure, places: &[DVec2]) -> f64 {
+fn depth_in_structure(structure: &Structure, positions: &[DVec2]) -> f64 {
     let mesh = structure.clone().collision_mesh();
     let at = |vertex: u32| structure.nodes.position[vertex as usize];
-    let is_of_nodes =
-        |vertices: &[u32]| vertices.iter().all(|&vertex| (vertex as usize) < structure.nodes.position.len());
+    let is_of_nodes = |vertices: &[u32]| vertices.iter().all(|&vertex| (vertex as usize) < structure.nodes.count());
     let mut deepest = 0.0_f64;
     for shell in &mesh.shells {
         let triangles = mesh.triangles[shell.triangles.clone()].iter().filter(|triangle| is_of_nodes(&triangle[..]));
         let edges = mesh.edges[shell.edges.clone()].iter().filter(|edge| edge.is_boundary && is_of_nodes(&edge.ends));
-        for &place in places.iter().filter(|&&place| structure.bounds.contains(place)) {
-            if triangles.clone().any(|triangle| triangle_contains(triangle.map(at), place)) {
-                deepest = deepest
-                    .max(edges.clone().map(|edge| distance_to_segment(place, edge.ends.map(at))).fold(9.0, f64::min));
+        for &position in positions.iter().filter(|&&position| structure.bounds.contains(position)) {
+            if triangles.clone().any(|triangle| triangle_contains(triangle.map(at), position)) {
+                deepest = deepest.max(
+                    edges.clone().map(|edge| distance_to_segment(position, edge.ends.map(at))).fold(9.0, f64::min),
+                );
             }
         }
     }
@@ -91,30 +85,35 @@ fn depth_in_structure(structure: &Structure, places: &[DVec2]) -> f64 {
 pub fn deepest_overlap(world: &World) -> f64 {
     let mut deepest = 0.0_f64;
     for guest in free_objects(world) {
-        let places = material_points(world, guest);
-        for (ground, &place) in world.grounds.iter().flat_map(|ground| places.iter().map(move |place| (ground, place)))
+        let positions = material_points(world, guest);
+        for (ground, &position) in
+            world.grounds.iter().flat_map(|ground| positions.iter().map(move |position| (ground, position)))
         {
             deepest = deepest.max(
-                ground.nearest_exit_edge(place, 0.0).map_or(0.0, |edge| distance_to_segment(place, ground.edge(edge))),
+                ground
+                    .nearest_exit_edge(position, 0.0)
+                    .map_or(0.0, |edge| distance_to_segment(position, ground.edge(edge))),
             );
         }
         for host in world.objects.iter().filter(|host| host.id != guest.id) {
-            deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &places)));
+            deepest = deepest.max(host.structure().map_or(0.0, |structure| depth_in_structure(structure, &positions)));
             for shard in host.shards() {
                 let (into, bounds) = (shard.frame(&world.rigid, 0.0).inverse(), world.rigid.bounds(shard.body));
-                for place in
-                    places.iter().filter(|&&place| bounds.contains(place)).map(|&place| into.transform_point2(place))
+                for position in positions
+                    .iter()
+                    .filter(|&&position| bounds.contains(position))
+                    .map(|&position| into.transform_point2(position))
                 {
-                    for island in shard.shape.islands.iter().filter(|island| island.contains(place)) {
+                    for island in shard.shape.islands.iter().filter(|island| island.contains(position)) {
                         deepest = deepest
-                            .max(island.edges().map(|edge| distance_to_segment(place, edge)).fold(9.0, f64::min));
+                            .max(island.edges().map(|edge| distance_to_segment(position, edge)).fold(9.0, f64::min));
                     }
                 }
             }
             if let Body::Rigid(body) = host.body {
                 let (pose, shape) =
                     (world.rigid.body(body).position(), world.rigid.colliders_of(body).next().unwrap().shape());
-                let depths = places.iter().map(|place| -shape.distance_to_point(pose, place.as_vec2(), false));
+                let depths = positions.iter().map(|position| -shape.distance_to_point(pose, position.as_vec2(), false));
                 deepest = deepest.max(depths.fold(0.0, f32::max).into());
             }
         }

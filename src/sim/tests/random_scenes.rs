@@ -35,8 +35,8 @@ struct Thing {
 }
 
 /// Evenly on a logarithmic scale.
-fn log_uniform(random: &mut Rng, least: f64, most: f64) -> f64 {
-    least * (most / least).powf(random.f64())
+fn log_uniform(random: &mut Rng, min: f64, max: f64) -> f64 {
+    min * (max / min).powf(random.f64())
 }
 
 fn thing(random: &mut Rng) -> Thing {
@@ -92,10 +92,10 @@ fn thing(random: &mut Rng) -> Thing {
 }
 
 impl Thing {
-    fn placed(&self, name: &str, middle: DVec2, degrees: f64, velocity: DVec2) -> Value {
+    fn placed(&self, name: &str, center: DVec2, degrees: f64, velocity: DVec2) -> Value {
         let mut object = self.object.clone();
         object["name"] = json!(name);
-        object["position"] = json!(middle - DVec2::from_angle(degrees.to_radians()).rotate(self.middle));
+        object["position"] = json!(center - DVec2::from_angle(degrees.to_radians()).rotate(self.middle));
         object["rotation"] = json!(degrees);
         object["velocity"] = json!(velocity);
         object

@@ -14,7 +14,7 @@ pub(crate) struct TimedForce {
 }
 
 impl World {
-    /// `share` gives the impulse in N·s and the angular impulse in N·m·s for a place.
+    /// `share` gives the impulse in N·s and the angular impulse in N·m·s for a point.
     pub fn apply_impulses(&mut self, index: usize, share: impl Fn(DVec2) -> (DVec2, f64)) {
         self.wake_object(index);
         if let Body::Structure(structure) = &mut self.objects[index].body {
@@ -22,19 +22,20 @@ impl World {
         }
         let is_sprite = matches!(self.objects[index].body, Body::Sprite(_));
         for body in self.objects[index].bodies() {
-            let rigid_motion = self.rigid.rigid_motion(body);
-            let (impulse, twist) = share(rigid_motion.center);
+            let motion = self.rigid.rigid_motion(body);
+            let (impulse, twist) = share(motion.center);
             // On a lever far longer than itself, a chip would spin up to any energy.
-            let most = if is_sprite { impulse.length() * self.rigid.radius(body) } else { f64::INFINITY };
-            self.rigid.push(body, impulse / rigid_motion.mass, twist.max(-most).min(most) / rigid_motion.inertia);
+            let max = if is_sprite { impulse.length() * self.rigid.radius(body) } else { f64::INFINITY };
+            self.rigid.add_velocity(body, impulse / motion.mass, twist.max(-max).min(max) / motion.inertia);
         }
     }
 
     /// It fades to nothing at `falloff` in m, unless that is 0.
     pub fn apply_impulse_at_point(&mut self, index: usize, impulse: DVec2, point: DVec2, falloff: f64) {
-        self.apply_impulses(index, |place| {
-            let impulse = impulse * if falloff > 0.0 { (1.0 - place.distance(point) / falloff).max(0.0) } else { 1.0 };
-            (impulse, (point - place).perp_dot(impulse))
+        self.apply_impulses(index, |position| {
+            let impulse =
+                impulse * if falloff > 0.0 { (1.0 - position.distance(point) / falloff).max(0.0) } else { 1.0 };
+            (impulse, (point - position).perp_dot(impulse))
         });
     }
 

@@ -1,4 +1,4 @@
-//! The one door through which the world changes. A command that finds nothing does nothing.
+//! Carries out commands, which are the only way in which the world is changed from outside. A command that finds nothing does nothing.
 
 mod impulse;
 mod mouse_joint;
@@ -26,10 +26,14 @@ impl World {
             (Command::Break(query), _) => self.break_beam(*query),
             (Command::Pin(query), _) => self.toggle_pin(*query),
             (Command::Grab(query), _) => self.grab(*query),
-            (Command::Drag { to }, _) => self.mouse_joint.iter_mut().for_each(|mouse_joint| mouse_joint.at = to.0),
+            (Command::Drag { to }, _) => {
+                if let Some(joint) = &mut self.mouse_joint {
+                    joint.target = to.0;
+                }
+            }
             (Command::Release {}, _) => self.mouse_joint = None,
             (Command::Push { velocity, spin, .. }, Some(index)) => {
-                self.push(index, velocity.0, spin.map_or(0.0, |spin| spin.0.to_radians()))
+                self.add_velocity(index, velocity.0, spin.map_or(0.0, |spin| spin.0.to_radians()))
             }
             (Command::RemoveJoint { between, .. }, Some(index)) => self.remove_joint(index, between),
             (Command::ApplyImpulse { impulse, position, .. }, Some(index)) => {
@@ -45,7 +49,7 @@ impl World {
                 (0..self.objects.len()).for_each(|index| self.tune(index, tuning))
             }
             (Command::Input(input), Some(index)) => self.set_inputs(index, input),
-            (Command::Right { .. }, Some(index)) => self.right(index),
+            (Command::Right { .. }, Some(index)) => self.set_upright(index),
             (Command::Repair { .. }, Some(index)) => self.repair(index),
             (Command::Spawn(def), _) => self.spawn(def, false),
             (Command::Reload { scene, copies }, _) => self.reload(scene, copies),
@@ -69,7 +73,9 @@ impl World {
 
     fn break_beam(&mut self, query: PickQuery) {
         if let Some((index, beam)) = self.nearest_beam(query.point.0, query.reach.0) {
-            self.objects[index].structure_mut().into_iter().for_each(|structure| structure.break_beams(&[beam]));
+            if let Some(structure) = self.objects[index].structure_mut() {
+                structure.break_beams(&[beam]);
+            }
             self.wake_object(index);
         }
     }
@@ -103,12 +109,18 @@ impl World {
         self.wake_object(index);
     }
 
-    fn push(&mut self, index: usize, velocity: DVec2, spin: f64) {
+    fn add_velocity(&mut self, index: usize, velocity: DVec2, angular_velocity: f64) {
         self.wake_object(index);
         let center = self.motion_of_object(&self.objects[index]).center;
-        self.objects[index].structure_mut().into_iter().for_each(|structure| structure.push(velocity, spin));
+        if let Some(structure) = self.objects[index].structure_mut() {
+            structure.add_velocity(velocity, angular_velocity);
+        }
         for body in self.objects[index].bodies() {
-            self.rigid.push(body, velocity + (self.rigid.rigid_motion(body).center - center).perp() * spin, spin);
+            self.rigid.add_velocity(
+                body,
+                velocity + (self.rigid.rigid_motion(body).center - center).perp() * angular_velocity,
+                angular_velocity,
+            );
         }
     }
 

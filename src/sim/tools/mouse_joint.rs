@@ -1,15 +1,15 @@
 //! Dragging and throwing.
 //!
-//! The hand sets an acceleration, not a force, so every mass feels the same. A free piece gets it
+//! The mouse joint sets an acceleration, not a force, so every mass feels the same. A free piece gets it
 //! as a rigid body would, spread over all its nodes, so that being carried strains nothing.
 
 use crate::defs::{PickQuery, TICK};
-use crate::sim::beams::RigidMotion;
+use crate::sim::rigid_motion::RigidMotion;
 use crate::sim::{Body, Object, ObjectId, Pick, Shard, ShardState, Structure, World};
 use glam::{DVec2, Vec2};
 use rapier2d::prelude::RigidBodyHandle;
 
-/// rad/s of the critically damped spring between the hand and what it holds.
+/// rad/s of the critically damped spring between the mouse joint and what it holds.
 const FREQUENCY: f64 = 14.0;
 /// m/s².
 const MAX_ACCELERATION: f64 = 150.0;
@@ -21,13 +21,13 @@ const GRIP_RADIUS: f64 = 1.0;
 #[derive(Clone)]
 pub(crate) struct MouseJoint {
     pub object: ObjectId,
-    pub at: DVec2,
+    pub target: DVec2,
     anchor: Anchor,
 }
 
 #[derive(Clone, Copy)]
 enum Anchor {
-    /// `offset` is from the hand to the node when it was taken.
+    /// `offset` is from the mouse joint to the node when it was taken.
     Node { node: usize, offset: DVec2 },
     /// In the body's own frame.
     Body { body: RigidBodyHandle, point: Vec2 },
@@ -45,18 +45,18 @@ fn spring_acceleration(error: DVec2, velocity: DVec2, gravity: DVec2) -> DVec2 {
 }
 
 /// The linear and angular acceleration of a rigid body that is pulled at `point` toward `goal`.
-fn rigid_response(rigid_motion: &RigidMotion, point: DVec2, goal: DVec2, gravity: DVec2) -> (DVec2, f64) {
-    let acceleration = spring_acceleration(goal - point, rigid_motion.velocity_at(point), gravity);
-    let arm = point - rigid_motion.center;
+fn rigid_response(motion: &RigidMotion, point: DVec2, goal: DVec2, gravity: DVec2) -> (DVec2, f64) {
+    let acceleration = spring_acceleration(goal - point, motion.velocity_at(point), gravity);
+    let arm = point - motion.center;
     // Held by a light, far tip, the true inertia would let it whip about.
-    let inertia_per_mass = (rigid_motion.inertia / rigid_motion.mass).max(arm.length_squared() / 3.0).max(1e-9);
-    (acceleration, arm.perp_dot(acceleration) / inertia_per_mass - rigid_motion.spin * ANGULAR_DAMPING)
+    let inertia_per_mass = (motion.inertia / motion.mass).max(arm.length_squared() / 3.0).max(1e-9);
+    (acceleration, arm.perp_dot(acceleration) / inertia_per_mass - motion.angular_velocity * ANGULAR_DAMPING)
 }
 
 /// A soft body takes a share of the pull near the held node, so that it stretches. Returns that
 /// share, and each node's multiple of the acceleration.
 fn pinch(structure: &Structure, held: usize, piece_mass: f64) -> (f64, impl Fn(usize) -> f64) {
-    /// More would make the hand unstable.
+    /// More would make the mouse joint unstable.
     const MAX_MULTIPLE: f64 = 12.0;
     let radius = pinch_radius(structure);
     let weight = move |node: usize| {
@@ -82,21 +82,21 @@ fn stretch(structure: &Structure, held: usize, goal: DVec2, radius: f64) -> Vec<
         (goal - structure.nodes.position[held], structure.nodes.rigid_motion(pinched.clone()).velocity);
     let acceleration = (error * STRETCH_SPRING.0 * STRETCH_SPRING.0).clamp_length_max(STRETCH_SPRING.1)
         - velocity * 2.0 * STRETCH_SPRING.0;
-    let mut pull = vec![Vec2::ZERO; structure.nodes.position.len()];
+    let mut force = vec![Vec2::ZERO; structure.nodes.count()];
     if !structure.nodes.is_fixed(held) {
-        pinched.for_each(|node| pull[node] = acceleration.as_vec2());
+        pinched.for_each(|node| force[node] = acceleration.as_vec2());
     }
-    pull
+    force
 }
 
-/// m around the held node of a soft body that the hand takes hold of.
+/// m around the held node of a soft body that the mouse joint takes hold of.
 fn pinch_radius(structure: &Structure) -> Option<f64> {
     let def = &structure.soft_body.as_ref()?.def;
     Some((2.0 * def.interval).max(def.silhouette.size.max_element() / 4.0))
 }
 
 fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec2) -> Vec<Vec2> {
-    let mut pull = vec![Vec2::ZERO; structure.nodes.position.len()];
+    let mut force = vec![Vec2::ZERO; structure.nodes.count()];
     let (piece, held) = (structure.pieces.nodes_with(node), structure.nodes.position[node]);
     if piece.clone().any(|other| structure.nodes.is_fixed(other)) {
         if let Some(radius) = pinch_radius(structure) {
@@ -106,17 +106,17 @@ fn pull_structure(structure: &Structure, node: usize, goal: DVec2, gravity: DVec
         let gripped = piece.filter(|&other| !structure.nodes.is_fixed(other) && share(other) > 0.0);
         let acceleration =
             spring_acceleration(goal - held, structure.nodes.rigid_motion(gripped.clone()).velocity, DVec2::ZERO);
-        gripped.for_each(|other| pull[other] = (acceleration * share(other).sqrt()).as_vec2());
+        gripped.for_each(|other| force[other] = (acceleration * share(other).sqrt()).as_vec2());
     } else {
-        let rigid_motion = structure.nodes.rigid_motion(piece.clone());
-        let (linear, angular) = rigid_response(&rigid_motion, held, goal, gravity);
-        let (local, pinch) = pinch(structure, node, rigid_motion.mass);
+        let motion = structure.nodes.rigid_motion(piece.clone());
+        let (linear, angular) = rigid_response(&motion, held, goal, gravity);
+        let (local, pinch) = pinch(structure, node, motion.mass);
         for other in piece {
-            let rigid = linear + (structure.nodes.position[other] - rigid_motion.center).perp() * angular;
-            pull[other] = (rigid * (1.0 - local) + linear * pinch(other)).as_vec2();
+            let rigid = linear + (structure.nodes.position[other] - motion.center).perp() * angular;
+            force[other] = (rigid * (1.0 - local) + linear * pinch(other)).as_vec2();
         }
     }
-    pull
+    force
 }
 
 impl World {
@@ -149,7 +149,7 @@ impl World {
                 }
                 _ => return None,
             };
-            Some(MouseJoint { object: object.id, at, anchor })
+            Some(MouseJoint { object: object.id, target: at, anchor })
         });
         if let Some(MouseJoint { object, anchor: Anchor::Body { body, .. }, .. }) = self.mouse_joint
             && let Some(index) = self.index_of(object)
@@ -158,16 +158,16 @@ impl World {
         }
     }
 
-    /// The point that is held, and where the hand is.
+    /// The point that is held, and where the mouse joint is.
     pub fn mouse_joint_ends(&self) -> Option<[DVec2; 2]> {
         let mouse_joint = self.mouse_joint.as_ref()?;
         let held = match (&self.object(mouse_joint.object)?.body, mouse_joint.anchor) {
             (Body::Structure(structure), Anchor::Node { node, .. }) => structure.nodes.position[node],
-            // A shard that is broken or removed slips out of the hand.
+            // A shard that is broken or removed slips out of the mouse joint.
             (_, Anchor::Body { body, point }) => (*self.rigid.physics.bodies.get(body)?.position() * point).as_dvec2(),
             _ => return None,
         };
-        Some([held, mouse_joint.at])
+        Some([held, mouse_joint.target])
     }
 
     pub fn apply_mouse_joint(&mut self) {
@@ -182,11 +182,12 @@ impl World {
         match (&mut self.objects[index].body, mouse_joint.anchor) {
             (Body::Structure(structure), Anchor::Node { node, offset }) => {
                 structure.nodes.external_acceleration =
-                    pull_structure(structure, node, mouse_joint.at + offset, gravity)
+                    pull_structure(structure, node, mouse_joint.target + offset, gravity)
             }
             (_, Anchor::Body { body, .. }) => {
-                let (linear, angular) = rigid_response(&self.rigid.rigid_motion(body), held, mouse_joint.at, gravity);
-                self.rigid.push(body, linear * TICK, angular * TICK);
+                let (linear, angular) =
+                    rigid_response(&self.rigid.rigid_motion(body), held, mouse_joint.target, gravity);
+                self.rigid.add_velocity(body, linear * TICK, angular * TICK);
             }
             _ => {}
         }

@@ -22,7 +22,7 @@ impl World {
         let x = wreck.nodes.rigid_motion(wreck.chassis()).center.x - back_off * f64::from(wreck.handedness);
         let reach = Rect::around(nodes.iter().map(|&node| structure.rest_position(node))).size().x * 0.3;
         let on_terrain =
-            main_piece_positions(wreck).any(|place| place.y - self.ground_height(place.x) < OFF_THE_GROUND);
+            main_piece_positions(wreck).any(|position| position.y - self.ground_height(position.x) < OFF_THE_GROUND);
         let slope = (self.ground_height(x + reach) - self.ground_height(x - reach)).atan2(2.0 * reach);
         let along_terrain = on_terrain && slope.abs() < MAX_SLOPE;
         let (center, angle) =
@@ -46,7 +46,7 @@ impl World {
     }
 
     /// It keeps its damage. An anchored structure or a soft body stays as it is.
-    pub fn right(&mut self, index: usize) {
+    pub fn set_upright(&mut self, index: usize) {
         let Some(old) = self.objects[index].structure() else { return };
         let nodes: Vec<usize> = old.pieces.nodes_with(old.main_node()).collect();
         if old.soft_body.is_none() && !nodes.iter().any(|&node| old.nodes.is_fixed(node)) {
@@ -71,7 +71,7 @@ impl World {
             // It backs off by what it has lost, so that a crushed nose does not grow into the wall.
             let lost =
                 (new.bounds.size().x - Rect::around(main_piece_positions(old)).size().x).clamp(0.0, MAX_BACK_OFF);
-            self.place_upright(&mut new, &(0..old.nodes.position.len()).collect::<Vec<_>>(), old, lost);
+            self.place_upright(&mut new, &(0..old.nodes.count()).collect::<Vec<_>>(), old, lost);
         }
         new.machinery.inputs = old.machinery.inputs.clone();
         self.replace_structure(index, new);

@@ -93,8 +93,8 @@ impl Machinery {
                 continue;
             }
             let target = hydro.target_ratio(self.inputs.channel(&hydro.channel));
-            let most = hydro.rates[if target == 1.0 { 2 } else { usize::from(target > *ratio) }] * TICK as f32;
-            let next = target.clamp(*ratio - most, *ratio + most);
+            let max = hydro.rates[if target == 1.0 { 2 } else { usize::from(target > *ratio) }] * TICK as f32;
+            let next = target.clamp(*ratio - max, *ratio + max);
             if std::mem::replace(ratio, next) != next {
                 moved.push(hydro.beam);
             }

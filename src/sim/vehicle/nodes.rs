@@ -1,5 +1,5 @@
-use crate::sim::beams::Nodes;
 use crate::sim::simd::Motion;
+use crate::sim::substep_nodes::Nodes;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use std::ops::Range;
 
@@ -25,8 +25,9 @@ impl LiveNodes<'_> {
     #[inline]
     pub fn offsets(&self, origin: usize, nodes: Range<usize>) -> impl Iterator<Item = Vec2> {
         let (start, shift) = (self.start[origin], Vec2::from_slice(&self.now.motion[origin]));
-        let offset =
-            move |(place, motion): (&DVec2, &Motion)| (place - start).as_vec2() + (Vec2::from_slice(motion) - shift);
+        let offset = move |(position, motion): (&DVec2, &Motion)| {
+            (position - start).as_vec2() + (Vec2::from_slice(motion) - shift)
+        };
         self.start[nodes.clone()].iter().zip(&self.now.motion[nodes]).map(offset)
     }
 

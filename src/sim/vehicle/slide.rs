@@ -32,9 +32,9 @@ pub(super) fn hold(slide: &SlideDef, nodes: &mut LiveNodes) -> bool {
     if stretch > 0.0 {
         let (away, share) = (offset.normalize().as_vec3(), nearest.share as f32);
         let rate = away.dot(nodes.velocity(slide.node) - nodes.velocity(from).lerp(nodes.velocity(to), share));
-        let pull = away * (slide.spring * stretch + slide.damp * rate);
-        nodes.add_force(slide.node, -pull);
-        nodes.add_force_between([from, to], share, pull);
+        let acceleration = away * (slide.spring * stretch + slide.damp * rate);
+        nodes.add_force(slide.node, -acceleration);
+        nodes.add_force_between([from, to], share, acceleration);
     }
     true
 }

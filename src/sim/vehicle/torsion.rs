@@ -46,7 +46,10 @@ impl TorsionBar {
             .sum();
         let torque = bar.spring * self.edge + bar.damp * rate;
         self.broken = torque.abs() > bar.strength;
-        for (tip, slope, foot) in levers.into_iter().filter(|_| !self.broken) {
+        if self.broken {
+            return;
+        }
+        for (tip, slope, foot) in levers {
             nodes.add_force(tip, -slope * torque);
             nodes.add_force_between([from, to], foot, slope * torque);
         }

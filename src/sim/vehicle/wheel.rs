@@ -58,7 +58,7 @@ impl Wheel {
             }
         }
         if !self.torn_off {
-            self.turn(wheel, def, nodes, h);
+            self.apply_drive_and_brake(wheel, def, nodes, h);
         }
     }
 
@@ -69,8 +69,8 @@ impl Wheel {
         // From a node of the tread: the axle may have been torn out, and be too far away for `f32`.
         let (origin, last) = (wheel.tread.start, wheel.tread.end - 1);
         let (mut area, mut before) = (0.0, Vec2::ZERO);
-        for place in nodes.offsets(origin, origin + 1..last + 1) {
-            (area, before) = (area + before.perp_dot(place), place);
+        for position in nodes.offsets(origin, origin + 1..last + 1) {
+            (area, before) = (area + before.perp_dot(position), position);
         }
         let air = area * nodes.handedness / 2.0 - self.rim_area;
         let absolute = wheel.pressure / (air / self.air_area).max(MIN_VOLUME_RATIO);
@@ -83,8 +83,8 @@ impl Wheel {
         let (mut before, mut own) = (before, Vec2::ZERO);
         let after = nodes.start[origin + 1..=last].iter().zip(&nodes.now.motion[origin + 1..=last]);
         let (start, shift) = (nodes.start[origin], Vec2::from_slice(&nodes.now.motion[origin]));
-        for (force, (place, motion)) in nodes.now.force[origin..last].iter_mut().zip(after) {
-            let after = (place - start).as_vec2() + (Vec2::from_slice(motion) - shift);
+        for (force, (position, motion)) in nodes.now.force[origin..last].iter_mut().zip(after) {
+            let after = (position - start).as_vec2() + (Vec2::from_slice(motion) - shift);
             *force = (Vec2::from(*force) + (after - before).perp() * half_load).into();
             (before, own) = (own, after);
         }
@@ -105,7 +105,7 @@ impl Wheel {
     }
 
     /// Puts a pure couple on the rim, and the opposite one on the axle and the arm.
-    fn turn(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
+    fn apply_drive_and_brake(&mut self, wheel: &WheelDef, def: &StructureDef, nodes: &mut LiveNodes, h: f32) {
         let count = wheel.rim.len() as f32;
         // One pass about a node of the rim, and then the parallel axis theorem.
         let (origin, mut sum, mut drift) = (wheel.rim.start, Vec2::ZERO, Vec2::ZERO);
@@ -125,8 +125,8 @@ impl Wheel {
         let lever_squared = lever.length_squared().max((tip.distance_squared(from.lerp(to, foot)) / 2.0).min(0.01));
         let foot_velocity = nodes.side_velocity(ends[0]).lerp(nodes.side_velocity(ends[1]), foot);
         let arm_spin = lever.perp_dot(nodes.side_velocity(wheel.arm) - foot_velocity) / lever_squared;
-        let spin = angular_momentum / spread - arm_spin;
-        self.roll_speed = -spin * nodes.handedness;
+        let angular_velocity = angular_momentum / spread - arm_spin;
+        self.roll_speed = -angular_velocity * nodes.handedness;
         self.road_speed = nodes.side_velocity(wheel.axle).length() / wheel.radius;
 
         // The brake is a spring that slips at its limit, so a held wheel does not creep.
@@ -141,9 +141,10 @@ impl Wheel {
             BRAKE_FREQUENCY
         };
         let within_limit = |torque: f32| torque.max(-self.brake_torque).min(self.brake_torque);
-        self.brake_spring_torque = within_limit(self.brake_spring_torque + inertia * frequency.powi(2) * spin * h);
-        let torque =
-            -self.drive_torque * nodes.handedness - within_limit(self.brake_spring_torque + inertia * frequency * spin);
+        self.brake_spring_torque =
+            within_limit(self.brake_spring_torque + inertia * frequency.powi(2) * angular_velocity * h);
+        let torque = -self.drive_torque * nodes.handedness
+            - within_limit(self.brake_spring_torque + inertia * frequency * angular_velocity);
         if torque != 0.0 {
             for node in wheel.rim.clone() {
                 nodes.add_side_force(node, (nodes.offset(origin, node) - center).perp() * (torque / spread));
@@ -159,10 +160,10 @@ fn apply_mount_spring(centre: usize, mount: &Mount, nodes: &mut LiveNodes) {
     let [from, to] = mount.ends;
     let stretch = nodes.position(centre) - nodes.position(from).lerp(nodes.position(to), mount.share.into());
     let rate = nodes.velocity(centre) - nodes.velocity(from).lerp(nodes.velocity(to), mount.share);
-    let pull = stretch.as_vec3() * mount.spring + rate * mount.damp;
-    nodes.add_force_between(mount.ends, mount.share, pull);
+    let acceleration = stretch.as_vec3() * mount.spring + rate * mount.damp;
+    nodes.add_force_between(mount.ends, mount.share, acceleration);
     // Along z the whole wheel moves with its centre.
-    nodes.add_force(centre, -pull.with_z(pull.z * mount.mass_share));
+    nodes.add_force(centre, -acceleration.with_z(acceleration.z * mount.mass_share));
 }
 
 /// Damps the tread's bounce against the hub. Dampers in its beams would have to be too weak for their

@@ -165,9 +165,19 @@ fn skeleton(path: &Path) -> String {
 }
 
 #[test]
+fn random_tuning_of_shipped_files_reloads_as_tuned_and_leaves_the_rest_alone() {
+    tune_at_random(vec![shipped("jbeam/cage.jbeam"), shipped("jbeam/tower.jbeam")]);
+}
+
+#[test]
+#[ignore = "needs CRUMPLE_CORPUS"]
 fn random_tuning_of_real_files_reloads_as_tuned_and_leaves_the_rest_alone() {
+    tune_at_random(corpus_files());
+}
+
+fn tune_at_random(files: Vec<std::path::PathBuf>) {
     let mut random = fastrand::Rng::with_seed(6);
-    for original in corpus_files().into_iter().chain([shipped("jbeam/cage.jbeam"), shipped("jbeam/tower.jbeam")]) {
+    for original in files {
         let Some(mut bench) = Bench::new(fs::read(&original).unwrap()) else { continue };
         for _ in 0..3 {
             for key in TunableKey::ALL {

@@ -1,46 +1,7 @@
 //! A structure's rows by their tunable values and by their groups.
 
-use super::{Origin, StructureDef, ValueSpans};
-use serde::{Deserialize, Serialize};
+use super::{Origin, StructureDef, TunableKey, ValueSpans};
 use std::collections::BTreeMap;
-
-/// The values that can be changed while a structure runs. A row is a node for `NodeWeight`, and else a beam.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum TunableKey {
-    BeamSpring,
-    BeamDamp,
-    BeamDeform,
-    BeamStrength,
-    NodeWeight,
-}
-
-impl TunableKey {
-    pub const ALL: [Self; 5] =
-        [Self::BeamSpring, Self::BeamDamp, Self::BeamDeform, Self::BeamStrength, Self::NodeWeight];
-
-    pub fn name(self) -> &'static str {
-        ["beamSpring", "beamDamp", "beamDeform", "beamStrength", "nodeWeight"][self as usize]
-    }
-
-    pub fn unit(self) -> &'static str {
-        ["N/m", "N·s/m", "N", "N", "kg"][self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|key| key.name() == name)
-    }
-
-    /// Why a value cannot be used, if so.
-    pub fn problem_with(self, value: f64) -> Option<String> {
-        match self {
-            Self::BeamDeform | Self::BeamStrength => super::Threshold::try_from(value).err(),
-            Self::BeamSpring | Self::BeamDamp => super::NonNegative::try_from(value).err(),
-            Self::NodeWeight => super::Positive::try_from(value).err(),
-        }
-    }
-}
 
 impl StructureDef {
     /// Those of the `nodes` or the `beams` table. Wheels have keys of their own.
@@ -75,9 +36,9 @@ impl StructureDef {
 
     pub fn provenance(&self, key: TunableKey, row: usize) -> (&Origin, &ValueSpans) {
         if key == TunableKey::NodeWeight {
-            (&self.nodes[row].origin, &self.nodes[row].given)
+            (&self.nodes[row].origin, &self.nodes[row].value_spans)
         } else {
-            (&self.beams[row].origin, &self.beams[row].given)
+            (&self.beams[row].origin, &self.beams[row].value_spans)
         }
     }
 
@@ -91,11 +52,11 @@ impl StructureDef {
         for (index, beam) in self.beams.iter().enumerate() {
             let [a, b] = beam.ends().map(|node| &self.nodes[node].groups);
             let smallest = a.iter().chain(b).min_by_key(|name| (groups[name.as_str()].nodes.len(), *name));
-            let mut names: Vec<&String> = a
-                .iter()
-                .filter(|name| b.contains(name))
-                .chain(smallest.filter(|_| !a.is_empty() && !b.is_empty()))
-                .collect();
+            let mut names: Vec<&String> = a.iter().filter(|name| b.contains(name)).collect();
+            // A beam between two groups belongs to the one with fewer nodes.
+            if !a.is_empty() && !b.is_empty() {
+                names.extend(smallest);
+            }
             names.sort();
             names.dedup();
             names.into_iter().for_each(|name| groups.entry(name).or_default().beams.push(index));

@@ -2,44 +2,8 @@
 
 use super::node_state::NodeState;
 use super::pieces::Pieces;
+use crate::sim::rigid_motion::RigidMotion;
 use glam::DVec2;
-
-/// The mass properties and the velocity of something as a whole.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct RigidMotion {
-    /// kg.
-    pub mass: f64,
-    pub center: DVec2,
-    pub velocity: DVec2,
-    /// kg·m² about `center`.
-    pub inertia: f64,
-    /// rad/s, counter-clockwise.
-    pub spin: f64,
-}
-
-impl RigidMotion {
-    /// Several as one. There must be some mass.
-    pub fn combined(parts: impl Iterator<Item = Self> + Clone) -> Self {
-        let mass: f64 = parts.clone().map(|part| part.mass).sum();
-        let center = parts.clone().map(|part| part.center * part.mass).sum::<DVec2>() / mass;
-        let velocity = parts.clone().map(|part| part.velocity * part.mass).sum::<DVec2>() / mass;
-        let inertia: f64 =
-            parts.clone().map(|part| part.inertia + part.mass * part.center.distance_squared(center)).sum();
-        let momentum = parts.map(|part| {
-            part.inertia * part.spin + part.mass * (part.center - center).perp_dot(part.velocity - velocity)
-        });
-        Self { mass, center, velocity, inertia, spin: momentum.sum::<f64>() / inertia.max(1e-12) }
-    }
-
-    /// J.
-    pub fn kinetic_energy(&self) -> f64 {
-        (self.mass * self.velocity.length_squared() + self.inertia * self.spin.powi(2)) / 2.0
-    }
-
-    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
-        self.velocity + (point - self.center).perp() * self.spin
-    }
-}
 
 /// Mass, and its moments about the place and the velocity of one of the nodes, which keeps them exact anywhere.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +25,7 @@ impl NodeState {
     /// One for each piece.
     pub fn piece_motions(&self, pieces: &Pieces) -> Vec<RigidMotion> {
         if pieces.count == 1 {
-            return vec![self.rigid_motion(0..self.position.len())];
+            return vec![self.rigid_motion(0..self.count())];
         }
         let mut moments = vec![(None, Moments::default()); pieces.count];
         for (node, &piece) in pieces.of_node.iter().enumerate() {
@@ -94,7 +58,7 @@ impl NodeState {
             center: self.position[origin] + arm,
             velocity: self.velocity[origin].as_dvec2() + sums.momentum / mass,
             inertia,
-            spin: (sums.angular_momentum - arm.perp_dot(sums.momentum)) / inertia.max(1e-12),
+            angular_velocity: (sums.angular_momentum - arm.perp_dot(sums.momentum)) / inertia.max(1e-12),
         }
     }
 }

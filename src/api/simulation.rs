@@ -1,12 +1,12 @@
 //! The public way to run a scene. It speaks in the same texts and JSON as the command line, so
 //! that no inner type has to stay as it is.
 
+use super::error::Error;
 use crate::defs::{Command, Diagnostics, ticks_in};
 use crate::governor::ThreadGovernor;
 use crate::load::{self, Request};
 use crate::output::report;
 use crate::sim::{Kernel, World};
-use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -19,23 +19,6 @@ pub struct Simulation {
     governor: ThreadGovernor,
     stepping_time: Duration,
 }
-
-/// Why a file or an action was refused. It displays each problem with its file, line and excerpt.
-pub struct Error(pub(crate) Diagnostics);
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.0.to_string().trim_end())
-    }
-}
-
-impl fmt::Debug for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, out)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl Simulation {
     /// Opens anything that `crumple run` does.
@@ -75,19 +58,8 @@ impl Simulation {
         self.advance_watched(seconds, |_| {});
     }
 
-    pub(crate) fn advance_watched(&mut self, seconds: f64, mut after_each_tick: impl FnMut(&World) + Send) {
-        let mut ticks_left = ticks_in(seconds);
-        while ticks_left > 0 {
-            // Staying on the pool from one tick to the next saves two wake-ups in each.
-            let threads = self.governor.threads(&self.world);
-            threads.enter(|| {
-                while ticks_left > 0 && self.governor.threads(&self.world) == threads {
-                    self.stepping_time += self.governor.step(&mut self.world, |_| {});
-                    after_each_tick(&self.world);
-                    ticks_left -= 1;
-                }
-            });
-        }
+    pub(crate) fn advance_watched(&mut self, seconds: f64, after_each_tick: impl FnMut(&World) + Send) {
+        self.stepping_time += self.governor.run(&mut self.world, ticks_in(seconds), after_each_tick);
     }
 
     /// Does one action at once. It is written as in a scene's script, without `at`.
