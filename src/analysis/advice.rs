@@ -11,7 +11,7 @@ pub(crate) struct Advice {
     pub diagnostic: Diagnostic,
     /// The nodes that it is about.
     pub nodes: Vec<usize>,
-    /// Each is enough by itself: the least `nodeWeight` of those nodes, or the greatest value of their beams.
+    /// Alternative fixes: a minimum `nodeWeight` for those nodes, or a maximum value for their beams.
     pub fixes: Vec<(TunableKey, f32)>,
 }
 
@@ -28,10 +28,10 @@ fn rate_and_cost(substeps: u32) -> String {
     format!("{} Hz, which costs {} times as much", hertz(substeps), format_number(cost))
 }
 
-/// Names the node that takes the rate over BeamNG's, unless the `given` advice does.
+/// Names the node that forces a higher rate than BeamNG's, unless the `given` advice already names it.
 fn raised_rate(def: &StructureDef, rate: &Rate, given: &[Advice]) -> Option<Advice> {
-    /// Factor on the cost from which it is a warning.
-    const COSTLY: u32 = 4;
+    /// From this multiple of BeamNG's rate, the note becomes a warning.
+    const WARNING_FACTOR: u32 = 4;
     if rate.substeps <= BEAMNG_SUBSTEPS {
         return None;
     }
@@ -46,12 +46,12 @@ fn raised_rate(def: &StructureDef, rate: &Rate, given: &[Advice]) -> Option<Advi
         hertz(BEAMNG_SUBSTEPS),
         rate_and_cost(rate.substeps)
     );
-    let make = if rate.substeps >= COSTLY * BEAMNG_SUBSTEPS { Diagnostic::warning } else { Diagnostic::note };
+    let make = if rate.substeps >= WARNING_FACTOR * BEAMNG_SUBSTEPS { Diagnostic::warning } else { Diagnostic::note };
     let diagnostic = make("beam-rate", &def.nodes[node].origin.0, message);
     Some(Advice { diagnostic, nodes: vec![node], fixes: Vec::new() })
 }
 
-/// Names the nodes that are too light for their slack dampers, that of the most weakened damper first.
+/// Names the nodes that are too light for their slack dampers, worst first.
 fn slack_dampers(def: &StructureDef, rate: &Rate, fixed_substeps: Option<u32>) -> Option<Advice> {
     let written = |limit: &DamperLimit| stability::greatest_damp(def, limit.beam);
     let mut limits = rate.damper_limits.clone();
@@ -101,7 +101,7 @@ pub(crate) fn advise(def: &StructureDef, fixed_substeps: Option<u32>) -> Vec<Adv
         );
         return vec![about(vec![node], &|span, message| Diagnostic::error("limit", span, message), message)];
     }
-    // Nobody takes a picture's beams to BeamNG.
+    // A soft body is never run in BeamNG, so BeamNG's rate does not matter to it.
     if def.has_rigid_regions() || def.soft_body.is_some() && fixed_substeps.is_none() {
         return Vec::new();
     }

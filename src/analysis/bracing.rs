@@ -17,40 +17,41 @@ pub(crate) fn loose_nodes(def: &StructureDef) -> Vec<usize> {
 }
 
 /// Jacobs and Hendrickson's pebble game. Each node has two pebbles, one for each way that it can
-/// move, and a beam that takes away a freedom takes up a pebble.
+/// move, and each independent beam uses one. It tests generic rigidity in the plane (Laman's condition).
 struct PebbleGame {
     /// For each node, the far ends of the beams that its pebbles lie on.
-    spent_on: Vec<Vec<usize>>,
-    /// For searches: the search that last reached each node, and from where.
-    reached: Vec<(u32, usize)>,
+    out_edges: Vec<Vec<usize>>,
+    /// For each node, the number of the last search that visited it, and its parent in that search.
+    visited: Vec<(u32, usize)>,
     searches: u32,
 }
 
 impl PebbleGame {
     fn free(&self, node: usize) -> usize {
-        2 - self.spent_on[node].len()
+        debug_assert!(self.out_edges[node].len() <= 2);
+        2 - self.out_edges[node].len()
     }
 
-    /// Brings a free pebble to a node, from anywhere but `kept`.
-    fn fetch(&mut self, to: usize, kept: usize) -> bool {
+    /// Moves a free pebble to `to` by breadth-first search, reversing the edges on the way. It takes none from `kept`.
+    fn find_pebble(&mut self, to: usize, kept: usize) -> bool {
         self.searches += 1;
-        (self.reached[to], self.reached[kept]) = ((self.searches, to), (self.searches, kept));
-        let mut waiting = std::collections::VecDeque::from([to]);
-        while let Some(node) = waiting.pop_front() {
+        (self.visited[to], self.visited[kept]) = ((self.searches, to), (self.searches, kept));
+        let mut pending = std::collections::VecDeque::from([to]);
+        while let Some(node) = pending.pop_front() {
             if node != to && self.free(node) > 0 {
                 let mut at = node;
                 while at != to {
-                    let from = self.reached[at].1;
-                    self.spent_on[from].retain(|&end| end != at);
-                    self.spent_on[at].push(from);
+                    let from = self.visited[at].1;
+                    self.out_edges[from].retain(|&end| end != at);
+                    self.out_edges[at].push(from);
                     at = from;
                 }
                 return true;
             }
-            for &next in &self.spent_on[node] {
-                if self.reached[next].0 != self.searches {
-                    self.reached[next] = (self.searches, node);
-                    waiting.push_back(next);
+            for &next in &self.out_edges[node] {
+                if self.visited[next].0 != self.searches {
+                    self.visited[next] = (self.searches, node);
+                    pending.push_back(next);
                 }
             }
         }
@@ -59,31 +60,31 @@ impl PebbleGame {
 
     /// Gathers as many pebbles as it can on two nodes. Four mean that they can move apart.
     fn gather(&mut self, [a, b]: [usize; 2]) -> usize {
-        while self.free(a) < 2 && self.fetch(a, b) || self.free(b) < 2 && self.fetch(b, a) {}
+        while self.free(a) < 2 && self.find_pebble(a, b) || self.free(b) < 2 && self.find_pebble(b, a) {}
         self.free(a) + self.free(b)
     }
 
     fn add(&mut self, ends: [usize; 2]) {
         if self.gather(ends) == 4 {
-            self.spent_on[ends[0]].push(ends[1]);
+            self.out_edges[ends[0]].push(ends[1]);
         }
     }
 
     /// The nodes that can move while the ends of a beam stay put.
     fn mobile_against(&mut self, ends: [usize; 2]) -> Vec<bool> {
         self.gather(ends);
-        let mut leading_to = vec![Vec::new(); self.spent_on.len()];
-        for (node, far_ends) in self.spent_on.iter().enumerate() {
-            far_ends.iter().for_each(|&end| leading_to[end].push(node));
+        let mut in_edges = vec![Vec::new(); self.out_edges.len()];
+        for (node, far_ends) in self.out_edges.iter().enumerate() {
+            far_ends.iter().for_each(|&end| in_edges[end].push(node));
         }
         let mut mobile: Vec<bool> =
-            (0..leading_to.len()).map(|node| self.free(node) > 0 && !ends.contains(&node)).collect();
-        let mut waiting: Vec<usize> = (0..mobile.len()).filter(|&node| mobile[node]).collect();
-        while let Some(node) = waiting.pop() {
-            let fresh = leading_to[node]
+            (0..in_edges.len()).map(|node| self.free(node) > 0 && !ends.contains(&node)).collect();
+        let mut pending: Vec<usize> = (0..mobile.len()).filter(|&node| mobile[node]).collect();
+        while let Some(node) = pending.pop() {
+            let fresh = in_edges[node]
                 .iter()
                 .filter(|&other| !ends.contains(other) && !std::mem::replace(&mut mobile[*other], true));
-            waiting.extend(fresh.collect::<Vec<_>>());
+            pending.extend(fresh.collect::<Vec<_>>());
         }
         mobile
     }
@@ -105,7 +106,7 @@ pub(crate) fn unbraced_nodes(def: &StructureDef) -> Vec<usize> {
     let ground: Vec<[usize; 2]> = ground.map(|(earlier, index)| [earlier, fixed[index]]).collect();
     let bars: Vec<[usize; 2]> =
         ground.iter().copied().chain(springs).filter(|ends| ends.iter().all(|&end| end < count)).collect();
-    let mut game = PebbleGame { spent_on: vec![Vec::new(); count], reached: vec![(0, 0); count], searches: 0 };
+    let mut game = PebbleGame { out_edges: vec![Vec::new(); count], visited: vec![(0, 0); count], searches: 0 };
     let (mut degree, mut pieces) = (vec![0; count], DisjointSets::new(count));
     for &[a, b] in &bars {
         game.add([a, b]);

@@ -10,7 +10,7 @@ use glam::IVec2;
 const MAX_RADIUS: usize = 2;
 /// Clear pixels on every side, so that dilation neither wraps around a row nor reaches the ends.
 const PADDING: usize = MAX_RADIUS + 1;
-/// Corners of the outline that a closing must remove to be taken. They must also be half of all.
+/// A closing is kept only if it removes this many of the outline's corners, and at least half of them.
 const DITHER_CORNERS: usize = 4_000;
 
 pub(super) struct Coverage {

@@ -4,13 +4,13 @@ use crate::defs::StructureDef;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// For each region, its grain. `size` is the regions wanted in one; `hops` are those of each beam.
+/// The grain of each region. `size` is the target number of regions in a grain; `hops` has an entry for each beam.
 pub(super) fn find_grains(def: &StructureDef, hops: &[u32], interval: f64, size: Option<u32>) -> Vec<u32> {
-    /// Regions in a grain by default, and in the smallest body that has grains by default.
-    const USUAL_SIZE: u32 = 12;
-    const FEWEST_REGIONS: usize = 50;
+    /// The default grain size, and the fewest regions that a body needs to get grains by default.
+    const DEFAULT_SIZE: u32 = 12;
+    const MIN_REGIONS: usize = 50;
     let count = def.nodes.len();
-    let size = size.unwrap_or(if count < FEWEST_REGIONS { 1 } else { USUAL_SIZE });
+    let size = size.unwrap_or(if count < MIN_REGIONS { 1 } else { DEFAULT_SIZE });
     if size <= 1 {
         return (0..count as u32).collect();
     }

@@ -7,7 +7,7 @@ use crate::defs::{
 
 /// m/s of a pressure wave at the default softness. A 3 m block then sags by 2 to 3%.
 const WAVE_SPEED: f64 = 25.0;
-/// m. Stiffness goes with size from half of this up, so that large and small bodies sag by the same share.
+/// m. Above half this size, stiffness is proportional to size, so that all bodies sag by the same fraction.
 const REFERENCE_SIZE: f64 = 3.0;
 
 /// Few digits keep a baked file readable.
@@ -17,15 +17,15 @@ fn rounded(value: f64, digits: usize) -> f32 {
 
 /// kg of each region, given its area in m².
 pub(super) fn masses(settings: &SoftSettings, areas: &[f64]) -> Vec<f32> {
-    /// Share of the mean area that the smallest region counts as. A lighter one would need more substeps.
-    const LIGHTEST: f64 = 0.5;
+    /// Smaller regions are weighed as this fraction of the mean area. A lighter one would need more substeps.
+    const MIN_AREA_RATIO: f64 = 0.5;
     let area: f64 = areas.iter().sum();
     let total = match (settings.total_mass, settings.mass, settings.density) {
         (Some(total), ..) => total.0,
         (None, None, Some(density)) => density.0 * area,
         (None, each, _) => return vec![each.map_or(0.1, |each| each.0 as f32); areas.len()],
     };
-    let shares = areas.iter().map(|own| own.max(LIGHTEST * area / areas.len() as f64));
+    let shares = areas.iter().map(|own| own.max(MIN_AREA_RATIO * area / areas.len() as f64));
     let sum: f64 = shares.clone().sum();
     shares.map(|share| rounded((total * share / sum).max(limits::MIN_POSITIVE_VALUE), 6)).collect()
 }
@@ -54,7 +54,7 @@ pub(super) fn joints(
     let defaults = SoftSettings::default();
     let mass: f64 = nodes.iter().map(|node| f64::from(node.mass)).sum();
     // The half keeps a softness of 0 finite.
-    let firmness = (defaults.softness.0 + 0.5) / (settings.softness.0 + 0.5)
+    let stiffness_scale = (defaults.softness.0 + 0.5) / (settings.softness.0 + 0.5)
         * (size / REFERENCE_SIZE).max(0.5)
         * if settings.bias.0 > 0.0 { settings.bias.0 / 0.2 } else { 1.0 }
         * match settings.joint_type {
@@ -64,14 +64,14 @@ pub(super) fn joints(
             JointType::Beam => 1.0,
         };
     // Under an even stretch, links in every direction hold a third of k L² e² / 2 each. A reach
-    // other than the default is not made up for, so that it does change the stiffness.
+    // other than the default is deliberately not compensated for, so it changes the stiffness.
     let span =
         |link: &Link| nodes[link.nodes[0] as usize].position.distance_squared(nodes[link.nodes[1] as usize].position);
     let spread =
         |hops: u32| links.iter().filter(|link| link.hops == hops).map(|link| link.weight() * span(link)).sum::<f64>();
     let usual_spread = spread(1) * f64::from(defaults.joint_reach);
     let spring =
-        settings.beam_spring.map_or(3.0 * mass * WAVE_SPEED.powi(2) * firmness / usual_spread, |given| given.0);
+        settings.beam_spring.map_or(3.0 * mass * WAVE_SPEED.powi(2) * stiffness_scale / usual_spread, |given| given.0);
     let critical_damp = 2.0 * (spring * mass / nodes.len() as f64 / 2.0).sqrt();
     let joint = |link: &Link| {
         let scaled = |value: f64| rounded(value * link.weight(), 4);

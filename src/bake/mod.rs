@@ -1,6 +1,7 @@
 //! Pictures to definitions.
 
 mod coverage;
+mod error;
 mod grains;
 mod material;
 mod outline;
@@ -11,4 +12,4 @@ mod soft_body;
 
 pub(crate) use outline::{Tracing, trace};
 pub(crate) use skin::bind_skin;
-pub(crate) use soft_body::{bake, dress, soft_silhouette};
+pub(crate) use soft_body::{attach_picture, bake, soft_silhouette};

@@ -6,14 +6,14 @@ use crate::geom::{Faces, Polygon, Rect, SweepList, centroid, clip, is_convex, ri
 use glam::DVec2;
 use std::collections::{BTreeSet, HashMap};
 
-pub(super) struct Division {
+pub(super) struct Partition {
     /// Where each region's node or body is.
     pub sites: Vec<DVec2>,
     /// The faces of each region.
     faces: Vec<Vec<Polygon>>,
 }
 
-fn carve(silhouette: &Silhouette, sites: &[DVec2]) -> Faces {
+fn voronoi_faces(silhouette: &Silhouette, sites: &[DVec2]) -> Faces {
     let bounds = silhouette.bounds();
     Faces::new(clip::slice(
         &silhouette.islands,
@@ -25,8 +25,9 @@ fn nearest(sites: &[DVec2], point: DVec2) -> Option<usize> {
     (0..sites.len()).min_by(|&a, &b| sites[a].distance_squared(point).total_cmp(&sites[b].distance_squared(point)))
 }
 
-impl Division {
+impl Partition {
     fn gather(sites: Vec<DVec2>, faces: Faces, owners: Vec<usize>) -> Self {
+        debug_assert_eq!(owners.len(), faces.list.len());
         let mut gathered = vec![Vec::new(); sites.len()];
         faces.list.into_iter().zip(owners).for_each(|(face, owner)| gathered[owner].push(face));
         Self { sites, faces: gathered }
@@ -34,7 +35,7 @@ impl Division {
 
     /// One region around each of some distinct nodes. There must be at least one.
     pub fn around_nodes(silhouette: &Silhouette, nodes: Vec<DVec2>, interval: f64) -> Self {
-        let faces = carve(silhouette, &nodes);
+        let faces = voronoi_faces(silhouette, &nodes);
         let mut owners = vec![None; faces.list.len()];
         for (node, &site) in nodes.iter().enumerate() {
             faces.near(site, interval * 2e-3).for_each(|face| owners[face] = Some(node));
@@ -45,27 +46,28 @@ impl Division {
     }
 
     /// One region for each cell of a lattice that holds enough of the picture. An island under
-    /// `speck` in m² rides on a region nearby, if there is one.
-    pub fn into_cells(silhouette: &Silhouette, lattice: Lattice, min_share: f64, speck: f64) -> Self {
-        /// Share of a cell under which a face has no room for a body, whatever `min_area` says.
-        const CRUMB: f64 = 0.01;
-        let faces = carve(silhouette, &lattice.points(silhouette.bounds()));
+    /// `min_island_area` m² joins a nearby region, if there is one.
+    pub fn into_cells(silhouette: &Silhouette, lattice: Lattice, min_share: f64, min_island_area: f64) -> Self {
+        /// A face under this fraction of a cell never gets a body of its own, whatever `min_area` says.
+        const MIN_CELL_FRACTION: f64 = 0.01;
+        let faces = voronoi_faces(silhouette, &lattice.points(silhouette.bounds()));
         let mut sites = Vec::new();
-        let found = |sites: &mut Vec<DVec2>, face: &Polygon| {
+        let add_site = |sites: &mut Vec<DVec2>, face: &Polygon| {
             sites.push(face.centroid());
             sites.len() - 1
         };
-        let least = min_share.clamp(CRUMB, 1.0 - CRUMB) * lattice.cell_area();
-        let owners = faces.list.iter().map(|face| (face.area() >= least).then(|| found(&mut sites, face))).collect();
+        let least = min_share.clamp(MIN_CELL_FRACTION, 1.0 - MIN_CELL_FRACTION) * lattice.cell_area();
+        let owners = faces.list.iter().map(|face| (face.area() >= least).then(|| add_site(&mut sites, face))).collect();
         let owners = faces.assign_to_faces(owners, |island| {
             let (largest, area) =
                 (&faces.list[island[0]], island.iter().map(|&face| faces.list[face].area()).sum::<f64>());
             let is_near = |&site: &usize| sites[site].distance(largest.centroid()) < 2.0 * lattice.interval;
-            let carrier = nearest(&sites, largest.centroid()).filter(is_near).filter(|_| area < speck);
-            carrier.unwrap_or_else(|| found(&mut sites, largest))
+            let carrier =
+                if area < min_island_area { nearest(&sites, largest.centroid()).filter(is_near) } else { None };
+            carrier.unwrap_or_else(|| add_site(&mut sites, largest))
         });
-        let mut division = Self::gather(sites, faces, owners);
-        for (site, faces) in division.sites.iter_mut().zip(&division.faces) {
+        let mut partition = Self::gather(sites, faces, owners);
+        for (site, faces) in partition.sites.iter_mut().zip(&partition.faces) {
             let middle = centroid(faces.iter().flat_map(|face| &face.0));
             let of_largest_part = || {
                 let parts = faces.iter().flat_map(Polygon::convex_parts);
@@ -73,11 +75,11 @@ impl Division {
             };
             *site = if faces.iter().any(|face| face.contains(middle)) { middle } else { of_largest_part() };
         }
-        division
+        partition
     }
 
     /// Moves sites away from the outline, but never out of their own regions.
-    pub fn keep_clear(&mut self, silhouette: &Silhouette, clearance: f64) {
+    pub fn inset_sites(&mut self, silhouette: &Silhouette, clearance: f64) {
         let room =
             |point: DVec2| silhouette.nearest_on_outline(point, clearance).map_or(clearance, |at| at.distance(point));
         for (site, faces) in self.sites.iter_mut().zip(&self.faces) {
@@ -131,7 +133,8 @@ impl Division {
         self.faces.iter().zip(widths).map(region).collect()
     }
 
-    /// m across each body's shape: `full`, unless the outline or a body that it can hit is too near.
+    /// The width in m of each region's collider: `full`, less what would overlap the outline or a region that it can
+    /// hit.
     pub fn fit_shapes(
         &self,
         silhouette: &Silhouette,
@@ -140,20 +143,20 @@ impl Division {
         can_hit: impl Fn([u32; 2]) -> bool,
     ) -> Vec<f64> {
         /// Share of its full width that a shape keeps, however near the outline is.
-        const MIN_POSITIVE_VALUE: f64 = 0.4;
+        const MIN_WIDTH_RATIO: f64 = 0.4;
         let gap = |offset: DVec2| match settings.shape_type {
             ShapeType::Circle => offset.length(),
             ShapeType::Rectangle => offset.abs().max_element(),
         };
         let sweep = SweepList::of(self.sites.iter().map(|&site| Rect::around([site])));
         let width = |(region, &site): (usize, &DVec2)| {
-            let edge = silhouette.nearest_on_outline(site, full).filter(|_| settings.edge_clearance.0 != 0.0);
-            let room = edge.map_or(full, |edge| (2.0 * gap(edge - site)).clamp(MIN_POSITIVE_VALUE * full, full));
+            let edge = if settings.edge_clearance.0 == 0.0 { None } else { silhouette.nearest_on_outline(site, full) };
+            let room = edge.map_or(full, |edge| (2.0 * gap(edge - site)).clamp(MIN_WIDTH_RATIO * full, full));
             let others = sweep.overlapping(Rect::around([site]).grown(2.0 * full));
-            let rivals = others.filter(|&other| {
+            let colliding = others.filter(|&other| {
                 other != region && can_hit([region.min(other), region.max(other)].map(|end| end as u32))
             });
-            rivals.map(|other| gap(self.sites[other] - site) * 0.98).fold(room, f64::min)
+            colliding.map(|other| gap(self.sites[other] - site) * 0.98).fold(room, f64::min)
         };
         self.sites.iter().enumerate().map(width).collect()
     }

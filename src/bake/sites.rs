@@ -38,19 +38,21 @@ impl Lattice {
     }
 
     /// Nodes along the outline, so that the art touches what the nodes touch, and a lattice within.
-    /// Islands under `speck` in m² get none.
-    pub fn beam_nodes(self, silhouette: &Silhouette, speck: f64) -> Vec<DVec2> {
+    /// Islands under `min_island_area` in m² get none.
+    pub fn beam_nodes(self, silhouette: &Silhouette, min_island_area: f64) -> Vec<DVec2> {
         /// Shares of the interval: how far the nodes may cut a corner, and how close they may be.
-        const STRAY: f64 = 0.15;
+        const CORNER_TOLERANCE: f64 = 0.15;
         const RIM_GAP: f64 = 0.45;
         const INNER_GAP: f64 = 0.65;
-        let mut placed = Placed { cell: self.interval, points: Vec::new(), by_cell: HashMap::new() };
-        for (index, island) in silhouette.islands.iter().enumerate().filter(|(_, island)| island.area() >= speck) {
+        let mut placed = SpacedPoints { cell: self.interval, points: Vec::new(), by_cell: HashMap::new() };
+        for (index, island) in
+            silhouette.islands.iter().enumerate().filter(|(_, island)| island.area() >= min_island_area)
+        {
             let is_wide = |(order, ring): &(usize, &Ring)| {
                 *order == 0 || Rect::around(ring.iter().copied()).size().max_element() > self.interval
             };
             for (_, ring) in island.0.iter().enumerate().filter(is_wide) {
-                let corners = douglas_peucker(ring, STRAY * self.interval);
+                let corners = douglas_peucker(ring, CORNER_TOLERANCE * self.interval);
                 let ends = corners.iter().zip(corners.iter().cycle().skip(1));
                 let between = ends.flat_map(|(&from, &to)| self.steps_along(ring, from, to));
                 for point in corners.iter().map(|&corner| ring[corner]).chain(between) {
@@ -60,7 +62,7 @@ impl Lattice {
         }
         let islands = Faces::new(silhouette.islands.clone());
         for point in self.points(silhouette.bounds()) {
-            if let Some(island) = islands.at(point).filter(|&island| islands.list[island].area() >= speck)
+            if let Some(island) = islands.at(point).filter(|&island| islands.list[island].area() >= min_island_area)
                 && silhouette.nearest_on_outline(point, RIM_GAP * self.interval).is_none()
             {
                 placed.add(point, island, INNER_GAP * self.interval);
@@ -88,16 +90,16 @@ impl Lattice {
     }
 }
 
-/// Points that keep their distance.
-struct Placed {
+/// Points with a minimum spacing, in a spatial hash.
+struct SpacedPoints {
     cell: f64,
     /// Each with its island.
     points: Vec<(DVec2, usize)>,
     by_cell: HashMap<I64Vec2, Vec<usize>>,
 }
 
-impl Placed {
-    /// Unless one of the same island is within `gap`, or one of another is as good as on it.
+impl SpacedPoints {
+    /// Skips the point if one on the same island is within `gap`, or one on another island is within a quarter of that.
     fn add(&mut self, point: DVec2, island: usize, gap: f64) {
         let cell = (point / self.cell).floor().as_i64vec2();
         let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell + I64Vec2::new(x, y)));

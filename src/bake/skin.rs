@@ -1,4 +1,4 @@
-//! Shares a picture out among nodes.
+//! Skinning: divides a picture into the Voronoi cells of its nodes, and triangulates them.
 
 use crate::defs::{Picture, SkinCell, SkinCorner, SkinDef};
 use crate::geom::{Rect, edges_of, ring_area, voronoi_cells};
@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 /// m. Nodes this close are one point, as mirrored nodes are in side view.
 const SAME_SITE: f64 = 1e-3;
-/// m. Places this close are one corner.
-const SAME_CORNER: f64 = 1e-7;
+/// m. Vertices this close are welded.
+const WELD_DISTANCE: f64 = 1e-7;
 
 /// `area` is where the picture lies, in the frame of the nodes' places.
 pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<Item = (usize, DVec2)>) -> SkinDef {
@@ -29,7 +29,8 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
         let (mut cells, mut next) = (vec![own], 0);
         while let Some(&cell) = cells.get(next) {
             for &other in &diagram[cell].neighbours {
-                if sites[other].distance(place) < sites[own].distance(place) + SAME_CORNER && !cells.contains(&other) {
+                if sites[other].distance(place) < sites[own].distance(place) + WELD_DISTANCE && !cells.contains(&other)
+                {
                     cells.push(other);
                 }
             }
@@ -41,7 +42,7 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
     let mut vertex_at: HashMap<I64Vec2, usize> = HashMap::new();
     for (index, &site) in sites.iter().enumerate() {
         let mut weld = |place: DVec2| {
-            let square = (place / SAME_CORNER).round().as_i64vec2();
+            let square = (place / WELD_DISTANCE).round().as_i64vec2();
             let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| square + I64Vec2::new(x, y)));
             let known = around.filter_map(|square| vertex_at.get(&square).copied()).min();
             known.unwrap_or_else(|| {
@@ -67,7 +68,7 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
             for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
                 let vertices = [skin.vertices.len() - 1, from, to];
                 let corners = vertices.map(|vertex| skin.vertices[vertex].place);
-                if ring_area(&corners) > SAME_CORNER.powi(2) && holds_art(&skin, corners) {
+                if ring_area(&corners) > WELD_DISTANCE.powi(2) && has_visible_pixel(&skin, corners) {
                     skin.add_triangle(index, vertices);
                 }
             }
@@ -77,7 +78,7 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
 }
 
 /// Whether a triangle shows any pixel that is not fully transparent.
-fn holds_art(skin: &SkinDef, corners: [DVec2; 3]) -> bool {
+fn has_visible_pixel(skin: &SkinDef, corners: [DVec2; 3]) -> bool {
     /// Pixels from its centre within which filtering can show a pixel.
     const REACH: f64 = 1.5;
     let picture = &skin.picture;
@@ -100,7 +101,7 @@ fn with_midpoints(corners: &[DVec2], site: DVec2, area: Rect) -> Vec<DVec2> {
     for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
         places.push(from);
         let share = (site - from).dot(to - from) / from.distance_squared(to);
-        if (0.05..0.95).contains(&share) && area.grown(-SAME_CORNER).contains(from.midpoint(to)) {
+        if (0.05..0.95).contains(&share) && area.grown(-WELD_DISTANCE).contains(from.midpoint(to)) {
             places.push(from.lerp(to, share));
         }
     }

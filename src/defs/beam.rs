@@ -29,7 +29,7 @@ pub(crate) struct BeamDef {
     pub break_groups: Vec<u32>,
     /// False for a beam that its groups break, but that never breaks them.
     pub triggers_groups: bool,
-    /// Whether the triangles along it outlast it.
+    /// Whether the collision triangles on this beam survive when it breaks.
     pub keeps_faces_when_broken: bool,
     pub surface: SurfaceMode,
     pub origin: Origin,
@@ -72,7 +72,7 @@ impl BeamDef {
     }
 
     /// Its stiffness in N/m and its damping in N·s/m as it is spawned. A slack stop has neither.
-    pub fn slopes_at(&self, spawn_length: f32) -> (f32, f32) {
+    pub fn spawn_stiffness_and_damping(&self, spawn_length: f32) -> (f32, f32) {
         let is_stretched = self.precompression.rest_length(spawn_length) < spawn_length;
         match &self.kind {
             BeamKind::Support { .. } if is_stretched => (0.0, 0.0),
@@ -81,27 +81,31 @@ impl BeamDef {
         }
     }
 
-    /// The greatest damping in N·s/m that it can show near its spawn length, with no stop engaged that is slack there.
+    /// The greatest damping in N·s/m near its spawn length, ignoring stops that are slack there.
     pub fn disengaged_damp(&self, spawn_length: f32) -> f32 {
         match &self.kind {
             BeamKind::Bounded(stops) => {
                 [stops.damp_rebound, stops.damp_fast, stops.damp_rebound_fast].into_iter().fold(self.damp, f32::max)
             }
-            // At its rest length, both its sides act.
-            _ if self.precompression.rest_length(spawn_length) == spawn_length => self.max_slopes(spawn_length).1,
-            _ => self.slopes_at(spawn_length).1,
+            // At its rest length, it may be either compressed or stretched next.
+            _ if self.precompression.rest_length(spawn_length) == spawn_length => {
+                self.max_stiffness_and_damping(spawn_length).1
+            }
+            _ => self.spawn_stiffness_and_damping(spawn_length).1,
         }
     }
 
-    /// The values that default to this one follow it.
+    /// Also sets any related value that was equal to the old one, since those default to it.
     pub fn set_spring(&mut self, spring: f32) {
         let old = std::mem::replace(&mut self.spring, spring);
-        if let BeamKind::Anisotropic(extension) = &mut self.kind {
-            extension.spring = if extension.spring == old { spring } else { extension.spring };
+        if let BeamKind::Anisotropic(extension) = &mut self.kind
+            && extension.spring == old
+        {
+            extension.spring = spring;
         }
     }
 
-    /// The values that default to this one follow it.
+    /// Also sets any related value that was equal to the old one, since those default to it.
     pub fn set_damp(&mut self, damp: f32) {
         let old = std::mem::replace(&mut self.damp, damp);
         let followers = match &mut self.kind {
@@ -115,7 +119,7 @@ impl BeamDef {
     }
 
     /// The greatest stiffness in N/m and damping in N·s/m that it can show.
-    pub fn max_slopes(&self, spawn_length: f32) -> (f32, f32) {
+    pub fn max_stiffness_and_damping(&self, spawn_length: f32) -> (f32, f32) {
         match &self.kind {
             BeamKind::Normal | BeamKind::Support { .. } => (self.spring, self.damp),
             BeamKind::Anisotropic(extension) => (self.spring.max(extension.spring), self.damp.max(extension.damp)),
@@ -124,7 +128,7 @@ impl BeamDef {
                 let damp = dampers.into_iter().chain(stops.limit_damp).fold(self.damp, f32::max);
                 (self.spring.max(stops.limit_spring), damp)
             }
-            BeamKind::Pressured(gas) => (self.spring.max(gas.max_slopes(spawn_length)), self.damp),
+            BeamKind::Pressured(gas) => (self.spring.max(gas.max_stiffness(spawn_length)), self.damp),
         }
     }
 
@@ -258,7 +262,8 @@ impl Gas {
         self.pressure * (rest_length / length).min(Self::MAX_COMPRESSION).powf(self.exponent)
     }
 
-    fn max_slopes(&self, length: f32) -> f32 {
+    /// N/m, at the greatest compression.
+    fn max_stiffness(&self, length: f32) -> f32 {
         let compression = Self::MAX_COMPRESSION.powf(self.exponent + 1.0);
         self.pressure * self.area * self.exponent * compression / length.max(1e-3)
     }

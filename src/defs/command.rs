@@ -104,7 +104,7 @@ impl Command {
             | Self::Repair { object }
             | Self::Input(Input { object, .. }) => Some(object),
             Self::Tune(tuning) => tuning.object.as_deref(),
-            Self::Shatter(order) => order.object.as_deref(),
+            Self::Shatter(shatter) => shatter.object.as_deref(),
             _ => None,
         }
     }
@@ -178,13 +178,21 @@ pub(crate) struct Tuning {
     pub scale: Option<Positive>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TuningError {
+    #[error("`tune` needs a `value` or a `scale`")]
+    NoChange,
+    #[error("`value` {0}")]
+    Value(#[from] super::OutOfRange),
+}
+
 impl Tuning {
-    /// Why it cannot be applied, if so.
-    pub fn problem(&self) -> Option<String> {
-        let Some(Threshold(value)) = self.value else {
-            return self.scale.is_none().then(|| "`tune` needs a `value` or a `scale`".to_owned());
-        };
-        self.key.problem_with(value).map(|problem| format!("`value` {problem}"))
+    pub fn validate(&self) -> Result<(), TuningError> {
+        match self.value {
+            Some(Threshold(value)) => self.key.problem_with(value).map_or(Ok(()), |problem| Err(problem.into())),
+            None if self.scale.is_none() => Err(TuningError::NoChange),
+            None => Ok(()),
+        }
     }
 
     pub fn applied_to(&self, old: f32) -> f32 {

@@ -111,8 +111,8 @@ pub(crate) struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// More than anyone reads. Past it, only the first error is still added.
-    const MOST: usize = 500;
+    /// The most that are listed. Past this, only a first error is still added.
+    const MAX_LISTED: usize = 500;
 
     pub fn push(&mut self, diagnostic: Diagnostic) {
         if self.is_full() && (diagnostic.severity != Severity::Error || self.has_errors()) {
@@ -127,13 +127,13 @@ impl Diagnostics {
         }
         let file = diagnostic.file().to_owned();
         self.list.push(diagnostic);
-        if self.list.len() == Self::MOST {
-            let message = format!("only the first {} problems are listed", Self::MOST);
+        if self.list.len() == Self::MAX_LISTED {
+            let message = format!("only the first {} problems are listed", Self::MAX_LISTED);
             self.list.push(Diagnostic::note("limit", file.as_path(), message));
         }
     }
 
-    /// Returns whether an earlier one now stands for it.
+    /// Merges a repeat into the first diagnostic with its message. Returns false if it is the first.
     fn fold(&mut self, diagnostic: &Diagnostic) -> bool {
         const LINES_SHOWN: usize = 5;
         let Some(span) = diagnostic.span() else { return false };
@@ -150,7 +150,7 @@ impl Diagnostics {
         true
     }
 
-    /// Makes warnings of the errors after the first `skipped`, and says what is done about them.
+    /// Turns the errors after the first `skipped` into warnings, and appends `remedy` to each.
     pub fn downgrade_errors(&mut self, skipped: usize, remedy: &str) {
         for error in self.list.iter_mut().filter(|each| each.severity == Severity::Error).skip(skipped) {
             (error.severity, error.message) = (Severity::Warning, format!("{}; {remedy}", error.message));
@@ -161,7 +161,7 @@ impl Diagnostics {
         self.count(Severity::Error)
     }
 
-    /// Says what every error after the first `skipped` is about.
+    /// Prefixes `subject` to each error after the first `skipped`.
     pub fn add_context(&mut self, skipped: usize, subject: &str) {
         for error in self.list.iter_mut().filter(|each| each.severity == Severity::Error).skip(skipped) {
             error.message = format!("{subject}: {}", error.message);
@@ -176,13 +176,13 @@ impl Diagnostics {
         }
     }
 
-    /// Keeps the error of a result, and passes its value on.
+    /// Records an `Err`, or returns the `Ok` value.
     pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
     }
 
     pub fn is_full(&self) -> bool {
-        self.list.len() > Self::MOST
+        self.list.len() > Self::MAX_LISTED
     }
 
     pub fn has_errors(&self) -> bool {
@@ -207,7 +207,7 @@ impl fmt::Display for Diagnostics {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate nearest to `word` by edit distance, if `word` is near enough to be a typo.
 pub(crate) fn closest_word<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Bytes. Edit distance is quadratic, and nobody mistypes a longer name.
     const LONGEST: usize = 64;

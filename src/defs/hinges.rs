@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-/// It resists twist between two levers on one axis.
+/// A torsion bar: a spring on the dihedral angle between two levers that share an axis.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TorsionDef {
     /// A lever's tip, the two ends of the axis, and the other tip.
@@ -29,14 +29,14 @@ pub(crate) struct TorsionDrive {
     pub rate: f32,
 }
 
-pub(crate) struct Winding {
+pub(crate) struct TwistGeometry {
     /// Radians from the first lever to the second, about the axis.
     pub angle: f64,
     /// m from the axis to each tip.
     pub levers: [f64; 2],
-    /// rad/m: how the angle grows as each tip moves against its foot on the axis.
+    /// rad/m. The gradient of the angle with respect to each tip's position.
     pub slopes: [DVec3; 2],
-    /// Where each foot is along the axis, from 0 to 1.
+    /// Each tip's projection onto the axis, from 0 at its first end to 1 at its second.
     pub feet: [f64; 2],
 }
 
@@ -44,12 +44,12 @@ impl TorsionDef {
     /// Share of its spawn length down to which a lever is taken as it is.
     pub const MIN_LEVER: f64 = 0.7;
 
-    pub fn twist(&self, [first, from, to, second]: [DVec3; 4]) -> Winding {
+    pub fn twist(&self, [first, from, to, second]: [DVec3; 4]) -> TwistGeometry {
         let (axis, length) = ((to - from).normalize_or_zero(), from.distance(to).max(1e-6));
         let offsets = [first, second].map(|tip| tip - from);
         let [a, b] = offsets.map(|offset| offset - axis * axis.dot(offset));
         let slope = |lever: DVec3, least: f32| axis.cross(lever) / lever.length_squared().max(f64::from(least).powi(2));
-        Winding {
+        TwistGeometry {
             angle: axis.dot(a.cross(b)).atan2(a.dot(b)),
             levers: [a.length(), b.length()],
             slopes: [-slope(a, self.min_levers[0]), slope(b, self.min_levers[1])],
@@ -62,12 +62,12 @@ impl TorsionDef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Corner {
     pub node: usize,
-    /// Of the angle there, as spawned.
+    /// The cosine of the angle between the arms at spawn.
     pub cosine: f32,
 }
 
 impl Corner {
-    /// The distance at which arms of these lengths make that angle, and how it grows with each.
+    /// The distance between the tips of arms of these lengths (law of cosines), and its derivative by each length.
     pub fn span(&self, [a, b]: [f32; 2]) -> (f32, [f32; 2]) {
         let span = (a * a + b * b - 2.0 * a * b * self.cosine).max(1e-12).sqrt();
         (span, [(a - b * self.cosine) / span, (b - a * self.cosine) / span])

@@ -10,7 +10,7 @@ pub(crate) struct Hull {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FaceDef {
     pub nodes: [usize; 3],
-    /// Each is opposite the node of the same place.
+    /// `edges[i]` is opposite `nodes[i]`.
     pub edges: [usize; 3],
     /// Indices from the structure's `break_groups`.
     pub break_groups: Vec<u32>,

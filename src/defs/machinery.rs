@@ -127,7 +127,7 @@ pub(crate) struct Mount {
     /// N/m and N·s/m.
     pub spring: f32,
     pub damp: f32,
-    /// Of the wheel's mass, that of its centre.
+    /// The centre node's fraction of the wheel's mass.
     pub mass_share: f32,
 }
 
@@ -155,7 +155,7 @@ pub(crate) struct EngineDef {
 }
 
 impl EngineDef {
-    /// It drives directly, until it is given gears.
+    /// An engine with direct drive, until `set_gears` is called.
     pub fn new(torque: Vec<[f32; 2]>, idle_rpm: f32, max_rpm: f32) -> Self {
         Self {
             node: None,
@@ -190,7 +190,7 @@ pub(crate) struct Handling {
     pub drag_area: f32,
     /// rad/s² at full tilt input, while no wheel touches anything.
     pub air_tilt: f32,
-    /// The share of that with which it levels itself under throttle.
+    /// The fraction of `air_tilt` that levels it in the air under throttle.
     pub air_levelling: f32,
     /// The lever of its rolling resistance once it has overturned, over its radius of gyration.
     pub tumble_resistance: f32,

@@ -4,17 +4,12 @@ use super::limits;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("must be {}, but is {}", .wanted, format_number(*.value))]
 pub(crate) struct OutOfRange {
     /// The range, in words.
-    wanted: &'static str,
-    value: f64,
-}
-
-impl std::fmt::Display for OutOfRange {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "must be {}, but is {}", self.wanted, format_number(self.value))
-    }
+    pub wanted: &'static str,
+    pub value: f64,
 }
 
 macro_rules! checked_number {

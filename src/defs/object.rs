@@ -76,8 +76,8 @@ pub(crate) struct RigidDef {
 }
 
 impl RigidDef {
-    pub fn new(form: RigidShape) -> Self {
-        Self { shape: form, mass: 25.0, friction: 0.6, fixed: false }
+    pub fn new(shape: RigidShape) -> Self {
+        Self { shape, mass: 25.0, friction: 0.6, fixed: false }
     }
 }
 

@@ -30,6 +30,7 @@ pub(crate) struct Picture {
 
 impl Picture {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>, repeats: bool) -> Self {
+        debug_assert_eq!(pixels.len(), width as usize * height as usize);
         let mut hasher = DefaultHasher::new();
         (width, repeats, pixels.as_flattened()).hash(&mut hasher);
         Self { width, height, pixels, repeats, crisp: false, fingerprint: hasher.finish() }
@@ -38,13 +39,11 @@ impl Picture {
     /// With its filter chosen, and without what `hole` covers, counted from the top left.
     pub fn prepared(&self, filter: TextureFilter, hole: Option<&Self>) -> Self {
         let mut pixels = self.pixels.clone();
-        for (hole, row) in hole
-            .iter()
-            .flat_map(|hole| hole.pixels.chunks(hole.width as usize))
-            .zip(pixels.chunks_mut(self.width as usize))
-        {
-            for (pixel, over) in row.iter_mut().zip(hole) {
-                pixel[3] = (u16::from(pixel[3]) * u16::from(255 - over[3]) / 255) as u8;
+        if let Some(hole) = hole {
+            for (hole_row, row) in hole.pixels.chunks(hole.width as usize).zip(pixels.chunks_mut(self.width as usize)) {
+                for (pixel, over) in row.iter_mut().zip(hole_row) {
+                    pixel[3] = (u16::from(pixel[3]) * u16::from(255 - over[3]) / 255) as u8;
+                }
             }
         }
         let crisp = filter == TextureFilter::Nearest || filter == TextureFilter::Auto && self.is_pixel_art();

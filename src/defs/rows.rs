@@ -4,7 +4,7 @@ use super::{Origin, StructureDef, TunableKey, ValueSpans};
 use std::collections::BTreeMap;
 
 impl StructureDef {
-    /// Those of the `nodes` or the `beams` table. Wheels have keys of their own.
+    /// The rows of the `nodes` or `beams` table, whichever has `key`. Rows generated for wheels are left out.
     pub fn rows(&self, key: TunableKey) -> std::ops::Range<usize> {
         0..if key == TunableKey::NodeWeight { self.written_nodes } else { self.written_beams }
     }
@@ -43,7 +43,7 @@ impl StructureDef {
     }
 
     /// The nodes and the beams of each group. A beam is in the groups that both its ends are in.
-    /// One that joins two groups is in the smaller, so a crumple zone has the beams that mount it.
+    /// A beam between two groups also belongs to the one with fewer nodes, so a crumple zone includes its mounts.
     pub fn groups(&self) -> BTreeMap<&str, Group> {
         let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
         for (index, node) in self.nodes.iter().enumerate() {

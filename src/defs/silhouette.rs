@@ -19,7 +19,7 @@ pub(crate) struct Silhouette {
     sweep: SweepList,
 }
 
-/// An edge of the outline, and the offsets from its ends to the outside of the fringe.
+/// An edge of the outline, with a mitred offset from each end to the outer edge of the fringe.
 struct RimEdge {
     ends: [DVec2; 2],
     outward: [DVec2; 2],

@@ -55,6 +55,7 @@ impl SkinDef {
     }
 
     pub fn add_triangle(&mut self, cell: usize, vertices: [usize; 3]) {
+        debug_assert!(cell < self.cells.len() && vertices.iter().all(|&vertex| vertex < self.vertices.len()));
         self.triangles.push(SkinTriangle { cell, vertices });
     }
 

@@ -22,6 +22,7 @@ impl Source {
     }
 
     pub fn span(self: &Arc<Self>, bytes: Range<usize>) -> Span {
+        debug_assert!(bytes.start <= bytes.end && bytes.end <= self.text.len());
         Span { source: self.clone(), start: bytes.start as u32, end: bytes.end as u32 }
     }
 }

@@ -66,9 +66,9 @@ impl Friction {
     /// structure that settles do not count as sliding.
     pub fn at_slip(self, slip: f32) -> f32 {
         /// m/s at which it is halfway.
-        const HALFWAY: f32 = 0.15;
+        const STRIBECK_SPEED: f32 = 0.15;
         self.kinetic_coefficient
-            + (self.static_coefficient - self.kinetic_coefficient) / (1.0 + (slip / HALFWAY).powi(4))
+            + (self.static_coefficient - self.kinetic_coefficient) / (1.0 + (slip / STRIBECK_SPEED).powi(4))
     }
 
     pub fn mean(self, other: Self) -> Self {
@@ -141,11 +141,11 @@ impl StructureDef {
     /// Whether `other` differs in values only, so that a running structure can take it on.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
-        let same_tissue = match (&self.soft_body, &other.soft_body) {
+        let same_soft_body = match (&self.soft_body, &other.soft_body) {
             (Some(own), Some(others)) => own.has_shape_of(others),
             (own, others) => own.is_none() && others.is_none(),
         };
-        same_tissue
+        same_soft_body
             && self.has_depth == other.has_depth
             && self.hull.bare_edges == other.hull.bare_edges
             && self.machinery.part_counts() == other.machinery.part_counts()

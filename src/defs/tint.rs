@@ -25,8 +25,12 @@ impl Tint {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("must be a colour such as \"#FF8800\" or [1, 0.5, 0]")]
+pub(crate) struct InvalidTint;
+
 impl TryFrom<TintSyntax> for Tint {
-    type Error = &'static str;
+    type Error = InvalidTint;
 
     fn try_from(written: TintSyntax) -> Result<Self, Self::Error> {
         let channels: Option<Vec<u8>> = match written {
@@ -39,7 +43,7 @@ impl TryFrom<TintSyntax> for Tint {
         match channels.as_deref() {
             Some(&[red, green, blue]) => Ok(Self([red, green, blue, 255])),
             Some(&[red, green, blue, alpha]) => Ok(Self([red, green, blue, alpha])),
-            _ => Err("must be a colour such as \"#FF8800\" or [1, 0.5, 0]"),
+            _ => Err(InvalidTint),
         }
     }
 }

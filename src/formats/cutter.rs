@@ -29,17 +29,17 @@ const GODOT_ONLY: [(&[&str], &str); 4] = [
     (&["debug_log"], "`run --json --detail` lists every fragment instead"),
 ];
 
-/// Where one of Godot's flat keys goes: its side, and its name there.
-fn sided(key: &str) -> Option<(&'static str, &str)> {
+/// Splits one of Godot's flat keys, such as `inside_tint`, into its side and its name within that side.
+fn split_side(key: &str) -> Option<(&'static str, &str)> {
     ["inside", "outside"].into_iter().find_map(|side| {
         let prefixed = key.strip_prefix(side).and_then(|rest| rest.strip_prefix('_'));
-        let suffixed = key.strip_suffix(side).filter(|&rest| rest == "edge_line_color_").map(|_| "edge_line_color");
+        let suffixed = (key.strip_suffix(side) == Some("edge_line_color_")).then_some("edge_line_color");
         let recut = (key == format!("allow_recutted_{side}_fragments")).then_some("allow_recutted_fragments");
         Some((side, prefixed.or(suffixed).or(recut)?))
     })
 }
 
-/// With Godot's other spellings brought to one, and its own keys reported and left out.
+/// A copy with Godot's alternative spellings made canonical. Keys that only Godot can use are reported and dropped.
 pub(super) fn normalised(value: &Value, diagnostics: &mut Diagnostics) -> Value {
     if !value.is_object() {
         return value.clone();
@@ -57,7 +57,7 @@ pub(super) fn normalised(value: &Value, diagnostics: &mut Diagnostics) -> Value 
         }
     };
     for entry in value.entries() {
-        match (entry.key.as_str(), sided(&entry.key)) {
+        match (entry.key.as_str(), split_side(&entry.key)) {
             (side @ ("inside" | "outside"), _) if entry.value.is_object() => {
                 entry.value.entries().iter().for_each(|inner| put(Some(side), &inner.key, inner))
             }
@@ -68,9 +68,13 @@ pub(super) fn normalised(value: &Value, diagnostics: &mut Diagnostics) -> Value 
     result
 }
 
-/// `value` has been normalised. `also` lists the keys that the caller reads.
-pub(super) fn read_layer(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<SettingsLayer<Cutter>> {
-    let layer = layers::read::<Cutter>(value, also, diagnostics)?;
+/// `value` has been normalised. `extra_keys` lists the keys that the caller reads.
+pub(super) fn read_layer(
+    value: &Value,
+    extra_keys: &[&str],
+    diagnostics: &mut Diagnostics,
+) -> Option<SettingsLayer<Cutter>> {
+    let layer = layers::read::<Cutter>(value, extra_keys, diagnostics)?;
     diagnostics.keep(check(value, &layer.resolved()))?;
     Some(layer)
 }
@@ -119,7 +123,7 @@ fn check(value: &Value, cutter: &Cutter) -> Result<(), Diagnostic> {
 /// For a scene's `cutter`, or an action. Neither can change an outline that is already traced.
 pub(super) fn read_for_any_sprite(
     value: &Value,
-    also: &[&str],
+    extra_keys: &[&str],
     diagnostics: &mut Diagnostics,
 ) -> Option<SettingsLayer<Cutter>> {
     const OF_SPRITE: [&str; 2] = ["alpha_threshold", "simplify_tolerance"];
@@ -128,7 +132,7 @@ pub(super) fn read_for_any_sprite(
             format!("`{}` is ignored here: it shapes a sprite's collider, so set it on the sprite", entry.key);
         diagnostics.push(Diagnostic::warning("unsupported", &entry.key_span, message));
     }
-    read_layer(&normalised(value, diagnostics), &[also, &OF_SPRITE].concat(), diagnostics)
+    read_layer(&normalised(value, diagnostics), &[extra_keys, &OF_SPRITE].concat(), diagnostics)
 }
 
 pub(super) fn read_manager(value: &Value, diagnostics: &mut Diagnostics) -> Option<FragmentManager> {
@@ -155,7 +159,7 @@ pub(super) fn read_mask(value: &Value, diagnostics: &mut Diagnostics) -> Option<
     Some(mask)
 }
 
-pub(super) fn read_shattering(value: &Value, diagnostics: &mut Diagnostics) -> Option<ShatterCommand> {
+pub(super) fn read_shatter_command(value: &Value, diagnostics: &mut Diagnostics) -> Option<ShatterCommand> {
     let cutter = read_for_any_sprite(value, &["object", "mask", "masks"], diagnostics)?;
     let object = match value.get("object") {
         Some(name) => Some(typed::read(name, &[], diagnostics)?),

@@ -1,4 +1,4 @@
-//! BeamNG's lenient JSON: commas are white space, comments and bare keys are allowed.
+//! A recursive-descent parser for BeamNG's lenient JSON: commas are white space; comments and bare keys are allowed.
 
 use super::{Entry, Kind, Value};
 use crate::defs::{Diagnostic, Diagnostics, Source, Span, limits};
@@ -17,7 +17,7 @@ pub(crate) fn parse_document(source: &Arc<Source>, diagnostics: &mut Diagnostics
 pub(crate) fn parse_value(source: &Arc<Source>, start: usize) -> Option<Value> {
     let mut parser = Parser { source, at: start, depth: 0, values: 0, diagnostics: &mut Diagnostics::default() };
     let value = parser.value().ok()?;
-    parser.next_token().ok()?.is_none().then_some(value)
+    parser.peek_token().ok()?.is_none().then_some(value)
 }
 
 struct Parser<'a> {
@@ -37,7 +37,7 @@ impl<'a> Parser<'a> {
         &self.source.text[self.at..]
     }
 
-    fn since(&self, start: usize) -> Span {
+    fn span_from(&self, start: usize) -> Span {
         self.source.span(start..self.at)
     }
 
@@ -55,12 +55,14 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, prefix: &str) -> bool {
         let found = self.rest().starts_with(prefix);
-        self.at += if found { prefix.len() } else { 0 };
+        if found {
+            self.at += prefix.len();
+        }
         found
     }
 
     /// Skips white space and comments, and peeks at the next character.
-    fn next_token(&mut self) -> Parsed<Option<char>> {
+    fn peek_token(&mut self) -> Parsed<Option<char>> {
         loop {
             self.take_while(|next| {
                 next <= ' ' || next.is_whitespace() || matches!(next, ',' | '\u{FEFF}' | '\u{200B}')
@@ -77,6 +79,11 @@ impl<'a> Parser<'a> {
                     return Err(self.error_at(self.at + inner, "a block comment cannot hold another `/*`"));
                 }
                 self.at += length + 2;
+            } else if let Some(after) = self.rest().strip_prefix(char::REPLACEMENT_CHARACTER)
+                && !after.starts_with(|next: char| next.is_ascii_digit() || next == '.')
+            {
+                // Latin-1's no-break space decodes as this. Before a number it could be a dash, which must not be dropped.
+                self.at += char::REPLACEMENT_CHARACTER.len_utf8();
             } else {
                 return Ok(self.rest().chars().next());
             }
@@ -84,13 +91,13 @@ impl<'a> Parser<'a> {
     }
 
     fn document(&mut self) -> Parsed<Value> {
-        if self.next_token()? != Some('{') {
+        if self.peek_token()? != Some('{') {
             let entries = self.entries(None)?;
-            return Ok(Value { kind: Kind::Object(entries), span: self.since(0) });
+            return Ok(Value { kind: Kind::Object(entries), span: self.span_from(0) });
         }
         let root = self.value()?;
         // BeamNG ignores the rest. More keys there mean that a stray brace closed the file early.
-        if let Ok(Some('"')) = self.next_token() {
+        if let Ok(Some('"')) = self.peek_token() {
             let message = "the file's outer `}` came before this, so the rest is ignored; is there a `}` too many?";
             self.diagnostics.push(Diagnostic::warning("syntax", &self.source.span(self.at..self.at + 1), message));
         }
@@ -98,7 +105,7 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self) -> Parsed<Value> {
-        let first = self.next_token()?;
+        let first = self.peek_token()?;
         let start = self.at;
         self.values += 1;
         if self.values > limits::VALUES {
@@ -123,7 +130,7 @@ impl<'a> Parser<'a> {
             Some(letter) if is_word_char(letter) => self.literal()?,
             other => return Err(self.unexpected(other, "a value")),
         };
-        Ok(Value { kind, span: self.since(start) })
+        Ok(Value { kind, span: self.span_from(start) })
     }
 
     fn unexpected(&self, found: Option<char>, wanted: &str) -> Diagnostic {
@@ -150,7 +157,7 @@ impl<'a> Parser<'a> {
     fn items(&mut self, open: usize) -> Parsed<Vec<Value>> {
         let mut items = Vec::new();
         loop {
-            match self.next_token()? {
+            match self.peek_token()? {
                 None => return Err(self.error_at(open, "this `[` is never closed")),
                 Some('}' | ':') => return Err(self.mismatched(open, ']')),
                 Some(']') => {
@@ -168,7 +175,7 @@ impl<'a> Parser<'a> {
         let mut entries: Vec<Entry> = Vec::new();
         let mut index_of = HashMap::new();
         loop {
-            match (self.next_token()?, open) {
+            match (self.peek_token()?, open) {
                 (None, None) => return Ok(entries),
                 (None, Some(open)) => return Err(self.error_at(open, "this `{` is never closed")),
                 (Some(']'), Some(open)) => return Err(self.mismatched(open, '}')),
@@ -197,8 +204,8 @@ impl<'a> Parser<'a> {
             Some(letter) if is_word_char(letter) => self.take_while(is_word_char).to_owned(),
             other => return Err(self.unexpected(other, "a key")),
         };
-        let key_span = self.since(start);
-        if !matches!(self.next_token()?, Some(':' | '=')) {
+        let key_span = self.span_from(start);
+        if !matches!(self.peek_token()?, Some(':' | '=')) {
             let before = self.source.text[..start].strip_suffix(',').unwrap_or_default();
             let is_digit = |character: char| character.is_ascii_digit();
             let message = if before.ends_with(is_digit) && key_span.text().starts_with(is_digit) {
@@ -236,8 +243,8 @@ impl<'a> Parser<'a> {
             self.at += usize::from(escaped.is_some());
             text.push(escaped.unwrap_or('\\'));
         }
-        // Text that spans lines and runs into a word began at a quote that was meant to end earlier.
-        if text.contains('\n') && self.rest().starts_with(is_word_char) && self.since(open).text().contains('\n') {
+        // A multi-line string that is directly followed by a word probably lost its closing quote.
+        if text.contains('\n') && self.rest().starts_with(is_word_char) && self.span_from(open).text().contains('\n') {
             return Err(self.error_at(open, "this text runs on into another line; is a `\"` missing?"));
         }
         Ok(text)
@@ -260,7 +267,7 @@ impl<'a> Parser<'a> {
             "" if signed => Ok(0.0),
             digits => match digits.parse::<f64>() {
                 Ok(number) if !digits.starts_with(char::is_alphabetic) => Ok(sign * number),
-                _ => Err(Diagnostic::error("syntax", &self.since(start), "this is not a number")),
+                _ => Err(Diagnostic::error("syntax", &self.span_from(start), "this is not a number")),
             },
         }
     }
@@ -279,6 +286,6 @@ impl<'a> Parser<'a> {
             }
             _ => format!("text needs double quotes: \"{}\"", &word[..word.len().min(40)]),
         };
-        Err(Diagnostic::error("syntax", &self.since(start), message))
+        Err(Diagnostic::error("syntax", &self.span_from(start), message))
     }
 }

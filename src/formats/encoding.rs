@@ -1,63 +1,65 @@
-//! Bytes to text, however an editor saved them.
+//! Decodes a file's bytes, and encodes edited text so that the rest of the file keeps its bytes.
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Stray bytes are taken as Latin-1.
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use std::char::REPLACEMENT_CHARACTER;
+
+/// Decodes UTF-8, or UTF-16 if a byte order mark says so. A malformed sequence, such as an accented Latin-1 letter,
+/// becomes U+FFFD.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8_or_latin1(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // These files begin with ASCII, so a zero byte beside it gives UTF-16 away.
-        [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8_or_latin1(bytes),
-    }
+    UTF_8.decode(bytes).0.into_owned()
 }
 
-fn utf8_or_latin1(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-    }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units)
-}
-
-/// `text` in the encoding of `original`, with each of its characters as the very bytes that it had
-/// there. `None` if decoding lost some.
+/// Encodes `text`, an edited copy of the decoded `original`, with the same encoding and byte order mark.
+/// `None` if that would change bytes which the edit did not touch.
 pub(crate) fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
+    let (encoding, mark_length) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
+    let (mark, body) = original.split_at(mark_length);
+    // encoding_rs has no encoder for UTF-16.
     let encode = |text: &str| {
-        let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| {
-            mark.iter().copied().chain(text.encode_utf16().flat_map(unit)).collect()
+        let encoded: Vec<u8> = if encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            restore_malformed_bytes(body, text)?
         };
-        match original {
-            [0xEF, 0xBB, 0xBF, rest @ ..] => [&original[..3], &narrow_like(rest, text)].concat(),
-            [0xFF, 0xFE, ..] => wide(&original[..2], u16::to_le_bytes),
-            [0xFE, 0xFF, ..] => wide(&original[..2], u16::to_be_bytes),
-            [1..=127, 0, ..] => wide(&[], u16::to_le_bytes),
-            [0, 1..=127, ..] => wide(&[], u16::to_be_bytes),
-            _ => narrow_like(original, text),
-        }
+        Some([mark, &encoded].concat())
     };
-    (encode(&decode_text(original)) == original).then(|| encode(text))
+    if encode(&decode_text(original))? == original { encode(text) } else { None }
 }
 
-/// A file may mix UTF-8 and Latin-1. Edits are in ASCII, so its other characters come in the same order.
-fn narrow_like(original: &[u8], text: &str) -> Vec<u8> {
-    let unusual = original.utf8_chunks().flat_map(|chunk| {
-        let valid = chunk.valid().chars().filter(|character| !character.is_ascii()).map(|character| (character, false));
-        valid.chain(chunk.invalid().iter().map(|&byte| (char::from(byte), true)))
-    });
-    let (mut unusual, mut bytes) = (unusual.peekable(), Vec::new());
-    for character in text.chars() {
-        match unusual.next_if(|&(next, _)| next == character) {
-            Some((_, true)) => bytes.push(character as u8),
-            _ => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+/// `text` as UTF-8, with each U+FFFD turned back into the bytes that it replaced in `original`. They are matched in
+/// order, so it is `None` if an edit added or removed one.
+fn restore_malformed_bytes(original: &[u8], text: &str) -> Option<Vec<u8>> {
+    if str::from_utf8(original).is_ok() {
+        return Some(text.into());
+    }
+    let mut pieces = text.split(REPLACEMENT_CHARACTER);
+    let mut bytes = Vec::from(pieces.next()?);
+    for chunk in original.utf8_chunks() {
+        let literal = chunk.valid().matches(REPLACEMENT_CHARACTER).map(str::as_bytes);
+        for replaced in literal.chain([chunk.invalid()]).filter(|replaced| !replaced.is_empty()) {
+            bytes.extend(replaced);
+            bytes.extend(pieces.next()?.bytes());
         }
     }
-    bytes
+    pieces.next().is_none().then_some(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_keeps_latin_1_bytes_among_utf_8() {
+        let file =
+            |value: &str| [b"// \xFC\xDF \xE9\xB0 ", "é \u{FFFD}\n".as_bytes(), value.as_bytes(), b" //\xE9"].concat();
+        let edited = decode_text(&file("a: 1")).replace("a: 1", "a: 2.5");
+        assert_eq!(encode_like(&file("a: 1"), &edited), Some(file("a: 2.5")));
+    }
+
+    #[test]
+    fn an_edit_that_would_misplace_a_latin_1_byte_is_refused() {
+        assert_eq!(encode_like(b"a: \"\xFC\" // \xE9", "a: 1 // \u{FFFD}"), None);
+    }
 }

@@ -5,24 +5,28 @@ use crate::defs::{Diagnostic, Diagnostics, SettingsLayer};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// `also` lists the keys that the caller reads by itself.
+/// `extra_keys` lists the keys that the caller reads by itself.
 pub(super) fn read<T: Serialize + DeserializeOwned>(
     value: &Value,
-    also: &[&str],
+    extra_keys: &[&str],
     diagnostics: &mut Diagnostics,
 ) -> Option<SettingsLayer<T>> {
-    let mut settings = serde_json::to_value(typed::read::<T>(value, also, diagnostics)?).ok()?;
+    let mut settings = serde_json::to_value(typed::read::<T>(value, extra_keys, diagnostics)?).ok()?;
     keep_given(&mut settings, value);
     Some(SettingsLayer::new(settings))
 }
 
 fn keep_given(settings: &mut serde_json::Value, written: &Value) {
     if let (Some(settings), Kind::Object(_)) = (settings.as_object_mut(), &written.kind) {
-        settings.retain(|key, value| written.get(key).inspect(|written| keep_given(value, written)).is_some());
+        settings.retain(|key, value| {
+            let Some(written) = written.get(key) else { return false };
+            keep_given(value, written);
+            true
+        });
     }
 }
 
-/// An error at one of `settings`' keys, unless something `holds`.
+/// Returns an error at `key` if the condition `holds` is false. `wanted` completes "must be ...".
 pub(super) fn require(settings: &Value, holds: bool, key: &str, wanted: &str) -> Result<(), Diagnostic> {
     let written = settings.get(key).unwrap_or(settings);
     let problem = || {

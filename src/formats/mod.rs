@@ -7,6 +7,7 @@ pub(crate) mod expression;
 pub(crate) mod jbeam;
 mod layers;
 pub(crate) mod patch;
+mod pictures;
 pub(crate) mod scene;
 pub(crate) mod soft;
 pub(crate) mod sprite;
@@ -15,4 +16,5 @@ mod value;
 
 pub(crate) use dialect::{parse_document, parse_value};
 pub(crate) use encoding::{decode_text, encode_like};
+pub(crate) use pictures::Pictures;
 pub(crate) use value::{Entry, Kind, Value};

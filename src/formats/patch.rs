@@ -12,7 +12,7 @@ pub(crate) struct Splice {
     pub text: String,
 }
 
-/// They must not overlap. Those at one place go in in the order given.
+/// Applies splices, which must not overlap. Insertions at the same offset keep their order.
 pub(crate) fn spliced(text: &str, mut splices: Vec<Splice>) -> String {
     splices.sort_by_key(|splice| splice.bytes.start);
     splices.dedup();
@@ -28,7 +28,7 @@ pub(crate) fn parse(source: &Arc<Source>) -> Option<Value> {
     parse_document(source, &mut Diagnostics::default())
 }
 
-/// What stands for an item of a list in a path: its name if it has one, which outlasts reordering.
+/// The path step for a list item: its name if it has one, since that survives reordering, or else its index.
 fn step_to(index: usize, item: &Value) -> String {
     let name = item.get("name").or(item.items().first()).and_then(Value::text);
     name.filter(|name| item.is_object() || name.starts_with('$')).map_or_else(|| index.to_string(), str::to_owned)
@@ -77,18 +77,30 @@ pub(crate) fn add_entry(object: &Value, key: &str, value: &str) -> Splice {
     Splice { bytes: at..at, text: format!("{entry},{gap}") }
 }
 
+/// JSON on one line, with a space after each `,` and `:` that separates values.
+fn inline_json(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::Array(items) => {
+            format!("[{}]", items.iter().map(inline_json).collect::<Vec<_>>().join(", "))
+        }
+        serde_json::Value::Object(entries) => {
+            let entries =
+                entries.iter().map(|(key, value)| format!("{}: {}", serde_json::json!(key), inline_json(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
 /// The text with a value at a path. `None` if the path leads through something that is gone.
 pub(crate) fn with_value(source: &Arc<Source>, path: &[String], value: &serde_json::Value) -> Option<String> {
     let root = parse(source)?;
-    let written = |value: &serde_json::Value| value.to_string().replace(",", ", ").replace("\":", "\": ");
+
     let splice = match follow(&root, path) {
-        (found, []) => Splice {
-            bytes: found.span.bytes(),
-            text: if value.is_string() { value.to_string() } else { written(value) },
-        },
+        (found, []) => Splice { bytes: found.span.bytes(), text: inline_json(value) },
         (found @ Value { kind: Kind::Object(_), .. }, [key, deeper @ ..]) => {
             let nested = deeper.iter().rev().fold(value.clone(), |inner, key| serde_json::json!({ key: inner }));
-            add_entry(found, key, &if nested.is_string() { nested.to_string() } else { written(&nested) })
+            add_entry(found, key, &inline_json(&nested))
         }
         _ => return None,
     };
@@ -112,4 +124,18 @@ pub(crate) fn row_options(row: &Value, options: &[(&str, String)]) -> Vec<Splice
         None => add_entry(last, key, value),
     };
     options.iter().map(option).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_and_colons_inside_strings_are_left_alone() {
+        let source = Source::new("a.json", r#"{"a": 1}"#.to_owned());
+        let value = serde_json::json!({ "b,c": ["d,e", "f\":g", 2] });
+        let set = |key: &str| with_value(&source, &[key.to_owned()], &value).unwrap();
+        assert_eq!(set("a"), r#"{"a": {"b,c": ["d,e", "f\":g", 2]}}"#);
+        assert_eq!(set("z"), r#"{"z": {"b,c": ["d,e", "f\":g", 2]}, "a": 1}"#);
+    }
 }

@@ -1,7 +1,6 @@
 //! The settings of a soft body, in a scene, in a file of their own or in a baked JBeam file.
 
-use super::jbeam::Pictures;
-use super::{Value, layers};
+use super::{Pictures, Value, layers};
 use crate::bake;
 use crate::defs::{
     BreakMode, Diagnostic, Diagnostics, JointType, Origin, Silhouette, SoftSettings, StructureDef, format_number,
@@ -31,7 +30,7 @@ pub(crate) fn bake(value: &Value, pictures: &mut dyn Pictures, diagnostics: &mut
     let (silhouette, settings) = read(value, pictures, diagnostics)?;
     let span = &value.get("vertex_interval").or(value.get("max_regions")).unwrap_or(value).span;
     let baked = bake::bake(silhouette, settings, &Origin(value.span.clone()));
-    diagnostics.keep(baked.map_err(|cause| Diagnostic::error("limit", span, cause)))
+    diagnostics.keep(baked.map_err(|cause| Diagnostic::error("limit", span, cause.to_string())))
 }
 
 pub(super) fn read(
@@ -47,7 +46,7 @@ pub(super) fn read(
     let settings =
         layer.resolved().preset.map_or_else(|| layer.clone(), |preset| layer.over(&preset.layer())).resolved();
     diagnostics.keep(check(value, &settings))?;
-    warn_of_idle_keys(value, &settings, diagnostics);
+    warn_of_unused_keys(value, &settings, diagnostics);
     let missing = || Diagnostic::error("invalid", &value.span, "a soft body needs a `texture`");
     let texture = diagnostics.keep(value.get("texture").ok_or_else(missing))?;
     let picture = pictures.picture(texture, diagnostics)?;
@@ -88,7 +87,7 @@ fn check(value: &Value, settings: &SoftSettings) -> Result<(), Diagnostic> {
     )
 }
 
-fn warn_of_idle_keys(value: &Value, settings: &SoftSettings, diagnostics: &mut Diagnostics) {
+fn warn_of_unused_keys(value: &Value, settings: &SoftSettings, diagnostics: &mut Diagnostics) {
     let defaults = serde_json::to_value(SoftSettings::default()).unwrap_or_default();
     let given = serde_json::to_value(settings).unwrap_or_default();
     for entry in value.entries() {

@@ -1,7 +1,6 @@
 //! A sprite's settings: its own, its body's and its cutter's, side by side in one object.
 
-use super::jbeam::Pictures;
-use super::{Value, cutter, layers};
+use super::{Pictures, Value, cutter, layers};
 use crate::bake::{Tracing, trace};
 use crate::defs::{
     BodyPhysics, Cutter, Diagnostic, Diagnostics, SettingsLayer, SoftSettings, SpriteDef, SpritePreset, SpriteSettings,

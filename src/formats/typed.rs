@@ -6,9 +6,13 @@ use crate::defs::{Diagnostic, Diagnostics, Span, did_you_mean, quoted_list};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use std::fmt;
 
-/// Reads `value`. `also` lists keys of it that the caller reads by itself.
-pub(super) fn read<T: DeserializeOwned>(value: &Value, also: &[&str], diagnostics: &mut Diagnostics) -> Option<T> {
-    let result = T::deserialize(Reader { value, also, diagnostics }).map_err(|error| {
+/// Reads `value`. `extra_keys` lists keys of it that the caller reads by itself.
+pub(super) fn read<T: DeserializeOwned>(
+    value: &Value,
+    extra_keys: &[&str],
+    diagnostics: &mut Diagnostics,
+) -> Option<T> {
+    let result = T::deserialize(ValueDeserializer { value, extra_keys, diagnostics }).map_err(|error| {
         let message = match error.key {
             Some(key) => format!("`{key}` {}", error.message),
             None => format!("this {}", error.message),
@@ -18,7 +22,7 @@ pub(super) fn read<T: DeserializeOwned>(value: &Value, also: &[&str], diagnostic
     diagnostics.keep(result)
 }
 
-/// A message that reads on from the name of a key.
+/// `message` is a predicate, such as "must be a number", to follow the key's name.
 #[derive(Debug)]
 struct Error {
     message: String,
@@ -61,15 +65,15 @@ impl de::Error for Error {
     }
 }
 
-struct Reader<'a> {
+struct ValueDeserializer<'a> {
     value: &'a Value,
-    also: &'a [&'a str],
+    extra_keys: &'a [&'a str],
     diagnostics: &'a mut Diagnostics,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ValueDeserializer<'a> {
     fn of(value: &'a Value, diagnostics: &'a mut Diagnostics) -> Self {
-        Self { value, also: &[], diagnostics }
+        Self { value, extra_keys: &[], diagnostics }
     }
 
     fn expected<T>(&self, wanted: &str) -> Result<T, Error> {
@@ -85,7 +89,7 @@ macro_rules! read_as {
     };
 }
 
-impl<'de> de::Deserializer<'de> for Reader<'_> {
+impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -95,7 +99,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             Kind::Number(number) => visitor.visit_f64(*number),
             Kind::Text(text) => visitor.visit_str(text),
             Kind::List(_) => self.deserialize_seq(visitor),
-            Kind::Object(entries) => visitor.visit_map(Entries { rest: entries, diagnostics: self.diagnostics }),
+            Kind::Object(entries) => visitor.visit_map(ObjectAccess { rest: entries, diagnostics: self.diagnostics }),
         }
     }
 
@@ -124,7 +128,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let Kind::List(items) = &self.value.kind else { return self.expected("a list") };
-        visitor.visit_seq(Items { rest: items.iter(), diagnostics: self.diagnostics })
+        visitor.visit_seq(ListAccess { rest: items.iter(), diagnostics: self.diagnostics })
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
@@ -145,7 +149,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let Kind::Object(entries) = &self.value.kind else { return self.expected("an object in braces") };
-        let known = || fields.iter().chain(self.also).copied();
+        let known = || fields.iter().chain(self.extra_keys).copied();
         for entry in entries.iter().filter(|entry| !known().any(|key| key == entry.key)) {
             let message = format!("unknown key `{}` is ignored{}", entry.key, did_you_mean(&entry.key, known()));
             self.diagnostics.push(Diagnostic::warning("unknown-key", &entry.key_span, message));
@@ -166,7 +170,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             let name = variants.iter().copied().find(|known| plain(known) == plain(name)).unwrap_or(name);
             return visitor.visit_enum(name.into_deserializer());
         }
-        let mut keys = self.value.entries().iter().filter(|entry| !self.also.contains(&entry.key.as_str()));
+        let mut keys = self.value.entries().iter().filter(|entry| !self.extra_keys.contains(&entry.key.as_str()));
         match (keys.next(), keys.next()) {
             (Some(entry), None) => visitor.visit_enum(Variant { entry, diagnostics: self.diagnostics }),
             (Some(first), Some(second)) => {
@@ -191,26 +195,28 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     serde::forward_to_deserialize_any!(i8 i16 i32 i64 char bytes byte_buf unit unit_struct tuple_struct map);
 }
 
-struct Items<'a> {
+struct ListAccess<'a> {
     rest: std::slice::Iter<'a, Value>,
     diagnostics: &'a mut Diagnostics,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_> {
+impl<'de> de::SeqAccess<'de> for ListAccess<'_> {
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Error> {
-        let read = |item| seed.deserialize(Reader::of(item, self.diagnostics)).map_err(|error| error.at(&item.span));
+        let read = |item| {
+            seed.deserialize(ValueDeserializer::of(item, self.diagnostics)).map_err(|error| error.at(&item.span))
+        };
         self.rest.next().map(read).transpose()
     }
 }
 
-struct Entries<'a> {
+struct ObjectAccess<'a> {
     rest: &'a [Entry],
     diagnostics: &'a mut Diagnostics,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'_> {
+impl<'de> de::MapAccess<'de> for ObjectAccess<'_> {
     type Error = Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {
@@ -219,7 +225,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
         let entry = self.rest.split_off_first().expect("serde asks for a key before its value");
-        seed.deserialize(Reader::of(&entry.value, self.diagnostics)).map_err(|error| error.within(entry))
+        seed.deserialize(ValueDeserializer::of(&entry.value, self.diagnostics)).map_err(|error| error.within(entry))
     }
 }
 
@@ -246,16 +252,17 @@ impl<'de> de::VariantAccess<'de> for Variant<'_> {
     }
 
     fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Result<T::Value, Error> {
-        seed.deserialize(Reader::of(&self.entry.value, self.diagnostics)).map_err(|error| error.within(self.entry))
+        seed.deserialize(ValueDeserializer::of(&self.entry.value, self.diagnostics))
+            .map_err(|error| error.within(self.entry))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
-        let reader = Reader::of(&self.entry.value, self.diagnostics);
+        let reader = ValueDeserializer::of(&self.entry.value, self.diagnostics);
         de::Deserializer::deserialize_tuple(reader, length, visitor).map_err(|error| error.within(self.entry))
     }
 
     fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
-        let reader = Reader::of(&self.entry.value, self.diagnostics);
+        let reader = ValueDeserializer::of(&self.entry.value, self.diagnostics);
         de::Deserializer::deserialize_struct(reader, "", fields, visitor).map_err(|error| error.within(self.entry))
     }
 }

@@ -87,7 +87,9 @@ impl Value {
         if !self.is_object() {
             self.kind = Kind::Object(Vec::new());
         }
-        if let (None, Kind::Object(entries)) = (self.get(key).map(drop), &mut self.kind) {
+        if self.get(key).is_none()
+            && let Kind::Object(entries) = &mut self.kind
+        {
             let placeholder = Value { kind: Kind::Null, span: value.span.clone() };
             entries.push(Entry { key: key.to_owned(), key_span: value.span.clone(), value: placeholder });
         }

@@ -39,7 +39,7 @@ fn polygons_of(shapes: Vec<Vec<Contour>>) -> Vec<Polygon> {
     shapes.iter().filter(|shape| !shape.is_empty()).map(|shape| Polygon(shape.iter().map(ring_of).collect())).collect()
 }
 
-/// Whatever some ring winds around. The rings may cross themselves and each other.
+/// The union of the rings under the non-zero fill rule. They may cross themselves and each other.
 pub(crate) fn fill<'a>(rings: impl IntoIterator<Item = &'a Ring>) -> Vec<Polygon> {
     polygons_of(contours(rings).overlay(&Vec::<Contour>::new(), OverlayRule::Subject, FillRule::NonZero))
 }
@@ -68,17 +68,17 @@ pub(crate) fn clip_segments(polygons: &[Polygon], segments: impl IntoIterator<It
 
 /// Moves every border outward by `distance`, or inward if that is negative.
 pub(crate) fn offset(polygons: &[Polygon], distance: f64) -> Vec<Polygon> {
-    /// Radians. Sharper corners are cut off.
-    const SHARPEST: f64 = 1.0;
+    /// Radians. The mitre limit: sharper corners are bevelled.
+    const MIN_MITRE_ANGLE: f64 = 1.0;
     let plain = |ring: &Ring| ring.iter().map(|point| point.to_array()).collect::<Vec<_>>();
     let shapes: Vec<Vec<_>> = polygons.iter().map(|polygon| polygon.0.iter().map(plain).collect()).collect();
-    let moved = shapes.outline(&OutlineStyle::new(distance).line_join(LineJoin::Miter(SHARPEST)));
+    let moved = shapes.outline(&OutlineStyle::new(distance).line_join(LineJoin::Miter(MIN_MITRE_ANGLE)));
     let rings: Vec<Ring> = moved.iter().flatten().map(|ring| ring.iter().copied().map(DVec2::from).collect()).collect();
     fill(&rings)
 }
 
 impl Polygon {
-    /// Convex rings that cover it exactly once.
+    /// A convex decomposition.
     pub fn convex_parts(&self) -> Vec<Ring> {
         match &self.0[..] {
             [only] if is_convex(only) => vec![only.clone()],
@@ -86,7 +86,7 @@ impl Polygon {
         }
     }
 
-    /// Triangles that cover it exactly once, and keep every corner of its borders.
+    /// A constrained Delaunay triangulation, which keeps every boundary vertex.
     pub fn triangles(&self) -> Vec<Ring> {
         let mesh = contours(&self.0).triangulate().into_delaunay().into_triangulation::<u32>();
         let points = ring_of(&mesh.points);

@@ -1,4 +1,4 @@
-//! Faces that tile a shape: which is where, and how the small ones join their neighbours.
+//! A planar subdivision: point location, and flood filling of faces that have no owner.
 
 use super::clip::GRID;
 use super::{Polygon, Rect, SweepList};
@@ -25,7 +25,7 @@ impl Faces {
     }
 
     /// The faces beside one, with the longest shared edge first.
-    fn beside(&self, face: usize) -> Vec<usize> {
+    fn adjacent(&self, face: usize) -> Vec<usize> {
         let across = |[from, to]: [DVec2; 2]| {
             let outside = from.midpoint(to) - (to - from).normalize_or_zero().perp() * 2.0 * GRID;
             Some((from.distance(to), self.at(outside).filter(|&other| other != face)?))
@@ -42,11 +42,12 @@ impl Faces {
         mut owners: Vec<Option<usize>>,
         mut adopt: impl FnMut(&[usize]) -> usize,
     ) -> Vec<usize> {
-        let beside = |face: usize| if owners[face].is_none() { self.beside(face) } else { Vec::new() };
-        let beside: Vec<Vec<usize>> = (0..self.list.len()).map(beside).collect();
+        debug_assert_eq!(owners.len(), self.list.len());
+        let adjacent = |face: usize| if owners[face].is_none() { self.adjacent(face) } else { Vec::new() };
+        let adjacent: Vec<Vec<usize>> = (0..self.list.len()).map(adjacent).collect();
         let mut waiting: Vec<usize> = (0..self.list.len()).filter(|&face| owners[face].is_none()).collect();
         loop {
-            let offer = |&face: &usize| Some((face, beside[face].iter().find_map(|&other| owners[other])?));
+            let offer = |&face: &usize| Some((face, adjacent[face].iter().find_map(|&other| owners[other])?));
             let taken: Vec<(usize, usize)> = waiting.iter().filter_map(offer).collect();
             if taken.is_empty() {
                 break;
@@ -55,7 +56,7 @@ impl Faces {
             waiting.retain(|&face| owners[face].is_none());
         }
         let mut sets = super::DisjointSets::new(self.list.len());
-        waiting.iter().for_each(|&face| beside[face].iter().for_each(|&other| sets.join(face, other)));
+        waiting.iter().for_each(|&face| adjacent[face].iter().for_each(|&other| sets.join(face, other)));
         let mut stranded: Vec<(usize, f64, usize)> =
             waiting.into_iter().map(|face| (sets.find(face), self.list[face].area(), face)).collect();
         stranded.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
@@ -64,6 +65,7 @@ impl Faces {
             let owner = adopt(&faces);
             faces.into_iter().for_each(|face| owners[face] = Some(owner));
         }
+        debug_assert!(owners.iter().all(Option::is_some));
         owners.into_iter().flatten().collect()
     }
 }

@@ -1,17 +1,20 @@
+//! Fitting a linear map to points.
+
 use glam::{DMat2, DVec2};
 
-/// The linear map that takes each arm from its spawn to its present state, as nearly as it can.
-/// Where the arms say little, as when they lie along one line, it falls back on a plain turn.
-pub(crate) fn fit_linear_map(arms: impl Iterator<Item = (DVec2, DVec2)>, handedness: f64) -> DMat2 {
-    const TRUST_IN_TURN: f64 = 0.25;
+/// The least-squares linear map from rest offsets to current offsets, as in shape matching.
+/// It is regularised toward the best-fit rotation, which decides it when the offsets are collinear.
+pub(crate) fn fit_linear_map(offsets: impl Iterator<Item = (DVec2, DVec2)>, handedness: f64) -> DMat2 {
+    const REGULARISATION: f64 = 0.25;
     let outer = |a: DVec2, b: DVec2| DMat2::from_cols(a * b.x, a * b.y);
     let mirror = DMat2::from_diagonal(DVec2::new(handedness, 1.0));
-    let (mut spread, mut moved) = (DMat2::ZERO, DMat2::ZERO);
-    for (rest, now) in arms {
+    let (mut rest_covariance, mut covariance) = (DMat2::ZERO, DMat2::ZERO);
+    for (rest, now) in offsets {
         let (rest, now) = (mirror * rest / rest.length(), now / rest.length());
-        spread += outer(rest, rest);
-        moved += outer(now, rest);
+        rest_covariance += outer(rest, rest);
+        covariance += outer(now, rest);
     }
-    let turn = DMat2::from_angle((moved.x_axis.y - moved.y_axis.x).atan2(moved.x_axis.x + moved.y_axis.y));
-    (moved + turn * TRUST_IN_TURN) * (spread + DMat2::IDENTITY * TRUST_IN_TURN).inverse() * mirror
+    let rotation =
+        DMat2::from_angle((covariance.x_axis.y - covariance.y_axis.x).atan2(covariance.x_axis.x + covariance.y_axis.y));
+    (covariance + rotation * REGULARISATION) * (rest_covariance + DMat2::IDENTITY * REGULARISATION).inverse() * mirror
 }

@@ -1,3 +1,5 @@
+//! A uniform grid for range queries on points.
+
 use super::Rect;
 use glam::{DVec2, UVec2};
 
@@ -35,6 +37,7 @@ impl PointGrid {
             grid.starts[cell] -= 1;
             grid.points[grid.starts[cell] as usize] = point;
         }
+        debug_assert_eq!(grid.starts[0], 0);
         grid
     }
 

@@ -15,7 +15,7 @@ pub(crate) fn edges_of(ring: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + Clo
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
-/// Negative for a clockwise ring.
+/// The signed area, by the shoelace formula. It is negative for a clockwise ring.
 pub(crate) fn ring_area(ring: &[DVec2]) -> f64 {
     edges_of(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() / 2.0
 }
@@ -32,6 +32,7 @@ pub(crate) fn centroid<'a>(rings: impl IntoIterator<Item = &'a Ring>) -> DVec2 {
     origin.unwrap_or_default() + if area == 0.0 { DVec2::ZERO } else { moment / area }
 }
 
+/// Point in polygon, by ray casting with the even-odd rule.
 pub(crate) fn ring_contains(ring: &[DVec2], point: DVec2) -> bool {
     let is_crossed = |&[from, to]: &[DVec2; 2]| {
         (from.y > point.y) != (to.y > point.y) && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
@@ -43,7 +44,7 @@ pub(crate) fn is_convex(ring: &[DVec2]) -> bool {
     edges_of(ring).zip(ring.iter().cycle().skip(2)).all(|([a, b], &c)| (b - a).perp_dot(c - b) >= 0.0)
 }
 
-/// The part of a convex ring on the side of a line that `normal` points away from.
+/// One Sutherland-Hodgman step: keeps the part of a convex ring that is behind the line, against `normal`.
 pub(crate) fn clip_to_half_plane(ring: &[DVec2], through: DVec2, normal: DVec2) -> Ring {
     let mut kept = Vec::with_capacity(ring.len() + 1);
     for [from, to] in edges_of(ring) {

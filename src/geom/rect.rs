@@ -1,3 +1,5 @@
+//! Axis-aligned bounding boxes.
+
 use glam::DVec2;
 
 /// An axis-aligned rectangle.

@@ -1,3 +1,5 @@
+//! Closest-point and intersection tests for segments, triangles and polylines.
+
 use glam::{DVec2, DVec3};
 
 pub(crate) fn closest_on_segment(point: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {

@@ -1,3 +1,5 @@
+//! Union-find.
+
 /// Union-find over `0..count`. A set is named by its lowest member.
 pub(crate) struct DisjointSets(Vec<u32>);
 
@@ -25,6 +27,7 @@ impl DisjointSets {
         let mut count = 0;
         for member in 0..self.0.len() {
             let root = self.find(member);
+            debug_assert!(root <= member, "a root is the lowest member of its set");
             labels.push(if root == member { count } else { labels[root] });
             count += u32::from(root == member);
         }

@@ -1,6 +1,8 @@
+//! Overlap queries on bounding boxes.
+
 use super::Rect;
 
-/// Finds overlapping rectangles by keeping them sorted along x.
+/// Sort and sweep along x, for finding the rectangles that overlap a query.
 #[derive(Default)]
 pub(crate) struct SweepList {
     /// Each with its index, and the furthest right that it or any before it reaches.
@@ -26,7 +28,7 @@ impl SweepList {
     }
 
     pub fn overlapping(&self, area: Rect) -> impl Iterator<Item = usize> {
-        /// So few are quicker to go through than to search.
+        /// Up to this many, a linear scan beats a binary search.
         const FEW: usize = 12;
         let first =
             if self.sorted.len() > FEW { self.sorted.partition_point(|&(_, _, reach)| reach < area.min.x) } else { 0 };

@@ -1,3 +1,5 @@
+//! Voronoi cells, clipped to a rectangle.
+
 use super::Rect;
 use super::polygon::{clip_to_half_plane, edges_of};
 use glam::DVec2;

@@ -15,7 +15,7 @@ pub(super) struct Archive {
 
 /// The archive that a path is, or leads into.
 pub(crate) fn archive_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|path| super::files::has_extension(path, &["zip"]) && path.is_file())
+    path.ancestors().find(|path| super::paths::has_extension(path, &["zip"]) && path.is_file())
 }
 
 fn refusal(cause: String) -> io::Error {

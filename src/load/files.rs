@@ -1,8 +1,11 @@
 //! Finding and reading files, on disk or embedded.
 
+use super::paths::{folder_of, has_extension};
 use super::samples;
 use crate::defs::limits;
+use crate::formats::decode_text;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -42,16 +45,17 @@ pub(super) fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8
 ///
 /// Files made on Windows use backslashes and are careless about case; both work everywhere.
 pub(super) fn resolve(holder: &Path, written: &str) -> PathBuf {
-    let mut path =
-        holder.parent().filter(|_| !samples::is_embedded(Path::new(written))).unwrap_or(Path::new("")).to_owned();
+    let mut path = match holder.parent() {
+        Some(folder) if !samples::is_embedded(Path::new(written)) => folder.to_owned(),
+        _ => PathBuf::new(),
+    };
     for component in Path::new(&written.replace('\\', "/")).components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
             Component::Normal(name) if !path.join(name).exists() => {
-                let same_but_for_case =
-                    neighbours(&path.join(name)).into_iter().find(|other| name.eq_ignore_ascii_case(other));
-                path.push(same_but_for_case.as_deref().map_or(name, AsRef::as_ref));
+                let found = similar_name(&path, name);
+                path.push(found.as_deref().map_or(name, AsRef::as_ref));
             }
             other => path.push(other),
         }
@@ -59,20 +63,26 @@ pub(super) fn resolve(holder: &Path, written: &str) -> PathBuf {
     path
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// The entry of `folder` that `name` stands for, though none has exactly that name. It may differ in case, or have
+/// accented letters that a Latin-1 file wrote and that decoded as U+FFFD. Those must fit one entry only.
+fn similar_name(folder: &Path, name: &OsStr) -> Option<String> {
+    let mut entries = sibling_names(&folder.join(name));
+    if let Some(entry) = entries.iter().find(|entry| name.eq_ignore_ascii_case(entry)) {
+        return Some(entry.clone());
+    }
+    entries.retain(|entry| {
+        let latin1: Result<Vec<u8>, _> = entry.chars().map(u8::try_from).collect();
+        latin1.is_ok_and(|bytes| name.eq_ignore_ascii_case(decode_text(&bytes)))
+    });
+    if entries.len() == 1 { entries.pop() } else { None }
 }
 
 /// The names of the files in the same folder, sorted.
-pub(super) fn neighbours(path: &Path) -> Vec<String> {
+pub(super) fn sibling_names(path: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
     let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.sort();
     names
-}
-
-pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 pub(super) fn too_many_entries() -> io::Error {
@@ -91,10 +101,10 @@ pub(super) fn belongs_to_vehicle(path: &Path) -> bool {
 }
 
 /// What is watched for a change: a file's contents, a folder's names that matter, or an archive's size and age.
-pub(super) fn state_of(path: &Path) -> io::Result<Vec<u8>> {
+pub(super) fn watched_state(path: &Path) -> io::Result<Vec<u8>> {
     if path.is_dir() {
         let matters = |name: &String| belongs_to_vehicle(Path::new(name)) || path.join(name).is_dir();
-        Ok(format!("{:?}", neighbours(&path.join("_")).into_iter().filter(matters).collect::<Vec<_>>()).into())
+        Ok(format!("{:?}", sibling_names(&path.join("_")).into_iter().filter(matters).collect::<Vec<_>>()).into())
     } else if has_extension(path, &["zip"]) {
         path.metadata().map(|metadata| format!("{} {:?}", metadata.len(), metadata.modified().ok()).into())
     } else {

@@ -1,45 +1,31 @@
 //! The scene around a file that is opened by itself.
 
-use super::library::Library;
+use super::cache::FileCache;
+use super::paths::{is_picture, settings_beside};
 use crate::defs::{Diagnostics, Friction, GroundLook, Scene, Source, TerrainDef};
 use crate::formats::{Kind, Value, sprite};
 use crate::geom::Rect;
 use glam::DVec2;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// m between the ground and the object's lowest point.
 const CLEARANCE: f64 = 0.02;
 /// m of ground on either side: more than a car covers in a minute.
 const GROUND_REACH: f64 = 5_000.0;
 
-const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "gif"];
-
-pub(crate) fn is_picture(path: &Path) -> bool {
-    super::files::has_extension(path, &PICTURE_EXTENSIONS)
-}
-
-/// The file that may hold a lone picture's settings: `jelly.png.json` for `jelly.png`.
-pub(crate) fn settings_beside(picture: &Path) -> PathBuf {
-    picture.with_added_extension("json")
-}
-
-pub(crate) fn is_settings_of_picture(path: &Path) -> bool {
-    is_picture(&path.with_extension(""))
-}
-
 fn value(path: &Path, kind: Kind) -> Value {
     Value { kind, span: Source::new(path, String::new()).span(0..0) }
 }
 
 /// An entry for a scene's `objects` that holds this file.
-pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Value> {
+pub(super) fn object(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<Value> {
     let mut object = value(path, Kind::Null);
     let name = value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
     if is_picture(path) {
         let beside = settings_beside(path);
         let mut kind = "softbody";
-        if library.exists(&beside) {
-            let mut settings = Value::clone(&*library.document(&beside, None, diagnostics)?);
+        if cache.exists(&beside) {
+            let mut settings = Value::clone(&*cache.document(&beside, None, diagnostics)?);
             kind = sprite::kind_of_picture(&mut settings);
             object.set(&[kind], settings);
         }
@@ -47,7 +33,7 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
     } else if super::is_vehicle(path) {
         object.set(&["jbeam"], name);
     } else {
-        let document = library.document(path, None, diagnostics)?;
+        let document = cache.document(path, None, diagnostics)?;
         // A file may be one entry of a scene's `objects`, as the shipped jellies and sprites are.
         if ["softbody", "sprite"].iter().any(|kind| document.get(kind).is_some()) && document.get("nodes").is_none() {
             return Some(Value::clone(&document));
@@ -59,8 +45,8 @@ pub(super) fn object(path: &Path, library: &mut Library, diagnostics: &mut Diagn
 }
 
 /// A scene whose one object is named after the file.
-pub(super) fn scene(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Value> {
-    let mut object = object(path, library, diagnostics)?;
+pub(super) fn scene(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<Value> {
+    let mut object = object(path, cache, diagnostics)?;
     let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
     object.set(&["name"], value(path, Kind::Text(name.unwrap_or_default().to_string_lossy().into_owned())));
     let mut scene = value(path, Kind::Null);

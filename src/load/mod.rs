@@ -2,11 +2,13 @@
 
 mod archive;
 mod baking;
+mod cache;
 mod edits;
 mod files;
 mod library;
 mod lone;
 mod output;
+mod paths;
 mod pictures;
 mod portable;
 mod reader;
@@ -16,11 +18,11 @@ mod watch;
 
 pub(crate) use archive::archive_of;
 pub(crate) use baking::bake_file;
+pub(crate) use cache::PartSummary;
 pub(crate) use edits::{Edit, read_text, read_with_fingerprint};
-pub(crate) use files::{Fingerprints, folder_of, has_extension};
-pub(crate) use library::PartSummary;
-pub(crate) use lone::{is_picture, is_settings_of_picture};
+pub(crate) use files::Fingerprints;
 pub(crate) use output::{write_atomically, write_failure};
+pub(crate) use paths::{folder_of, has_extension, is_picture, is_settings_of_picture};
 pub(crate) use portable::relocate;
 pub(crate) use reader::MemoryFiles;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};
@@ -50,7 +52,7 @@ pub(crate) struct Request {
     /// For `check`: a file with no nodes is fine, and parts and configs that are not in use are looked at too.
     pub is_linting: bool,
     /// The files of a vehicle that may fail to parse without stopping the load; `None` is any. A
-    /// reload allows only those that failed before, so that a slip keeps the last good version running.
+    /// reload allows only those that failed before, so that a typo keeps the last good version running.
     pub may_skip: Option<Vec<PathBuf>>,
 }
 
@@ -82,9 +84,9 @@ pub(crate) fn load(request: &Request) -> Loaded {
     if let Some(scene) = &scene {
         check_stability(scene, &copies, request.is_linting, &mut diagnostics);
     }
-    let scene = scene.filter(|_| !diagnostics.has_errors()).map(Arc::new);
-    let skipped = library.skipped.iter().map(|problem| problem.file().to_owned()).collect();
-    for problem in library.skipped {
+    let scene = if diagnostics.has_errors() { None } else { scene.map(Arc::new) };
+    let skipped = library.cache.skipped.iter().map(|problem| problem.file().to_owned()).collect();
+    for problem in library.cache.skipped {
         let severity = if request.is_linting { Severity::Error } else { Severity::Warning };
         diagnostics.push(Diagnostic {
             severity,
@@ -92,7 +94,7 @@ pub(crate) fn load(request: &Request) -> Loaded {
             ..problem
         });
     }
-    Loaded { scene, copies, parts: library.parts, diagnostics, files: library.reader.files, skipped }
+    Loaded { scene, copies, parts: library.cache.parts, diagnostics, files: library.cache.reader.files, skipped }
 }
 
 /// Reads a file as one object, with the files that this took.
@@ -100,7 +102,10 @@ pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerpri
     let (mut library, mut diagnostics) = (Library::default(), Diagnostics::default());
     let object = read_copy(name, path, &[], &mut library, &mut diagnostics);
     check_stability(&Scene::default(), object.as_slice(), false, &mut diagnostics);
-    object.filter(|_| !diagnostics.has_errors()).map(|object| (object, library.reader.files)).ok_or(diagnostics)
+    match object {
+        Some(object) if !diagnostics.has_errors() => Ok((object, library.cache.reader.files)),
+        _ => Err(diagnostics),
+    }
 }
 
 /// Reads a file as one object that is named after it, with the warnings about it.
@@ -125,7 +130,10 @@ pub(crate) fn load_command(text: &str, beside: &Path) -> Result<Command, Diagnos
     let mut diagnostics = Diagnostics::default();
     let root = parse_document(&Source::new(beside.with_file_name("action"), text.to_owned()), &mut diagnostics);
     let command = root.and_then(|root| scene::read_command(&root, &mut Library::default(), &mut diagnostics));
-    command.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
+    match command {
+        Some(command) if !diagnostics.has_errors() => Ok(command),
+        _ => Err(diagnostics),
+    }
 }
 
 /// What follows `NAME.` in an override.
@@ -140,7 +148,7 @@ fn read_copy(
     library: &mut Library,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let mut object = lone::object(path, library, diagnostics)?;
+    let mut object = lone::object(path, &mut library.cache, diagnostics)?;
     overrides
         .iter()
         .filter_map(|text| assignment_for(name, text))
@@ -149,23 +157,26 @@ fn read_copy(
 }
 
 fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Scene> {
-    // Such as `.`, which has no name to give its object.
-    let nameless = request.path.canonicalize().ok().filter(|_| request.path.file_name().is_none());
+    // A path such as `.` has no file name to name its object after.
+    let nameless = if request.path.file_name().is_none() { request.path.canonicalize().ok() } else { None };
     let path = nameless.as_ref().unwrap_or(&request.path);
-    let document =
-        if is_picture(path) || is_vehicle(path) { None } else { Some(library.document(path, None, diagnostics)?) };
+    let document = if is_picture(path) || is_vehicle(path) {
+        None
+    } else {
+        Some(library.cache.document(path, None, diagnostics)?)
+    };
     let written = document
         .filter(|document| request.is_scene || scene::is_scene(document))
         .map(|document| Value::clone(&document));
     let is_scene = written.is_some();
-    let mut root = written.or_else(|| lone::scene(path, library, diagnostics))?;
+    let mut root = written.or_else(|| lone::scene(path, &mut library.cache, diagnostics))?;
     let is_for_copy =
         |assignment: &&String| request.copies.iter().any(|(name, _)| assignment_for(name, assignment).is_some());
     for assignment in request.overrides.iter().filter(|assignment| !is_for_copy(assignment)) {
         diagnostics.keep(scene::apply_override(&mut root, assignment));
     }
     let mut scene = scene::read(&root, library, diagnostics)?;
-    // A run that ignored an override would answer another question than the one asked.
+    // A mistyped override must stop the run, or its results would be misread.
     diagnostics.refuse_warnings_in(Path::new(scene::OVERRIDE_SOURCE));
     if !is_scene {
         lone::set_on_ground(&mut scene);

@@ -1,6 +1,6 @@
 //! Writing users' files.
 
-use super::files::folder_of;
+use super::paths::folder_of;
 use std::io::{self, Write};
 use std::path::Path;
 

@@ -5,16 +5,27 @@ use image::{ImageError, ImageReader};
 use std::collections::VecDeque;
 use std::io::Cursor;
 
-/// The error is a cause, for a message.
-pub(super) fn decode(bytes: &[u8]) -> Result<Picture, String> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+#[derive(Debug, thiserror::Error)]
+pub(super) enum DecodeError {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("it is over {} pixels wide or high", limits::PICTURE_SIDE)]
+    TooLarge,
+    #[error("it is not a PNG, JPEG, WebP or GIF picture")]
+    UnknownFormat,
+    #[error("it is damaged ({0})")]
+    Damaged(ImageError),
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     let mut bounds = image::Limits::default();
     (bounds.max_image_width, bounds.max_image_height) = (Some(limits::PICTURE_SIDE), Some(limits::PICTURE_SIDE));
     reader.limits(bounds);
     let image = reader.decode().map_err(|error| match error {
-        ImageError::Limits(_) => format!("it is over {} pixels wide or high", limits::PICTURE_SIDE),
-        ImageError::Unsupported(_) => "it is not a PNG, JPEG, WebP or GIF picture".to_owned(),
-        other => format!("it is damaged ({other})"),
+        ImageError::Limits(_) => DecodeError::TooLarge,
+        ImageError::Unsupported(_) => DecodeError::UnknownFormat,
+        other => DecodeError::Damaged(other),
     })?;
     let image = image.into_rgba8();
     let mut pixels = image.as_raw().as_chunks().0.to_vec();

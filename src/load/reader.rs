@@ -21,7 +21,7 @@ pub(super) struct Reader {
 
 impl Reader {
     fn watch(&mut self, path: &Path) {
-        self.files.insert(path.to_owned(), files::fingerprint(&files::state_of(path)));
+        self.files.insert(path.to_owned(), files::fingerprint(&files::watched_state(path)));
     }
 
     fn archive(&mut self, path: &Path) -> io::Result<&mut Archive> {

@@ -1,9 +1,9 @@
 //! A BeamNG vehicle: its folder, the `common` folder beside it, and its configs.
 
 use super::archive::archive_of;
-use super::files::{self, has_extension};
-use super::library::Library;
-use super::samples;
+use super::cache::FileCache;
+use super::paths::has_extension;
+use super::{files, samples};
 use crate::defs::{Diagnostic, Diagnostics, PartTree, did_you_mean, format_number, limits, quoted_list};
 use crate::formats::Value;
 use crate::formats::jbeam::{Choices, Part};
@@ -22,7 +22,7 @@ pub(crate) fn is_vehicle(path: &Path) -> bool {
 
 pub(super) struct Vehicle {
     folder: PathBuf,
-    /// Its own come first. No two have one name.
+    /// The vehicle's own parts, then those of `common`. Names are unique.
     pub parts: Vec<Part>,
     configs: Vec<PathBuf>,
     default_config: Option<PathBuf>,
@@ -37,20 +37,23 @@ fn stem(path: &Path) -> String {
 }
 
 /// The folder directly under a `vehicles` that holds a file, if that is within `root`.
-fn home_within<'a>(file: &'a Path, root: &Path) -> Option<&'a Path> {
+fn vehicle_folder_within<'a>(file: &'a Path, root: &Path) -> Option<&'a Path> {
     let inside = file.ancestors().skip(1).take_while(|&folder| folder != root);
     inside.filter(|folder| folder.parent().is_some_and(|parent| is_named(parent, "vehicles"))).last()
 }
 
 impl Vehicle {
     /// `path` is a folder, an archive, or a config in a folder.
-    pub fn read(path: &Path, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub fn read(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<Self> {
         let is_config = has_extension(path, &["pc"]) && !path.is_dir();
         let mut root = if is_config { path.parent()? } else { path };
-        let mut listed = diagnostics.keep(library.list(root))?;
+        let mut listed = diagnostics.keep(cache.list(root))?;
         let has_parts = |listed: &[PathBuf]| listed.iter().any(|file| has_extension(file, &["jbeam"]));
-        if let Some(edit_location) = home_within(path, Path::new("")).filter(|_| is_config && !has_parts(&listed)) {
-            (root, listed) = (edit_location, diagnostics.keep(library.list(edit_location))?);
+        if is_config
+            && !has_parts(&listed)
+            && let Some(candidate) = vehicle_folder_within(path, Path::new(""))
+        {
+            (root, listed) = (candidate, diagnostics.keep(cache.list(candidate))?);
         }
         if !has_parts(&listed) {
             let place = if root.as_os_str().is_empty() { Path::new(".") } else { root };
@@ -61,27 +64,27 @@ impl Vehicle {
             ));
             return None;
         }
-        let mut files = read_parts(&listed, library, diagnostics)?;
+        let mut files = read_parts(&listed, cache, diagnostics)?;
         let folder = choose_folder(root, &files, diagnostics);
         let common = files::resolve(&folder, if folder.file_name().is_some() { "common" } else { "../common" });
         if !common.starts_with(root) {
-            files.extend(read_parts(&diagnostics.keep(library.list(&common))?, library, diagnostics)?);
+            files.extend(read_parts(&diagnostics.keep(cache.list(&common))?, cache, diagnostics)?);
         }
         let own = files.extract_if(.., |(file, _)| file.starts_with(&folder)).collect();
-        let mut parts = one_of_each_name(own, diagnostics);
+        let mut parts = deduplicate_parts(own, diagnostics);
         files.retain(|(file, _)| file.starts_with(&common));
         let names: BTreeSet<String> = parts.iter().map(|part| part.name.clone()).collect();
-        parts.extend(one_of_each_name(files, diagnostics).into_iter().filter(|part| !names.contains(&part.name)));
+        parts.extend(deduplicate_parts(files, diagnostics).into_iter().filter(|part| !names.contains(&part.name)));
 
         listed.retain(|file| file.starts_with(&folder));
         let configs: Vec<PathBuf> = listed.iter().filter(|file| has_extension(file, &["pc"])).cloned().collect();
-        if library.is_linting {
-            configs.iter().for_each(|config| drop(library.document_or_skip(config, diagnostics)));
+        if cache.is_linting {
+            configs.iter().for_each(|config| drop(cache.document_or_skip(config, diagnostics)));
         }
         let info = listed.iter().find(|file| file.parent() == Some(&folder) && is_named(file, "info.json"));
-        let info = info.and_then(|info| library.document_or_skip(info, diagnostics));
+        let info = info.and_then(|info| cache.document_or_skip(info, diagnostics));
         let mut vehicle = Self { folder, parts, configs, default_config: is_config.then(|| path.to_owned()) };
-        if let Some(cell) = info.as_ref().and_then(|info| info.get("default_pc")).filter(|_| !is_config) {
+        if !is_config && let Some(cell) = info.as_ref().and_then(|info| info.get("default_pc")) {
             vehicle.default_config = diagnostics.keep(vehicle.config_named(cell)).flatten();
         }
         Some(vehicle)
@@ -101,14 +104,14 @@ impl Vehicle {
         Ok(found.cloned())
     }
 
-    /// What was asked for, with its config read.
-    pub fn choices(&self, asked: &Choices, library: &mut Library, diagnostics: &mut Diagnostics) -> Option<Choices> {
+    /// The requested choices, with the chosen config loaded.
+    pub fn choices(&self, asked: &Choices, cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<Choices> {
         let (named, overrides): (Vec<_>, Vec<_>) =
             asked.overrides.iter().cloned().partition(|entry| entry.key == CONFIG_KEY);
         let named = named.last().and_then(|entry| diagnostics.keep(self.config_named(&entry.value)));
         let path = named.unwrap_or_else(|| self.default_config.clone());
         let config = match &path {
-            Some(path) => Some(Value::clone(&*library.document(path, None, diagnostics)?)),
+            Some(path) => Some(Value::clone(&*cache.document(path, None, diagnostics)?)),
             None => None,
         };
         let configs = self.configs.iter().map(|config| stem(config)).collect();
@@ -124,15 +127,15 @@ impl Vehicle {
 
 type PartsByFile = Vec<(PathBuf, Vec<Part>)>;
 
-/// `None` if there is too much of it.
-fn read_parts(listed: &[PathBuf], library: &mut Library, diagnostics: &mut Diagnostics) -> Option<PartsByFile> {
+/// `None` if the files exceed the size limits.
+fn read_parts(listed: &[PathBuf], cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<PartsByFile> {
     let mut files = Vec::new();
-    let (before, mut values) = (library.bytes_read, 0);
+    let (before, mut values) = (cache.bytes_read, 0);
     for file in listed.iter().filter(|file| has_extension(file, &["jbeam"])) {
-        let root = library.document_or_skip(file, diagnostics);
+        let root = cache.document_or_skip(file, diagnostics);
         values += root.as_ref().map_or(0, Value::count);
-        files.extend(root.map(|root| (file.clone(), library.parts_of(root, diagnostics))));
-        if library.bytes_read - before > limits::VEHICLE_BYTES || values > limits::VALUES {
+        files.extend(root.map(|root| (file.clone(), cache.parts_of(root, diagnostics))));
+        if cache.bytes_read - before > limits::VEHICLE_BYTES || values > limits::VALUES {
             let (megabytes, most) = (limits::VEHICLE_BYTES >> 20, format_number(limits::VALUES as f64));
             let message = format!("a vehicle's files may come to {megabytes} MB and {most} values");
             diagnostics.push(Diagnostic::error("limit", file.as_path(), message));
@@ -146,23 +149,22 @@ fn read_parts(listed: &[PathBuf], library: &mut Library, diagnostics: &mut Diagn
 
 /// A mod holds its vehicles under `vehicles`. The first that has a main part is meant.
 fn choose_folder(root: &Path, files: &PartsByFile, diagnostics: &mut Diagnostics) -> PathBuf {
-    let home_of = |file| home_within(file, root);
+    let vehicle_folder_of = |file| vehicle_folder_within(file, root);
     let is_main = |part: &Part| part.slot_types().any(|kind| kind == "main");
     let rank = |(file, parts): &(PathBuf, Vec<Part>)| {
         (
             !parts.iter().any(is_main),
-            home_within(file, root).is_none_or(|edit_location| is_named(edit_location, "common")),
+            vehicle_folder_within(file, root).is_none_or(|candidate| is_named(candidate, "common")),
         )
     };
-    let Some(folder) = files.iter().min_by_key(|file| rank(file)).and_then(|(file, _)| home_of(file)) else {
+    let Some(folder) = files.iter().min_by_key(|file| rank(file)).and_then(|(file, _)| vehicle_folder_of(file)) else {
         return root.to_owned();
     };
     let others = files
         .iter()
-        .filter_map(|(file, _)| home_of(file))
-        .filter(|&edit_location| edit_location != folder && !is_named(edit_location, "common"));
-    let others: BTreeSet<&str> =
-        others.filter_map(|edit_location| edit_location.file_name().and_then(OsStr::to_str)).collect();
+        .filter_map(|(file, _)| vehicle_folder_of(file))
+        .filter(|&candidate| candidate != folder && !is_named(candidate, "common"));
+    let others: BTreeSet<&str> = others.filter_map(|candidate| candidate.file_name().and_then(OsStr::to_str)).collect();
     if !others.is_empty() {
         let message = format!(
             "this is the vehicle that is assembled; for {}, open the folder beside it",
@@ -173,8 +175,8 @@ fn choose_folder(root: &Path, files: &PartsByFile, diagnostics: &mut Diagnostics
     folder.to_owned()
 }
 
-/// As in BeamNG, the first of a name stays unless a later one's file holds more parts.
-fn one_of_each_name(files: PartsByFile, diagnostics: &mut Diagnostics) -> Vec<Part> {
+/// Drops duplicate names. As in BeamNG, the first part wins unless a later one's file holds more parts.
+fn deduplicate_parts(files: PartsByFile, diagnostics: &mut Diagnostics) -> Vec<Part> {
     let (mut kept, mut places): (Vec<Part>, HashMap<String, (usize, usize)>) = Default::default();
     for (_, parts) in files {
         let count = parts.len();

@@ -5,6 +5,7 @@
 //! An event is only a reason to look: what decides is whether a file's contents differ.
 
 use super::files::{self, Fingerprints};
+use super::paths::folder_of;
 use super::samples;
 use notify::{EventKind, RecursiveMode, Watcher as _};
 use std::collections::BTreeSet;
@@ -13,7 +14,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 /// Without events for this long, a save is taken to be finished.
-const QUIET: Duration = Duration::from_millis(25);
+const DEBOUNCE: Duration = Duration::from_millis(25);
 /// A folder that never goes quiet is looked at this often. So is one that cannot be watched.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// A missing or empty file is taken to be in the middle of a save for this long.
@@ -49,7 +50,7 @@ impl Watcher {
     pub fn watch(&mut self, mut files: Fingerprints) {
         files.retain(|path, _| !samples::is_embedded(path));
         self.files = files;
-        self.arm();
+        self.renew_watches();
         // A save may have come between reading the files and now.
         self.note_event(Instant::now());
     }
@@ -59,12 +60,12 @@ impl Watcher {
         self.watch(files);
     }
 
-    /// Watches afresh, since a watch ends when its folder is replaced.
-    fn arm(&mut self) {
+    /// Renews every watch, since a watch ends when its folder is replaced.
+    fn renew_watches(&mut self) {
         let link_targets = self.files.keys().filter_map(|path| path.canonicalize().ok());
         let paths = self.files.keys().filter_map(|path| std::path::absolute(path).ok()).chain(link_targets);
         let folders: BTreeSet<PathBuf> =
-            paths.map(|path| if path.is_dir() { path } else { files::folder_of(&path).to_owned() }).collect();
+            paths.map(|path| if path.is_dir() { path } else { folder_of(&path).to_owned() }).collect();
         self.all_watched = self.backend.is_some();
         let Some(backend) = &mut self.backend else { return };
         for folder in std::mem::replace(&mut self.watched, folders) {
@@ -88,16 +89,16 @@ impl Watcher {
             }
         }
         match self.pending {
-            Some((first, last)) if last.elapsed() >= QUIET || first.elapsed() >= LONGEST_WAIT => self.look(),
+            Some((first, last)) if last.elapsed() >= DEBOUNCE || first.elapsed() >= LONGEST_WAIT => self.check_files(),
             _ => Vec::new(),
         }
     }
 
-    fn look(&mut self) -> Vec<PathBuf> {
-        self.arm();
+    fn check_files(&mut self) -> Vec<PathBuf> {
+        self.renew_watches();
         let now = Instant::now();
         self.pending = (!self.all_watched).then_some((now, now + LONGEST_WAIT));
-        let current = self.files.iter().map(|(path, old)| (path, old, files::state_of(path)));
+        let current = self.files.iter().map(|(path, old)| (path, old, files::watched_state(path)));
         let changed: Vec<_> = current
             .filter(|(_, old, new)| **old != files::fingerprint(new))
             .map(|(path, _, new)| (path.clone(), new))
@@ -149,12 +150,12 @@ mod tests {
         assert_eq!(next_save(&mut watcher, &path), "renamed");
 
         fs::write(&path, "").unwrap();
-        assert!(watcher.look().is_empty(), "an emptied file is a save in progress");
+        assert!(watcher.check_files().is_empty(), "an emptied file is a save in progress");
         fs::write(&path, "refilled").unwrap();
         assert_eq!(next_save(&mut watcher, &path), "refilled");
 
         fs::remove_dir_all(&folder).unwrap();
-        assert!(watcher.look().is_empty(), "a missing file is a save in progress");
+        assert!(watcher.check_files().is_empty(), "a missing file is a save in progress");
         fs::create_dir(&folder).unwrap();
         fs::write(&path, "new folder").unwrap();
         assert_eq!(next_save(&mut watcher, &path), "new folder");
@@ -163,6 +164,6 @@ mod tests {
         assert_eq!(next_save(&mut watcher, &path), "and again");
 
         fs::write(&path, "and again").unwrap();
-        assert!(watcher.look().is_empty(), "the same contents are no change");
+        assert!(watcher.check_files().is_empty(), "the same contents are no change");
     }
 }

@@ -84,10 +84,11 @@ fn encodings_and_line_ends_change_nothing() {
         text.chars().map(|letter| letter as u8).collect(),
         utf16(u16::to_le_bytes, "\u{feff}"),
         utf16(u16::to_be_bytes, "\u{feff}"),
-        utf16(u16::to_le_bytes, ""),
     ] {
         assert_eq!(check(&folder.write("a.jbeam", bytes)), clean);
     }
+    let unmarked = check(&folder.write("a.jbeam", utf16(u16::to_le_bytes, "")));
+    assert_eq!(unmarked["diagnostics"][0]["code"], "unsupported");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod events;
 mod fragments;
 mod hatchback;
 mod jbeam_files;
+mod latin1;
 mod layout;
 mod library;
 mod machinery;

@@ -21,7 +21,7 @@ const MAX_VELOCITY_LOSS: f64 = 0.5;
 /// Each slack damper, limited to the damping that its beam has with no stop engaged.
 pub(super) fn disengaged(def: &StructureDef) -> Vec<DamperLimit> {
     let mut limits = Vec::new();
-    // The arms of an L-beam are taken out of its damper's force by the written coefficient, so that must stand.
+    // An L-beam subtracts its arms' motion using the written damping, so its damping cannot be capped.
     for (index, beam) in def.beams.iter().enumerate().filter(|(_, beam)| beam.corner().is_none()) {
         let max_damp = beam.disengaged_damp(def.span_of(beam).length() as f32);
         if max_damp < greatest_damp(def, index) {
@@ -33,7 +33,7 @@ pub(super) fn disengaged(def: &StructureDef) -> Vec<DamperLimit> {
 
 /// N·s/m, as written.
 pub(crate) fn greatest_damp(def: &StructureDef, beam: usize) -> f32 {
-    def.beams[beam].max_slopes(def.span_of(&def.beams[beam]).length() as f32).1
+    def.beams[beam].max_stiffness_and_damping(def.span_of(&def.beams[beam]).length() as f32).1
 }
 
 /// The limits on those of the `slack` dampers that their nodes cannot carry with a substep of `h` s.
@@ -50,7 +50,8 @@ pub(super) fn limits_for(
         }
     }
     let budgets = def.nodes.iter().map(|node| MAX_VELOCITY_LOSS * f64::from(node.mass) / h);
-    let caps: Vec<f64> = on_node.into_iter().zip(budgets).map(|(damps, budget)| common_cap(damps, budget)).collect();
+    let caps: Vec<f64> =
+        on_node.into_iter().zip(budgets).map(|(damps, budget)| water_filling_cap(damps, budget)).collect();
     let limit = |damper: &DamperLimit| {
         let [a, b] = def.beams[damper.beam].ends();
         let node = if caps[a] <= caps[b] { a } else { b };
@@ -60,7 +61,7 @@ pub(super) fn limits_for(
 }
 
 /// The highest cap on each value that keeps their sum within a budget (water-filling). Small values stay whole.
-fn common_cap(mut values: Vec<f64>, mut budget: f64) -> f64 {
+fn water_filling_cap(mut values: Vec<f64>, mut budget: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     for (index, &value) in values.iter().enumerate() {
         let even_share = budget / (values.len() - index) as f64;

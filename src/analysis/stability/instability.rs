@@ -4,7 +4,7 @@ use super::{Link, System};
 use crate::defs::{StructureDef, TICK, TunableKey};
 use crate::geom::DisjointSets;
 
-/// Nodes that shake together, worst first, and what would each calm them.
+/// A cluster of unstable nodes, worst first, and alternative fixes for it.
 pub(crate) struct Instability {
     pub nodes: Vec<usize>,
     /// The least `nodeWeight` of the nodes, or the greatest `beamSpring` or `beamDamp` of their beams.
@@ -15,31 +15,31 @@ impl System {
     fn is_stable(&self, h: f64) -> bool {
         /// The estimate approaches the true eigenvalue from below.
         const LIMIT: f64 = 0.99;
-        self.upper_bound(h) < LIMIT || self.fastest_mode(h, 100).0 < LIMIT
+        self.upper_bound(h) < LIMIT || self.dominant_mode(h, 100).0 < LIMIT
     }
 
-    /// Sets of nodes that shake, each found with those before it held still. Also whether the rest is calm.
-    fn trouble_spots(mut self, h: f64) -> (Vec<Vec<usize>>, bool) {
+    /// Clusters of unstable nodes, each found with the earlier ones fixed, and whether the rest is stable.
+    fn unstable_clusters(mut self, h: f64) -> (Vec<Vec<usize>>, bool) {
         /// Each costs an eigenvalue search.
-        const MAX_SPOTS: usize = 12;
-        let mut spots = Vec::new();
+        const MAX_CLUSTERS: usize = 12;
+        let mut clusters = Vec::new();
         while self.upper_bound(h) >= 1.0 {
-            let (eigenvalue, mode) = self.fastest_mode(h, 200);
-            if eigenvalue < 1.0 || spots.len() == MAX_SPOTS {
-                return (spots, eigenvalue < 1.0);
+            let (eigenvalue, mode) = self.dominant_mode(h, 200);
+            if eigenvalue < 1.0 || clusters.len() == MAX_CLUSTERS {
+                return (clusters, eigenvalue < 1.0);
             }
             let share = |node: usize| mode[node].length_squared();
             let greatest = (0..mode.len()).map(share).fold(0.0, f64::max);
-            let mut shaking: Vec<usize> = (0..mode.len()).filter(|&node| share(node) > greatest / 4.0).collect();
-            shaking.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
-            shaking.iter().for_each(|&node| self.inverse_mass[node] = 0.0);
-            spots.push(shaking);
+            let mut cluster: Vec<usize> = (0..mode.len()).filter(|&node| share(node) > greatest / 4.0).collect();
+            cluster.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+            cluster.iter().for_each(|&node| self.inverse_mass[node] = 0.0);
+            clusters.push(cluster);
         }
-        (spots, true)
+        (clusters, true)
     }
 
     /// Some nodes and those within two beams of them, with all others held still.
-    fn around(&self, nodes: &[usize]) -> Self {
+    fn neighbourhood(&self, nodes: &[usize]) -> Self {
         let mut near = vec![false; self.inverse_mass.len()];
         nodes.iter().for_each(|&node| near[node] = true);
         let touching = |near: &[bool]| {
@@ -53,15 +53,15 @@ impl System {
         Self { links: touching(&near), inverse_mass }
     }
 
-    /// The value nearest to the present ones that makes it stable, to three digits.
+    /// The least change to `key` that makes the system stable, by bisection on a log scale, to three digits.
     fn fix(&self, nodes: &[usize], key: TunableKey, h: f64) -> Option<f32> {
         /// The range that is searched, as a factor.
-        const FURTHEST: f64 = 1e4;
+        const SEARCH_RANGE: f64 = 1e4;
         let mut chosen = vec![false; self.inverse_mass.len()];
         nodes.iter().for_each(|&node| chosen[node] = true);
         let is_chosen = |link: &Link| link.ends.iter().any(|&end| chosen[end]);
-        // It is a cap on each, so for a weight it is on the inverse.
-        let works = |cap: f64| {
+        // The search is for an upper bound, so a weight is searched as an inverse mass.
+        let is_stable_with = |cap: f64| {
             let mut capped = self.clone();
             let links = capped.links.iter_mut().filter(|link| is_chosen(link));
             match key {
@@ -75,18 +75,26 @@ impl System {
         };
         let of_links =
             |value: fn(&Link) -> f64| self.links.iter().filter(|link| is_chosen(link)).map(value).fold(0.0, f64::max);
-        let mut failing = match key {
+        let mut unstable_cap = match key {
             TunableKey::NodeWeight => nodes.iter().map(|&node| self.inverse_mass[node]).fold(0.0, f64::max),
             TunableKey::BeamSpring => of_links(|link| link.spring),
             _ => of_links(|link| link.damp),
         };
-        let mut working = Some(failing / FURTHEST).filter(|&cap| cap > 0.0 && works(cap))?;
-        while failing / working > 1.005 {
-            let middle = (failing * working).sqrt();
-            *(if works(middle) { &mut working } else { &mut failing }) = middle;
+        let mut stable_cap = unstable_cap / SEARCH_RANGE;
+        let is_curable = stable_cap > 0.0 && is_stable_with(stable_cap);
+        if !is_curable {
+            return None;
+        }
+        while unstable_cap / stable_cap > 1.005 {
+            let middle = (unstable_cap * stable_cap).sqrt();
+            if is_stable_with(middle) {
+                stable_cap = middle;
+            } else {
+                unstable_cap = middle;
+            }
         }
         let (value, round): (f64, fn(f64) -> f64) =
-            if key == TunableKey::NodeWeight { (working.recip(), f64::ceil) } else { (working, f64::floor) };
+            if key == TunableKey::NodeWeight { (stable_cap.recip(), f64::ceil) } else { (stable_cap, f64::floor) };
         let step = 10.0_f64.powf(value.log10().floor() - 2.0);
         Some((round(value / step) * step) as f32)
     }
@@ -94,34 +102,37 @@ impl System {
 
 /// The nodes that would shake themselves apart with this many substeps per tick, worst first.
 pub(crate) fn unstable_nodes(def: &StructureDef, substeps: u32) -> Vec<usize> {
-    System::as_spawned(def).trouble_spots(TICK / f64::from(substeps)).0.concat()
+    System::as_spawned(def).unstable_clusters(TICK / f64::from(substeps)).0.concat()
 }
 
 pub(crate) fn instabilities(def: &StructureDef, substeps: u32) -> Vec<Instability> {
     let (system, h) = (System::as_spawned(def), TICK / f64::from(substeps));
-    let (mut spots, rest_is_calm) = system.clone().trouble_spots(h);
-    if !rest_is_calm {
-        // The trouble is all over. Gershgorin's bound passes over only the nodes that are surely calm.
-        let (named, bounds) = (spots.concat(), system.node_bounds(h));
+    let (mut clusters, rest_is_stable) = system.clone().unstable_clusters(h);
+    if !rest_is_stable {
+        // There are too many clusters to list. Name every node that Gershgorin's bound cannot prove stable.
+        let (named, bounds) = (clusters.concat(), system.gershgorin_bounds(h));
         let others = (0..bounds.len()).filter(|node| bounds[*node] >= 0.99 && !named.contains(node));
-        spots = vec![named.iter().copied().chain(others).collect()];
+        clusters = vec![named.iter().copied().chain(others).collect()];
     }
-    // Spots that are close shake each other, so they need one cure.
-    let mut spot_of = vec![None; system.inverse_mass.len()];
-    spots.iter().enumerate().for_each(|(index, spot)| spot.iter().for_each(|&node| spot_of[node] = Some(index)));
-    let mut sets = DisjointSets::new(spots.len());
-    for (index, spot) in spots.iter().enumerate() {
-        let near = system.around(spot).inverse_mass;
+    // Nearby clusters excite each other, so they are merged and get one fix.
+    let mut cluster_of = vec![None; system.inverse_mass.len()];
+    clusters
+        .iter()
+        .enumerate()
+        .for_each(|(index, cluster)| cluster.iter().for_each(|&node| cluster_of[node] = Some(index)));
+    let mut sets = DisjointSets::new(clusters.len());
+    for (index, cluster) in clusters.iter().enumerate() {
+        let near = system.neighbourhood(cluster).inverse_mass;
         (0..near.len())
             .filter(|&node| near[node] > 0.0)
-            .filter_map(|node| spot_of[node])
+            .filter_map(|node| cluster_of[node])
             .for_each(|other| sets.join(index, other));
     }
     let (labels, count) = sets.into_labels();
     let mut joined = vec![Vec::new(); count];
-    spots.into_iter().zip(labels).for_each(|(spot, label)| joined[label as usize].extend(spot));
+    clusters.into_iter().zip(labels).for_each(|(cluster, label)| joined[label as usize].extend(cluster));
     let instability = |nodes: Vec<usize>| {
-        let near = system.around(&nodes);
+        let near = system.neighbourhood(&nodes);
         let keys = [TunableKey::NodeWeight, TunableKey::BeamSpring, TunableKey::BeamDamp];
         Instability {
             fixes: keys.into_iter().filter_map(|key| Some((key, near.fix(&nodes, key, h)?))).collect(),

@@ -54,13 +54,13 @@ fn link_of(def: &StructureDef, beam: &BeamDef, (spring, damp): (f32, f32)) -> Li
 }
 
 impl System {
-    /// Everything at its steepest and all along one line: no pose or damage is worse.
+    /// Every element at its stiffest, and all collinear. No pose or damage gives a larger eigenvalue.
     pub(super) fn worst_case(def: &StructureDef, limits: &[DamperLimit], is_fixed: impl Fn(usize) -> bool) -> Self {
         let (machinery, mut links) = (&def.machinery, Vec::with_capacity(def.beams.len()));
         let mut max_damps = vec![f32::INFINITY; def.beams.len()];
         limits.iter().for_each(|limit| max_damps[limit.beam] = limit.max_damp);
         for (beam, max_damp) in def.beams.iter().zip(max_damps) {
-            let (spring, damp) = beam.max_slopes(def.span_of(beam).length() as f32);
+            let (spring, damp) = beam.max_stiffness_and_damping(def.span_of(beam).length() as f32);
             let slopes = (spring, damp.min(max_damp));
             match Element::of_l_beam(def, beam, slopes) {
                 Some(element) => links.extend(element.links(|_, _| 2.0)),
@@ -70,13 +70,13 @@ impl System {
         if let Some(soft_body) =
             def.soft_body.as_ref().filter(|soft_body| soft_body.settings.joint_type == JointType::Pin)
         {
-            // A pin turns its regions too, so at its arm's tip a region is lighter by this factor.
+            // A pin also rotates its regions, which divides the effective mass at the anchor by this factor.
             for (link, beam) in links.iter_mut().zip(&def.beams) {
                 let factor = 1.0 + def.span_of(beam).length_squared() / 4.0 / soft_body.inertia_per_mass();
                 (link.spring, link.damp) = (link.spring * factor, link.damp * factor);
             }
         }
-        // By Cauchy and Schwarz, these are together at least as stiff as the element.
+        // By the Cauchy-Schwarz inequality, these links together are at least as stiff as the element.
         let bound = |own: f64, total: f64| own * total;
         for bar in &machinery.torsion_bars {
             links.extend(
@@ -106,7 +106,7 @@ impl System {
         let count = if def.has_depth { def.written_beams + def.machinery.hydros.len() } else { def.beams.len() };
         let (mut links, alone) = (Vec::with_capacity(count), |own: f64, _| own * own);
         for beam in &def.beams[..count] {
-            let slopes = beam.slopes_at(def.span_of(beam).length() as f32);
+            let slopes = beam.spawn_stiffness_and_damping(def.span_of(beam).length() as f32);
             match Element::of_l_beam(def, beam, slopes) {
                 Some(element) => links.extend(element.links(alone)),
                 None => links.push(link_of(def, beam, slopes)),

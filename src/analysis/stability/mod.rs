@@ -53,7 +53,7 @@ impl System {
     }
 
     /// Gershgorin's bound for each node: cheap, and never too low.
-    fn node_bounds(&self, h: f64) -> Vec<f64> {
+    fn gershgorin_bounds(&self, h: f64) -> Vec<f64> {
         let mut bounds = vec![0.0; self.inverse_mass.len()];
         for link in &self.links {
             for node in link.ends {
@@ -64,22 +64,22 @@ impl System {
     }
 
     fn upper_bound(&self, h: f64) -> f64 {
-        self.node_bounds(h).into_iter().fold(0.0, f64::max)
+        self.gershgorin_bounds(h).into_iter().fold(0.0, f64::max)
     }
 
     /// The largest eigenvalue and its mass-weighted mode, by power iteration.
-    fn fastest_mode(&self, h: f64, rounds: usize) -> (f64, Vec<DVec3>) {
+    fn dominant_mode(&self, h: f64, iterations: usize) -> (f64, Vec<DVec3>) {
         let scale: Vec<f64> = self.inverse_mass.iter().map(|inverse| inverse.sqrt()).collect();
         let weights: Vec<f64> = self.links.iter().map(|link| link.weight(h)).collect();
-        // Irregular, so that no symmetry hides the mode, and strongest where it most likely is.
+        // The start vector is irregular, so that it is not orthogonal to the mode, and largest where the bound is.
         let start = |(node, bound): (usize, f64)| {
             let phase = (node * node % 1009) as f64 + node as f64 * 0.618;
             DVec3::new((phase + 0.5).sin(), (phase * 1.7 + 1.0).sin(), (phase * 2.3 + 2.0).sin()) * bound
         };
-        let mut mode: Vec<DVec3> = self.node_bounds(h).into_iter().enumerate().map(start).collect();
+        let mut mode: Vec<DVec3> = self.gershgorin_bounds(h).into_iter().enumerate().map(start).collect();
         let mut next = vec![DVec3::ZERO; mode.len()];
         let mut eigenvalue = 0.0;
-        for _ in 0..rounds {
+        for _ in 0..iterations {
             next.fill(DVec3::ZERO);
             for (link, weight) in self.links.iter().zip(&weights) {
                 let [a, b] = link.ends;

@@ -8,16 +8,16 @@ use crate::defs::{BEAMNG_SUBSTEPS, StructureDef, TICK, limits};
 /// approaches the true value from below.
 const HEADROOM: f64 = 0.85;
 /// Rounds of power iteration.
-const ROUNDS: usize = 40;
-/// Factor on the rate that slack dampers may cost and still act as written.
+const ITERATIONS: usize = 40;
+/// Slack dampers are limited only if they would raise the rate by more than this factor.
 const TOLERATED_COST: f64 = 1.5;
 
 pub(crate) struct Rate {
     /// Substeps per tick that keep it stable in any pose; at least BeamNG's eight, or two for a soft body.
     pub substeps: u32,
-    /// What it needs for that. Most structures need none.
+    /// The caps on slack dampers that `substeps` assumes. Most structures need none.
     pub damper_limits: Vec<DamperLimit>,
-    /// What it would need without them.
+    /// The substeps that it would need without those caps.
     pub unlimited_substeps: u32,
 }
 
@@ -29,7 +29,7 @@ impl System {
             if self.upper_bound(h) <= HEADROOM {
                 break;
             }
-            let excess = self.fastest_mode(h, ROUNDS).0 / HEADROOM;
+            let excess = self.dominant_mode(h, ITERATIONS).0 / HEADROOM;
             if excess <= 1.0 {
                 break;
             }
@@ -60,7 +60,7 @@ impl Rate {
     /// The node that has the most energy in the mode that sets the rate.
     pub fn critical_node(&self, def: &StructureDef) -> Option<usize> {
         let system = System::worst_case(def, &self.damper_limits, |node| def.nodes[node].fixed);
-        let mode = system.fastest_mode(TICK / f64::from(self.substeps), ROUNDS).1;
+        let mode = system.dominant_mode(TICK / f64::from(self.substeps), ITERATIONS).1;
         (0..mode.len()).max_by(|&a, &b| mode[a].length_squared().total_cmp(&mode[b].length_squared()))
     }
 }

@@ -1,12 +1,13 @@
 //! The constants and functions that an expression may use.
 
+use super::error::EvalError;
 use super::{Evaluated, Lua};
 use crate::defs::did_you_mean;
 
-type OfOne = fn(f64) -> f64;
-type OfTwo = fn(f64, f64) -> f64;
+type UnaryFn = fn(f64) -> f64;
+type BinaryFn = fn(f64, f64) -> f64;
 
-const OF_ONE: [(&str, OfOne); 23] = [
+const UNARY_FUNCTIONS: [(&str, UnaryFn); 23] = [
     ("abs", f64::abs),
     ("floor", f64::floor),
     ("ceil", f64::ceil),
@@ -32,7 +33,7 @@ const OF_ONE: [(&str, OfOne); 23] = [
     ("frexp", |x| if x == 0.0 { 0.0 } else { x / (x.abs().log2().floor() + 1.0).exp2() }),
 ];
 
-const OF_TWO: [(&str, OfTwo); 5] = [
+const BINARY_FUNCTIONS: [(&str, BinaryFn); 5] = [
     ("pow", f64::powf),
     ("atan2", f64::atan2),
     ("log", f64::log),
@@ -40,7 +41,8 @@ const OF_TWO: [(&str, OfTwo); 5] = [
     ("ldexp", |mantissa, exponent| mantissa * exponent.exp2()),
 ];
 
-const OTHERS: [&str; 9] = ["min", "max", "clamp", "smoothstep", "smootherstep", "smoothmin", "case", "concat", "print"];
+const OTHER_FUNCTIONS: [&str; 9] =
+    ["min", "max", "clamp", "smoothstep", "smootherstep", "smoothmin", "case", "concat", "print"];
 
 pub(super) fn constant(name: &str) -> Evaluated {
     match name {
@@ -49,7 +51,7 @@ pub(super) fn constant(name: &str) -> Evaluated {
         "false" => Ok(Lua::Bool(false)),
         "pi" => Ok(Lua::Number(std::f64::consts::PI)),
         "huge" => Ok(Lua::Number(f64::INFINITY)),
-        _ => Err(format!("`{name}` means nothing here; a variable is written `${name}`")),
+        _ => Err(EvalError::UnknownName(name.to_owned())),
     }
 }
 
@@ -65,12 +67,14 @@ pub(super) fn call(name: &str, arguments: &[Lua]) -> Evaluated {
         }
         ("concat", _) => arguments.iter().map(Lua::text).collect::<Evaluated<String>>().map(Lua::Text),
         ("print", [first, ..]) => Ok(first.clone()),
-        ("vec3" | "quat" | "include" | "random" | "randomseed", _) => Err(format!("`{name}` is not supported")),
-        _ => of_numbers(name, &arguments.iter().map(Lua::number).collect::<Evaluated<Vec<_>>>()?).map(Lua::Number),
+        ("vec3" | "quat" | "include" | "random" | "randomseed", _) => {
+            Err(EvalError::UnsupportedFunction(name.to_owned()))
+        }
+        _ => call_numeric(name, &arguments.iter().map(Lua::number).collect::<Evaluated<Vec<_>>>()?).map(Lua::Number),
     }
 }
 
-fn of_numbers(name: &str, numbers: &[f64]) -> Evaluated<f64> {
+fn call_numeric(name: &str, numbers: &[f64]) -> Evaluated<f64> {
     let smooth_min = |a: f64, b: f64, width: f64| {
         let blend = (0.5 + (b - a) / width).clamp(0.0, 1.0);
         a * blend + (b - blend * width / 2.0) * (1.0 - blend)
@@ -83,16 +87,22 @@ fn of_numbers(name: &str, numbers: &[f64]) -> Evaluated<f64> {
         ("smoothmin", &[a, b, width]) => Some(smooth_min(a, b, width)),
         ("smoothstep", &[x]) => Some(x.clamp(0.0, 1.0)).map(|x| x * x * (3.0 - 2.0 * x)),
         ("smootherstep", &[x]) => Some(x.clamp(0.0, 1.0)).map(|x| x * x * x * (x * (x * 6.0 - 15.0) + 10.0)),
-        (_, &[x]) => OF_ONE.iter().find(|(known, _)| *known == name).map(|(_, function)| function(x)),
-        (_, &[a, b]) => OF_TWO.iter().find(|(known, _)| *known == name).map(|(_, function)| function(a, b)),
+        (_, &[x]) => UNARY_FUNCTIONS.iter().find(|(known, _)| *known == name).map(|(_, function)| function(x)),
+        (_, &[a, b]) => BINARY_FUNCTIONS.iter().find(|(known, _)| *known == name).map(|(_, function)| function(a, b)),
         _ => None,
     };
     result.ok_or_else(|| {
-        let known = || OF_ONE.iter().map(|entry| entry.0).chain(OF_TWO.iter().map(|entry| entry.0)).chain(OTHERS);
+        let known = || {
+            UNARY_FUNCTIONS
+                .iter()
+                .map(|entry| entry.0)
+                .chain(BINARY_FUNCTIONS.iter().map(|entry| entry.0))
+                .chain(OTHER_FUNCTIONS)
+        };
         if known().any(|known| known == name) {
-            format!("`{name}` does not take {} values", numbers.len())
+            EvalError::ArgumentCount { name: name.to_owned(), count: numbers.len() }
         } else {
-            format!("there is no function `{name}`{}", did_you_mean(name, known()))
+            EvalError::UnknownFunction { name: name.to_owned(), hint: did_you_mean(name, known()) }
         }
     })
 }

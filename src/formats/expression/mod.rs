@@ -1,11 +1,13 @@
-//! The Lua expressions of `"$=..."` cells.
+//! A Pratt parser that evaluates the Lua expressions of `"$=..."` cells as it reads them.
 
+mod error;
 mod functions;
 
 use crate::defs::limits;
+use error::EvalError;
 
 /// Bytes. Variables hold numbers, so only a runaway expression makes longer text.
-const LONGEST_TEXT: usize = 1 << 16;
+const MAX_TEXT_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Lua {
@@ -15,7 +17,7 @@ pub(crate) enum Lua {
     Text(String),
 }
 
-type Evaluated<T = Lua> = Result<T, String>;
+type Evaluated<T = Lua> = Result<T, EvalError>;
 
 impl Lua {
     fn is_truthy(&self) -> bool {
@@ -25,35 +27,35 @@ impl Lua {
     fn number(&self) -> Evaluated<f64> {
         match self {
             Self::Number(number) => Ok(*number),
-            Self::Text(text) => text.trim().parse().map_err(|_| format!("\"{text}\" is not a number")),
-            Self::Nil => Err("arithmetic on nil".to_owned()),
-            Self::Bool(_) => Err("arithmetic on true or false".to_owned()),
+            Self::Text(text) => text.trim().parse().map_err(|_| EvalError::TextIsNotNumber(text.clone())),
+            Self::Nil => Err(EvalError::ArithmeticOnNil),
+            Self::Bool(_) => Err(EvalError::ArithmeticOnBool),
         }
     }
 
     fn text(&self) -> Evaluated<String> {
         match self {
             Self::Number(number) => Ok(number.to_string()),
-            Self::Text(text) if text.len() <= LONGEST_TEXT => Ok(text.clone()),
-            Self::Text(_) => Err("the text grows too long".to_owned()),
-            _ => Err("only text and numbers can be joined".to_owned()),
+            Self::Text(text) if text.len() <= MAX_TEXT_BYTES => Ok(text.clone()),
+            Self::Text(_) => Err(EvalError::TextTooLong),
+            _ => Err(EvalError::BadConcatenation),
         }
     }
 }
 
 /// Evaluates one expression. `variable` gets names with their `$`.
 pub(crate) fn evaluate(text: &str, variable: &mut dyn FnMut(&str) -> Lua) -> Evaluated {
-    let mut reader = Reader { rest: text, variable, depth: 0, skipping: false };
-    let result = reader.expression(0)?;
-    match reader.rest.trim() {
+    let mut parser = Parser { rest: text, variable, depth: 0, short_circuited: false };
+    let result = parser.expression(0)?;
+    match parser.rest.trim() {
         "" => Ok(result),
-        rest if rest.starts_with('=') => Err("a lone `=`; comparison is `==`".to_owned()),
-        rest if rest.starts_with("!=") => Err("`!=` is written `~=`".to_owned()),
-        rest => Err(format!("unexpected `{}`", &rest[..rest.floor_char_boundary(20)])),
+        rest if rest.starts_with('=') => Err(EvalError::Assignment),
+        rest if rest.starts_with("!=") => Err(EvalError::CStyleNotEqual),
+        rest => Err(EvalError::UnexpectedToken(rest[..rest.floor_char_boundary(20)].to_owned())),
     }
 }
 
-/// Each operator with how tightly it binds on its left and on its right. Longer spellings first.
+/// Each binary operator with its left and right binding power. Longer spellings come first.
 const OPERATORS: [(&str, u8, u8); 15] = [
     ("or", 1, 1),
     ("and", 2, 2),
@@ -71,29 +73,29 @@ const OPERATORS: [(&str, u8, u8); 15] = [
     ("%", 7, 7),
     ("^", 10, 9),
 ];
-const UNARY_BINDING: u8 = 8;
+const UNARY_POWER: u8 = 8;
 
-struct Reader<'a> {
+struct Parser<'a> {
     rest: &'a str,
     variable: &'a mut dyn FnMut(&str) -> Lua,
     depth: usize,
     /// True within the side of an `and` or `or` that Lua would not evaluate.
-    skipping: bool,
+    short_circuited: bool,
 }
 
 fn is_name_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-impl<'a> Reader<'a> {
-    fn sees(&mut self, token: &str) -> bool {
+impl<'a> Parser<'a> {
+    fn peek(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_start();
         let runs_on = |after: &str| token.starts_with(is_name_char) && after.starts_with(is_name_char);
         self.rest.strip_prefix(token).is_some_and(|after| !runs_on(after))
     }
 
     fn eat(&mut self, token: &str) -> bool {
-        let found = self.sees(token);
+        let found = self.peek(token);
         if found {
             self.take(token.len());
         }
@@ -107,57 +109,57 @@ impl<'a> Reader<'a> {
     }
 
     fn close(&mut self) -> Evaluated<()> {
-        if self.eat(")") { Ok(()) } else { Err("a `)` is missing".to_owned()) }
+        if self.eat(")") { Ok(()) } else { Err(EvalError::UnclosedParenthesis) }
     }
 
-    fn unless_skipping(&self, result: Evaluated) -> Evaluated {
-        if self.skipping { Ok(Lua::Nil) } else { result }
+    fn unless_short_circuited(&self, result: Evaluated) -> Evaluated {
+        if self.short_circuited { Ok(Lua::Nil) } else { result }
     }
 
-    fn expression(&mut self, binding: u8) -> Evaluated {
+    fn expression(&mut self, min_power: u8) -> Evaluated {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            return Err(format!("it is nested more than {} deep", limits::NESTING));
+            return Err(EvalError::TooDeep);
         }
         let mut left = if self.eat("not") {
-            Lua::Bool(!self.expression(UNARY_BINDING)?.is_truthy())
+            Lua::Bool(!self.expression(UNARY_POWER)?.is_truthy())
         } else if self.eat("-") {
-            let operand = self.expression(UNARY_BINDING)?;
-            self.unless_skipping(operand.number().map(|number| Lua::Number(-number)))?
+            let operand = self.expression(UNARY_POWER)?;
+            self.unless_short_circuited(operand.number().map(|number| Lua::Number(-number)))?
         } else {
-            self.atom()?
+            self.primary()?
         };
-        while let Some((operator, _, right_binding)) =
-            OPERATORS.into_iter().find(|(token, ..)| self.sees(token)).filter(|&(_, left, _)| left > binding)
+        while let Some((operator, _, right_power)) =
+            OPERATORS.into_iter().find(|(token, ..)| self.peek(token)).filter(|&(_, left, _)| left > min_power)
         {
             self.take(operator.len());
             let decided = matches!((operator, left.is_truthy()), ("and", false) | ("or", true));
-            let was_skipping = self.skipping;
-            self.skipping |= decided;
-            let right = self.expression(right_binding)?;
-            self.skipping = was_skipping;
+            let was_short_circuited = self.short_circuited;
+            self.short_circuited |= decided;
+            let right = self.expression(right_power)?;
+            self.short_circuited = was_short_circuited;
             if !decided {
-                left = self.unless_skipping(apply(operator, &left, right))?;
+                left = self.unless_short_circuited(apply(operator, &left, right))?;
             }
         }
         self.depth -= 1;
         Ok(left)
     }
 
-    fn atom(&mut self) -> Evaluated {
+    fn primary(&mut self) -> Evaluated {
         if self.eat("(") {
             let inner = self.expression(0)?;
             return self.close().map(|()| inner);
         }
         match self.rest.chars().next() {
-            None => Err("it ends where a value should be".to_owned()),
+            None => Err(EvalError::UnexpectedEnd),
             Some(quote @ ('"' | '\'')) => {
-                let length = self.rest[1..].find(quote).ok_or("a quote is never closed")?;
+                let length = self.rest[1..].find(quote).ok_or(EvalError::UnclosedQuote)?;
                 Ok(Lua::Text(self.take(length + 2)[1..=length].to_owned()))
             }
             Some('0'..='9' | '.') => self.number(),
             Some(first) if first == '$' || is_name_char(first) => self.name(),
-            Some(other) => Err(format!("unexpected `{other}`")),
+            Some(other) => Err(EvalError::UnexpectedToken(other.to_string())),
         }
     }
 
@@ -170,7 +172,7 @@ impl<'a> Reader<'a> {
             _ => false,
         };
         let digits = self.take((1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len()));
-        digits.parse().map(Lua::Number).map_err(|_| format!("`{digits}` is not a number"))
+        digits.parse().map(Lua::Number).map_err(|_| EvalError::BadNumber(digits.to_owned()))
     }
 
     fn name(&mut self) -> Evaluated {
@@ -179,18 +181,18 @@ impl<'a> Reader<'a> {
         let ends = |at: usize| !(in_name(at) || bytes[at] == b'.' && in_name(at + 1));
         let name = self.take((1..bytes.len()).find(|&at| ends(at)).unwrap_or(bytes.len()));
         if name.starts_with('$') {
-            return Ok(if self.skipping { Lua::Nil } else { (self.variable)(name) });
+            return Ok(if self.short_circuited { Lua::Nil } else { (self.variable)(name) });
         }
         let name = name.strip_prefix("math.").unwrap_or(name);
         if !self.eat("(") {
-            return self.unless_skipping(functions::constant(name));
+            return self.unless_short_circuited(functions::constant(name));
         }
         let mut arguments = Vec::new();
-        while !self.sees(")") && (arguments.is_empty() || self.eat(",")) {
+        while !self.peek(")") && (arguments.is_empty() || self.eat(",")) {
             arguments.push(self.expression(0)?);
         }
         self.close()?;
-        self.unless_skipping(functions::call(name, &arguments))
+        self.unless_short_circuited(functions::call(name, &arguments))
     }
 }
 
@@ -204,7 +206,7 @@ fn apply(operator: &str, left: &Lua, right: Lua) -> Evaluated {
             let order = match (left, &right) {
                 (Lua::Number(a), Lua::Number(b)) => a.partial_cmp(b),
                 (Lua::Text(a), Lua::Text(b)) => a.partial_cmp(b),
-                _ => return Err("only two numbers or two texts can be compared".to_owned()),
+                _ => return Err(EvalError::BadComparison),
             };
             Lua::Bool(order.is_some_and(|order| match order {
                 std::cmp::Ordering::Less => operator.starts_with('<'),

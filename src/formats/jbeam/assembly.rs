@@ -10,7 +10,7 @@ use std::collections::HashMap;
 /// The options of a slot that are not passed on to rows.
 pub(super) const SLOT_KEYS: [&str; 2] = ["variables", "coreSlot"];
 
-/// One part's share of a section, with `$` cells evaluated.
+/// One part's rows or settings for a section, with `$` cells evaluated.
 pub(super) struct Contribution {
     pub value: Value,
     pub slot_options: Vec<Entry>,
@@ -48,7 +48,9 @@ impl<'a> Assembly<'a> {
                 self.fitted.iter().flat_map(|fitted| sections.iter().map(|section| (fitted.part, section)))
             {
                 count += part.data_rows(section);
-                if let Some(table) = part.body.get(section).filter(|_| count > most) {
+                if count > most
+                    && let Some(table) = part.body.get(section)
+                {
                     let message = format!("a structure may have {} {}", format_number(most as f64), sections[0]);
                     return Err(Diagnostic::error("limit", &table.span, message));
                 }

@@ -116,7 +116,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         strength: row.threshold("beamStrength").unwrap_or(defaults.strength),
         hardening: row.non_negative("beamHardening").unwrap_or(defaults.hardening),
         yield_cap: row.threshold("deformLimitStress").unwrap_or(defaults.yield_cap),
-        rest_length_limits: read_set_limits(row),
+        rest_length_limits: read_rest_length_limits(row),
         precompression: precompression.unwrap_or(defaults.precompression),
         precompression_time: row.non_negative("beamPrecompressionTime").unwrap_or(0.0),
         damp_cutoff: match kind {
@@ -127,7 +127,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
         triggers_groups: row.signed("breakGroupType").unwrap_or(0.0) == 0.0,
         surface: read_surface(row),
         keeps_faces_when_broken: row.flag("disableTriangleBreaking").unwrap_or(false),
-        value_spans: row.given(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.value_spans)),
+        value_spans: row.value_spans(&TunableKey::ALL[..4], def.beams.last().map(|last| &last.value_spans)),
         kind,
         ..defaults
     })
@@ -155,9 +155,9 @@ pub(super) fn read_break_groups(row: &Row, def: &mut StructureDef) -> Vec<u32> {
     row.names("breakGroup").map(index_of).collect()
 }
 
-/// BeamNG does not say how these read, and real files use values either side of 1 for both.
-/// Each reading here gives a range that holds the spawn length.
-fn read_set_limits(row: &mut Row) -> [f32; 2] {
+/// BeamNG does not document these limits, and real files use values on both sides of 1 for each.
+/// Each is interpreted so that the range includes the spawn length.
+fn read_rest_length_limits(row: &mut Row) -> [f32; 2] {
     let shortening = row.threshold("deformLimit").unwrap_or(f32::INFINITY);
     let stretching = row.threshold("deformLimitExpansion").unwrap_or(shortening);
     let least = if shortening > 1.0 { shortening.recip() } else { shortening };

@@ -18,10 +18,13 @@ impl Choices {
     /// The config's `parts` or `vars`. An old config is its `parts` and nothing else.
     pub(super) fn configured(&self, key: &str) -> Option<&Value> {
         let config = self.config.as_ref()?;
-        config.get(key).or((key == "parts" && config.get("format").is_none()).then_some(config))
+        match config.get(key) {
+            None if key == "parts" && config.get("format").is_none() => Some(config),
+            found => found,
+        }
     }
 
-    /// Configs often name slots and variables that are not fitted, so only what is surely a slip is reported.
+    /// Configs often name slots and variables that are not fitted, so only what is surely a typo is reported.
     pub(super) fn check_config(&self, slots: &[&str], variables: &[&str], diagnostics: &mut Diagnostics) {
         let (parts, vars) = (self.configured("parts"), self.configured("vars"));
         known_entries(self.config.as_ref(), &["format", "parts", "vars", "mainPartName"], diagnostics);

@@ -1,7 +1,7 @@
 //! Reports whatever a file holds that is not simulated, so that nothing is dropped in silence.
 
 use super::assembly::{Assembly, SLOT_KEYS};
-use super::known::{IDLE_COLUMNS, PHYSICAL_SECTIONS, inert_keys, is_wheel_beam_key};
+use super::known::{IGNORED_COLUMNS, PHYSICAL_SECTIONS, inert_keys, is_wheel_beam_key};
 use super::table::Schema;
 use super::{
     Part, SLOT_PREFIX, actuators, beams, drivetrain, faces, nodes, powertrain, rails, skins, torsion, wheel_rows,
@@ -28,7 +28,7 @@ const SCHEMAS: [&Schema; 15] = [
     &drivetrain::GEARBOX,
 ];
 
-/// Those that were read. With no wheels there is no engine; if their errors are why, that needs no second message.
+/// The schemas that were read. The engine's are skipped with no wheels, unless errors may be why there are none.
 fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
     let was_read = |schema: &&Schema| match schema.section {
         "pressureWheels" => !def.nodes.is_empty(),
@@ -70,9 +70,9 @@ impl<'a> Summary<'a> {
 /// `devices` are the sections that were read as an engine or a gearbox.
 pub(super) fn report(assembly: &Assembly, def: &StructureDef, devices: &[String], diagnostics: &mut Diagnostics) {
     let schemas = schemas_read(def, diagnostics.has_errors());
-    let is_beamngs = def.has_depth || assembly.fitting.folder.is_some();
+    let is_beamng_file = def.has_depth || assembly.fitting.folder.is_some();
     report_sections(assembly, &schemas, devices, diagnostics);
-    report_keys(assembly, &schemas, is_beamngs, diagnostics);
+    report_keys(assembly, &schemas, is_beamng_file, diagnostics);
     report_overrides(&assembly.choices.overrides, &schemas, diagnostics);
 }
 
@@ -87,7 +87,7 @@ fn report_sections(assembly: &Assembly, schemas: &[&Schema], devices: &[String],
         if PHYSICAL_SECTIONS.contains(&key.as_str()) {
             let message = format!("`{key}` is not simulated, so this moves differently than in BeamNG");
             diagnostics.push(Diagnostic::warning("unsupported", key_span, message));
-        } else if let Some(meant) = slip_for(key, read()) {
+        } else if let Some(meant) = likely_typo_of(key, read()) {
             let message = format!("unknown section `{key}` is ignored; did you mean `{meant}`?");
             diagnostics.push(Diagnostic::warning("unknown-key", key_span, message));
         } else {
@@ -105,31 +105,31 @@ fn keys_in(table: &Value) -> impl Iterator<Item = (&str, &Span)> {
     columns.chain(objects.flat_map(Value::entries).map(|entry| (entry.key.as_str(), &entry.key_span)))
 }
 
-/// The known name that a word is surely a slip for. BeamNG has many names that are merely alike.
-fn slip_for<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// The known name that a word is surely a typo for. BeamNG has many names that are merely alike.
+fn likely_typo_of<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let most = if word.len() < 8 { 1 } else { 2 };
     let is_numbered = word.trim_end_matches(':').ends_with(|last: char| last.is_ascii_digit());
     closest_word(word, known)
         .filter(|meant| !is_numbered && strsim::osa_distance(&word.to_lowercase(), &meant.to_lowercase()) <= most)
 }
 
-/// Sorts the keys that are not simulated into slips, strays and the rest.
-struct Judge<'a, 'd> {
+/// Classifies the keys that are not simulated as typos, keys in the wrong section, or known but unused.
+struct KeyLinter<'a, 'd> {
     /// Whether the file is for BeamNG, whose scripts may read any key.
-    is_beamngs: bool,
-    /// Whether to report nothing but slips.
-    is_brief: bool,
+    is_beamng_file: bool,
+    /// Whether to report nothing but typos.
+    typos_only: bool,
     inert_keys: BTreeSet<&'static str>,
     inert: Summary<'a>,
     seen: BTreeSet<&'a str>,
     diagnostics: &'d mut Diagnostics,
 }
 
-impl<'a, 'd> Judge<'a, 'd> {
-    fn new(is_beamngs: bool, is_brief: bool, diagnostics: &'d mut Diagnostics) -> Self {
+impl<'a, 'd> KeyLinter<'a, 'd> {
+    fn new(is_beamng_file: bool, typos_only: bool, diagnostics: &'d mut Diagnostics) -> Self {
         Self {
-            is_beamngs,
-            is_brief,
+            is_beamng_file,
+            typos_only,
             inert_keys: inert_keys().collect(),
             inert: Summary::default(),
             seen: BTreeSet::new(),
@@ -137,16 +137,16 @@ impl<'a, 'd> Judge<'a, 'd> {
         }
     }
 
-    fn judge(&mut self, key: &'a str, span: &'a Span, known: &BTreeSet<&'static str>) {
+    fn lint(&mut self, key: &'a str, span: &'a Span, known: &BTreeSet<&'static str>) {
         let bare = ["scale", "$+", "$*", "$<", "$>"].iter().find_map(|prefix| key.strip_prefix(prefix)).unwrap_or(key);
         if known.contains(bare) || key == "disable" || self.diagnostics.is_full() {
             return;
         }
         let is_inert = self.inert_keys.contains(bare) || is_wheel_beam_key(bare);
-        let edit_location = SCHEMAS.iter().find(|schema| !is_inert && schema.all_keys().any(|known| known == bare));
-        let is_unknown = !is_inert && edit_location.is_none();
-        let meant = if is_unknown { slip_for(bare, known.iter().copied()) } else { None };
-        if is_unknown && (meant.is_some() || !self.is_beamngs) {
+        let owner = SCHEMAS.iter().find(|schema| !is_inert && schema.all_keys().any(|known| known == bare));
+        let is_unknown = !is_inert && owner.is_none();
+        let meant = if is_unknown { likely_typo_of(bare, known.iter().copied()) } else { None };
+        if is_unknown && (meant.is_some() || !self.is_beamng_file) {
             let hint = meant.map_or_else(
                 || did_you_mean(key, known.iter().chain(&self.inert_keys).copied()),
                 |meant| format!("; did you mean `{meant}`?"),
@@ -156,43 +156,43 @@ impl<'a, 'd> Judge<'a, 'd> {
                 span,
                 format!("unknown key `{key}` is ignored{hint}"),
             ));
-        } else if !self.is_brief && !IDLE_COLUMNS.contains(&key) && self.seen.insert(key) {
-            match edit_location.filter(|_| !self.is_beamngs) {
-                Some(edit_location) => self.diagnostics.push(Diagnostic::note(
+        } else if !self.typos_only && !IGNORED_COLUMNS.contains(&key) && self.seen.insert(key) {
+            match owner {
+                Some(owner) if !self.is_beamng_file => self.diagnostics.push(Diagnostic::note(
                     "unknown-key",
                     span,
-                    format!("`{key}` does nothing here; it belongs in `{}`", edit_location.section),
+                    format!("`{key}` does nothing here; it belongs in `{}`", owner.section),
                 )),
-                None => self.inert.add(key, span),
+                _ => self.inert.add(key, span),
             }
         }
     }
 
-    fn judge_tables(&mut self, parts: impl Iterator<Item = &'a Part> + Clone, schemas: &[&Schema]) {
+    fn lint_tables(&mut self, parts: impl Iterator<Item = &'a Part> + Clone, schemas: &[&Schema]) {
         for schema in schemas {
             let known = schema.all_keys().collect();
             let tables = parts.clone().filter_map(|part| part.body.get(schema.section));
-            tables.flat_map(keys_in).for_each(|(key, span)| self.judge(key, span, &known));
+            tables.flat_map(keys_in).for_each(|(key, span)| self.lint(key, span, &known));
         }
     }
 }
 
-/// Looks for slips in the keys of parts, whether they are fitted or not.
+/// Looks for typos in the keys of parts, whether they are fitted or not.
 pub(crate) fn report_typos(parts: &[Part], diagnostics: &mut Diagnostics) {
-    Judge::new(true, true, diagnostics).judge_tables(parts.iter(), &SCHEMAS);
+    KeyLinter::new(true, true, diagnostics).lint_tables(parts.iter(), &SCHEMAS);
 }
 
-fn report_keys(assembly: &Assembly, schemas: &[&Schema], is_beamngs: bool, diagnostics: &mut Diagnostics) {
-    let mut judge = Judge::new(is_beamngs, false, diagnostics);
+fn report_keys(assembly: &Assembly, schemas: &[&Schema], is_beamng_file: bool, diagnostics: &mut Diagnostics) {
+    let mut linter = KeyLinter::new(is_beamng_file, false, diagnostics);
     let parts = assembly.fitted.iter().map(|fitted| fitted.part);
-    judge.judge_tables(parts.clone(), schemas);
+    linter.lint_tables(parts.clone(), schemas);
     let known = rails::RAIL_KEYS.into_iter().collect();
     let rails = parts.filter_map(|part| part.body.get("rails")).flat_map(Value::entries);
-    rails.flat_map(|rail| rail.value.entries()).for_each(|entry| judge.judge(&entry.key, &entry.key_span, &known));
+    rails.flat_map(|rail| rail.value.entries()).for_each(|entry| linter.lint(&entry.key, &entry.key_span, &known));
     let known = simulated_keys().chain(SLOT_KEYS).collect();
     let options = assembly.fitted.iter().flat_map(|fitted| fitted.options.iter().copied());
-    options.chain(&assembly.scalars).for_each(|entry| judge.judge(&entry.key, &entry.key_span, &known));
-    judge.inert.report("keys", diagnostics);
+    options.chain(&assembly.scalars).for_each(|entry| linter.lint(&entry.key, &entry.key_span, &known));
+    linter.inert.report("keys", diagnostics);
 }
 
 fn report_overrides(overrides: &[Entry], schemas: &[&'static Schema], diagnostics: &mut Diagnostics) {

@@ -37,7 +37,11 @@ pub(super) fn read(
     }
     let errors_before = diagnostics.error_count();
     let drive = powertrain::read(assembly, &machinery.wheels, diagnostics);
-    drive.iter().flat_map(|drive| &drive.wheels).for_each(|&wheel| machinery.wheels[wheel].driven = true);
+    if let Some(drive) = &drive {
+        for &wheel in &drive.wheels {
+            machinery.wheels[wheel].driven = true;
+        }
+    }
     if def.has_depth && !machinery.wheels.iter().any(|wheel| wheel.driven) {
         machinery.wheels.iter_mut().for_each(|wheel| wheel.driven = true);
     }
@@ -92,7 +96,7 @@ fn add_default_engine(def: &mut StructureDef, diagnostics: &mut Diagnostics) {
 const DEFAULT_GEARS: [f32; 5] = [3.4, 2.1, 1.45, 1.1, 0.87];
 const DEFAULT_FINAL_DRIVE: f32 = 3.9;
 
-fn read_engine(row: &mut Row, index: &NodeIndex, is_beamngs: bool) -> Result<EngineDef, Diagnostic> {
+fn read_engine(row: &mut Row, index: &NodeIndex, is_beamng_file: bool) -> Result<EngineDef, Diagnostic> {
     let table = row.get("torque");
     let is_header = |line: &&Value| line.names().any(|name| name == "rpm");
     let mut torque: Vec<[f32; 2]> = Vec::new();
@@ -117,8 +121,8 @@ fn read_engine(row: &mut Row, index: &NodeIndex, is_beamngs: bool) -> Result<Eng
     };
     let mut max_rpm =
         row.positive("maxRPM").unwrap_or(last_rpm).min(row.threshold("revLimiterRPM").unwrap_or(f32::INFINITY));
-    // There `maxRPM` is often where the engine breaks, which is far past where to change gear.
-    if is_beamngs {
+    // In BeamNG `maxRPM` is often where the engine breaks, so cap it where the power falls under 70% of its peak.
+    if is_beamng_file {
         let peak = torque.iter().map(|[rpm, torque]| rpm * torque).fold(0.0, f32::max);
         let last_strong = torque.iter().rposition(|[rpm, torque]| rpm * torque >= 0.7 * peak);
         max_rpm = last_strong.and_then(|row| torque.get(row + 1)).map_or(max_rpm, |[rpm, _]| rpm.min(max_rpm));
@@ -134,7 +138,7 @@ fn read_engine(row: &mut Row, index: &NodeIndex, is_beamngs: bool) -> Result<Eng
     }
     let mount = row
         .get("node:")
-        .map(|cell| index.find(cell).map_err(|cause| Diagnostic::error("missing-node", &cell.span, cause)));
+        .map(|cell| index.find(cell).map_err(|cause| Diagnostic::error("missing-node", &cell.span, cause.to_string())));
     Ok(EngineDef {
         node: mount.transpose()?.map(|node| node as usize),
         brake_torque: row.non_negative("engineBrakeTorque").unwrap_or(0.0),

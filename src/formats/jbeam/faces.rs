@@ -17,11 +17,10 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
     for (schema, corners) in [(&TRIANGLES, 3), (&QUADS, 4)] {
         for_each_row(assembly, schema, diagnostics, |row| {
             let nodes: Option<Vec<u32>> = KEYS[..corners].iter().map(|column| index.linked(row, column)).collect();
-            let Some(nodes) =
-                nodes.filter(|_| row.text("triangleType").is_none_or(|kind| !kind.ends_with("NONCOLLIDABLE")))
-            else {
+            let Some(nodes) = nodes else { return };
+            if row.text("triangleType").is_some_and(|kind| kind.ends_with("NONCOLLIDABLE")) {
                 return;
-            };
+            }
             let halves = [[0, 1, 2], [2, 3, 0]][..corners - 2]
                 .iter()
                 .map(|half| half.map(|corner| nodes[corner]))
@@ -38,6 +37,7 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
     if faces.is_empty() {
         return;
     }
+    debug_assert!(def.hull.bare_edges.is_empty());
     let pair = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
     let mut edges: HashMap<[u32; 2], usize> =
         def.beams.iter().enumerate().rev().map(|(index, beam)| (pair(beam.nodes), index)).collect();

@@ -1,11 +1,11 @@
-//! BeamNG's names that Crumple knows but does not simulate, so that they are not taken for slips.
+//! BeamNG's names that Crumple knows but does not simulate, so that they are not taken for typos.
 
 /// Sections that would change how the structure moves in BeamNG.
 pub(super) const PHYSICAL_SECTIONS: [&str; 7] =
     ["pressureWheels", "wheels", "hubWheels", "monoHubWheels", "hubWheelsTSV", "hubWheelsTSI", "mainEngine"];
 
-/// Columns that every such table has, and whose purpose the side view serves by itself.
-pub(super) const IDLE_COLUMNS: [&str; 4] = ["nodeS", "nodeS:", "wheelDir", "inputIndex"];
+/// Standard columns that have no meaning in side view, and are never reported.
+pub(super) const IGNORED_COLUMNS: [&str; 4] = ["nodeS", "nodeS:", "wheelDir", "inputIndex"];
 
 /// Row keys for sound, looks, heat, air, couplers and BeamNG's own tyre model.
 const INERT_KEYS: &str = "

@@ -26,18 +26,11 @@ pub(crate) use config::Choices;
 pub(crate) use coverage::report_typos;
 pub(crate) use parts::{Part, parts_of};
 pub(crate) use slots::SLOT_PREFIX;
-pub(crate) use soft_body::write as write_tissue;
+pub(crate) use soft_body::write as write_soft_body;
 
-use super::Value;
-use crate::defs::{Diagnostics, Picture, StructureDef};
+use super::Pictures;
+use crate::defs::{Diagnostics, StructureDef};
 use assembly::Assembly;
-use std::sync::Arc;
-
-/// Gives a part the pictures that it names.
-pub(crate) trait Pictures {
-    /// `path` is the text value that names the file; it is relative to the file that holds it.
-    fn picture(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<Picture>>;
-}
 
 /// Builds the main part, or else the first, with everything in its slots.
 pub(crate) fn build(

@@ -32,6 +32,14 @@ pub(super) const SCHEMA: Schema = Schema {
 #[derive(Default)]
 pub(super) struct NodeIndex(HashMap<String, u32>);
 
+#[derive(Debug, thiserror::Error)]
+#[error("there is no node `{id}`{hint}")]
+pub(super) struct MissingNode {
+    id: String,
+    /// A spelling suggestion, or empty.
+    hint: String,
+}
+
 fn id_of(value: &Value) -> Option<Cow<'_, str>> {
     match &value.kind {
         Kind::Text(text) => Some(text.into()),
@@ -51,29 +59,27 @@ impl NodeIndex {
     }
 
     pub fn named(&self, cell: &Value, row: &mut Row) -> Option<u32> {
-        /// Node ids compared in all before suggestions stop. Each warning compares every one.
+        /// The total of id comparisons after which suggestions stop. Each suggestion compares every id.
         const MAX_COMPARISONS: usize = 300_000;
         let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
         let found = self.0.get(&*id).copied();
         if found.is_none() && !row.diagnostics.is_full() && row.flag("optional") != Some(true) {
             let suggests = row.diagnostics.iter().count() * self.0.len() < MAX_COMPARISONS;
-            let message = format!("this row is dropped, because {}", self.absence(&id, suggests));
+            let message = format!("this row is dropped, because {}", self.missing(&id, suggests));
             row.diagnostics.push(Diagnostic::warning("missing-node", &cell.span, message));
         }
         found
     }
 
-    fn absence(&self, id: &str, suggests: bool) -> String {
-        format!(
-            "there is no node `{id}`{}",
-            did_you_mean(id, self.0.keys().map(String::as_str).take_while(|_| suggests))
-        )
+    fn missing(&self, id: &str, suggests: bool) -> MissingNode {
+        let hint = if suggests { did_you_mean(id, self.0.keys().map(String::as_str)) } else { String::new() };
+        MissingNode { id: id.to_owned(), hint }
     }
 
-    /// The error is a cause, for a message.
-    pub fn find(&self, cell: &Value) -> Result<u32, String> {
+    /// Like `named`, but the caller reports the error.
+    pub fn find(&self, cell: &Value) -> Result<u32, MissingNode> {
         let id = id_of(cell).unwrap_or_else(|| cell.span.text().into());
-        self.0.get(&*id).copied().ok_or_else(|| self.absence(&id, true))
+        self.0.get(&*id).copied().ok_or_else(|| self.missing(&id, true))
     }
 }
 
@@ -83,7 +89,7 @@ pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mu
     let mut index = NodeIndex::default();
     for_each_row(assembly, &SCHEMA, diagnostics, |row| {
         let Some(mut node) = read_node(row, def.has_depth) else { return };
-        node.value_spans = row.given(&[TunableKey::NodeWeight], def.nodes.last().map(|last| &last.value_spans));
+        node.value_spans = row.value_spans(&[TunableKey::NodeWeight], def.nodes.last().map(|last| &last.value_spans));
         if let Some(&earlier) = index.0.get(&node.id) {
             let earlier = &mut def.nodes[earlier as usize];
             row.warn("duplicate-node", format!("node `{}` replaces the one at {}", node.id, earlier.origin.0));

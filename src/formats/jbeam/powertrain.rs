@@ -12,7 +12,7 @@ pub(super) const SCHEMA: Schema =
 pub(super) struct Drive {
     pub engine: String,
     pub gearbox: Option<String>,
-    /// Of all else on the way to the first wheel.
+    /// The product of the fixed gear ratios between the engine and the first wheel.
     pub ratio: f32,
     pub wheels: Vec<usize>,
 }

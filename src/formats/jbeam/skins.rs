@@ -1,10 +1,10 @@
 //! The `skins` table, and the pictures of wheels.
 
-use super::Pictures;
 use super::assembly::Assembly;
 use super::table::{Row, Schema, for_each_row};
 use crate::bake::bind_skin;
 use crate::defs::{Coordinate, Diagnostic, Diagnostics, StructureDef, WheelDef, did_you_mean};
+use crate::formats::Pictures;
 use crate::geom::Rect;
 use glam::DVec2;
 
@@ -48,7 +48,7 @@ pub(super) fn read(
 }
 
 /// A wheel's picture is stretched over the square around it.
-pub(super) fn dress_wheel(row: &mut Row, wheel: &WheelDef, pictures: &mut dyn Pictures, def: &mut StructureDef) {
+pub(super) fn add_wheel_skin(row: &mut Row, wheel: &WheelDef, pictures: &mut dyn Pictures, def: &mut StructureDef) {
     if let Some(picture) = row.get("texture").and_then(|texture| pictures.picture(texture, row.diagnostics)) {
         let place = |node: usize| (node, def.nodes[node].position.truncate());
         let area = Rect::around([place(wheel.axle).1]).grown(f64::from(wheel.radius) * 1.001);

@@ -11,7 +11,7 @@ pub(crate) const SLOT_PREFIX: &str = "parts.";
 /// A part in its slot.
 pub(super) struct Fitted<'a> {
     pub part: &'a Part,
-    /// Of its slot and of every slot above it, deepest last.
+    /// The options of its slot and of every slot above it, deepest last.
     pub options: Vec<&'a Entry>,
 }
 
@@ -87,7 +87,7 @@ pub(super) fn fit<'a>(
     for (name, entry) in
         choices.overrides.iter().filter_map(|entry| Some((entry.key.strip_prefix(SLOT_PREFIX)?, entry)))
     {
-        // A slot of a part that has been taken out is no slip.
+        // A slot of a part that has been taken out is no typo.
         let known = || parts.iter().flat_map(slots_of).map(|slot| slot.name);
         if !known().any(|known| known == name) {
             let message = format!("there is no slot `{name}`{}", did_you_mean(name, known()));
@@ -111,7 +111,7 @@ struct Fitter<'a, 'd> {
     slots: Vec<SlotDef>,
     /// From the root down to the part being fitted.
     ancestors: Vec<&'a str>,
-    /// Of the text of what is fitted, which counts a part once for each slot that it fills.
+    /// The size of the fitted parts' text. A part counts once for each slot that it fills.
     bytes: usize,
     diagnostics: &'d mut Diagnostics,
 }
@@ -168,7 +168,7 @@ impl<'a> Fitter<'a, '_> {
         self.ancestors.push(&part.name);
         for slot in slots_of(part).take(limits::PARTS + 1) {
             let child = self.occupant(&slot);
-            self.slots.push(self.describe(&slot, child.map(|_| self.fitted.len())));
+            self.slots.push(self.describe(&slot, child.is_some().then_some(self.fitted.len())));
             if let Some(child) = child {
                 self.fit(child, options.iter().copied().chain(slot.options()).collect())?;
             }
@@ -233,10 +233,8 @@ impl<'a> Fitter<'a, '_> {
         );
         // One file of a vehicle is expected to name parts in the others.
         let is_expected = !self.in_folder()
-            && self
-                .ancestors
-                .last()
-                .is_some_and(|_| self.fitted[0].part.body.span.source.path == cell.span.source.path);
+            && !self.ancestors.is_empty()
+            && self.fitted[0].part.body.span.source.path == cell.span.source.path;
         self.diagnostics.push(if is_expected {
             Diagnostic { severity: crate::defs::Severity::Note, ..diagnostic }
         } else {

@@ -1,11 +1,10 @@
 //! The `softbody` section, which makes a part's nodes and beams the regions and joints of a picture,
 //! and the writing of such a part.
 
-use super::Pictures;
 use super::assembly::Assembly;
-use crate::bake::dress;
+use crate::bake::attach_picture;
 use crate::defs::{BeamDef, Diagnostic, Diagnostics, SoftSettings, StructureDef, SurfaceMode};
-use crate::formats::{Kind, Value, soft};
+use crate::formats::{Kind, Pictures, Value, soft};
 use serde_json::json;
 use std::fmt::Write;
 
@@ -50,8 +49,10 @@ pub(super) fn read(
     }
     section.set(&["joint_type"], Value { kind: Kind::Text("beam".to_owned()), span: section.span.clone() });
     if let Some((silhouette, settings)) = soft::read(&section, pictures, diagnostics) {
-        diagnostics
-            .keep(dress(def, silhouette, settings).map_err(|cause| Diagnostic::error("invalid", &section.span, cause)));
+        diagnostics.keep(
+            attach_picture(def, silhouette, settings)
+                .map_err(|cause| Diagnostic::error("invalid", &section.span, cause.to_string())),
+        );
     }
 }
 

@@ -37,7 +37,7 @@ impl Schema {
 /// One data row with everything that applies to it.
 pub(super) struct Row<'a> {
     pub span: &'a Span,
-    /// Weakest first: inline options, columns, overrides.
+    /// In rising precedence: inline options, columns, overrides.
     own: Vec<(&'a str, &'a Value)>,
     modifiers: &'a HashMap<&'a str, &'a Value>,
     /// Whether any `scale<Key>` is in play. Most rows have none, and skip the look-up.
@@ -170,8 +170,8 @@ impl<'a> Row<'a> {
         Origin(self.span.clone())
     }
 
-    /// It is `before` itself if the cells are the same.
-    pub fn given(&self, keys: &[TunableKey], before: Option<&ValueSpans>) -> ValueSpans {
+    /// The spans of the cells that set `keys`. It shares the list of `before`, the previous row, if they are the same.
+    pub fn value_spans(&self, keys: &[TunableKey], before: Option<&ValueSpans>) -> ValueSpans {
         let cell = |key: TunableKey| self.get(key.name()).map(|value| &value.span);
         let spot = |span: &Span| (std::sync::Arc::as_ptr(&span.source), span.bytes());
         let is_same = |before: &&ValueSpans| keys.iter().all(|&key| before.of(key).map(spot) == cell(key).map(spot));

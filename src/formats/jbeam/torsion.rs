@@ -22,7 +22,7 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
 
 fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: bool) -> Option<TorsionDef> {
     /// m.
-    const SHORTEST: f64 = 1e-3;
+    const MIN_LENGTH: f64 = 1e-3;
     let [a, b, c, d] =
         ["id1:", "id2:", "id3:", "id4:"].map(|column| index.linked(row, column).map(|node| node as usize));
     let nodes = [a?, b?, c?, d?];
@@ -46,7 +46,7 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
     };
     let places = nodes.map(|node| def.nodes[node].position);
     let twist = bar.twist(places);
-    if twist.levers[0].min(twist.levers[1]).min(places[1].distance(places[2])) < SHORTEST || !def.has_depth {
+    if twist.levers[0].min(twist.levers[1]).min(places[1].distance(places[2])) < MIN_LENGTH || !def.has_depth {
         row.warn(
             "zero-length",
             "this torsion bar is dropped: it needs an axis with some length and two tips away from it, in 3D",
@@ -62,14 +62,14 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
 /// A stiff bar on a short lever would slow the whole vehicle down, and be no more rigid to the eye.
 fn limit_stiffness(bar: &mut TorsionDef, levers: [f64; 2], feet: [f64; 2], def: &StructureDef, row: &mut Row) {
     /// rad/s at which its nodes may ring, and 1/s at which they may be damped: twice what 2,000 Hz allows.
-    const FASTEST: f64 = 8_000.0;
+    const MAX_RATE: f64 = 8_000.0;
     let [first, from, to, second] =
         bar.nodes.map(|node| if def.nodes[node].fixed { 0.0 } else { f64::from(def.nodes[node].mass).recip() });
-    let give = |lever: usize, tip: f64| {
+    let inverse_inertia = |lever: usize, tip: f64| {
         (tip + from * (1.0 - feet[lever]).powi(2) + to * feet[lever].powi(2)) / levers[lever].powi(2)
     };
-    let inertia = (give(0, first) + give(1, second)).recip();
-    let [spring, damp] = [FASTEST * FASTEST, FASTEST].map(|rate| (inertia * rate) as f32);
+    let inertia = (inverse_inertia(0, first) + inverse_inertia(1, second)).recip();
+    let [spring, damp] = [MAX_RATE * MAX_RATE, MAX_RATE].map(|rate| (inertia * rate) as f32);
     if bar.spring > spring || bar.damp > damp {
         let message = "this torsion bar is too stiff for its nodes to follow, so it acts as the stiffest that they can";
         row.diagnostics.push(Diagnostic::note("unsupported", row.span, message));

@@ -194,7 +194,7 @@ impl Scope<'_> {
         });
         result.map(from_lua).map_err(|cause| match missing {
             Some(name) => unset(format!("{cause}; {}", unknown(&name))),
-            None => unset(cause),
+            None => unset(cause.to_string()),
         })
     }
 }

@@ -6,13 +6,14 @@
 use super::assembly::Assembly;
 use super::beams::absolute_pascals;
 use super::nodes::{NodeIndex, read_friction};
+use super::skins;
 use super::table::{Row, Schema, for_each_row};
-use super::wheels::{Plan, Tyre};
-use super::{Pictures, skins};
+use super::wheels::{Tyre, WheelTemplate};
 use crate::defs::{
     ATMOSPHERE, BeamDef, Diagnostic, Diagnostics, Friction, Mount, NodeDef, StructureDef, SurfaceMode, WheelDef,
     format_number, limits,
 };
+use crate::formats::Pictures;
 use glam::DVec3;
 
 pub(super) const SCHEMA: Schema = Schema {
@@ -62,8 +63,33 @@ pub(super) const SCHEMA: Schema = Schema {
 const RAYS: std::ops::RangeInclusive<f32> = 3.0..=64.0;
 /// N/m for each kg of a node: about the stiffest that 2,000 Hz would allow.
 const SPRING_PER_KG: f32 = 1.4e6;
-/// Of the hub's mass in a 3D file, what its centre takes from the rim.
+/// In a 3D file, the fraction of the hub's mass that moves from the rim to the centre node.
 const CENTRE_SHARE: f32 = 0.25;
+
+#[derive(Debug, thiserror::Error)]
+enum WheelError {
+    #[error("it needs two existing nodes: its axle as `node1:`, and a chassis node as `nodeArm:`")]
+    MissingNodes,
+    #[error("its axle has no length")]
+    ZeroLengthAxle,
+    #[error("`nodeArm:` must be away from the axle, to take the torque")]
+    ArmOnAxle,
+    #[error("no node is joined to its axle to take the torque")]
+    NoArm,
+    #[error("it needs a `name` of its own")]
+    BadName,
+    #[error("`numRays` must be a whole number from {} to {}, but is {}", RAYS.start(), RAYS.end(), .0)]
+    RayCount(f32),
+    #[error("`hubRadius` is {0}, but must be under `radius`")]
+    HubTooLarge(f32),
+    #[error("its radii must be from 0.01 to 100 m")]
+    RadiusOutOfRange,
+    #[error("a structure may have {} nodes and {} wheels", limits::NODES, limits::WHEELS)]
+    TooMany,
+    /// With the least stiffness that would do, in N/m.
+    #[error("`wheelTreadBeamSpring` must be over {} to hold this pressure", format_number(f64::from(*.0)))]
+    BeltTooSoft(f32),
+}
 
 pub(super) fn read(
     assembly: &Assembly,
@@ -79,12 +105,12 @@ pub(super) fn read(
             row.diagnostics.push(if def.has_depth {
                 Diagnostic::warning("bad-row", row.span, format!("this wheel is dropped: {problem}"))
             } else {
-                Diagnostic::error("invalid", row.span, problem)
+                Diagnostic::error("invalid", row.span, problem.to_string())
             });
             None
         });
         if let Some(wheel) = wheel {
-            skins::dress_wheel(row, &wheel, pictures, def);
+            skins::add_wheel_skin(row, &wheel, pictures, def);
             def.machinery.wheels.push(wheel);
         }
         let name = row.get("name").and_then(|name| name.text()).unwrap_or_default();
@@ -92,8 +118,8 @@ pub(super) fn read(
     });
 }
 
-/// The error is a cause, for a message.
-fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Result<Option<WheelDef>, String> {
+/// `Ok(None)` for a row that asks for no wheel, or that was dropped with a diagnostic of its own.
+fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Result<Option<WheelDef>, WheelError> {
     let rays = row.signed("numRays").unwrap_or(10.0);
     if rays == 0.0 {
         return Ok(None);
@@ -103,37 +129,29 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
         [Some(first), Some(second)] => [first as usize, second as usize],
         _ if def.has_depth => return Ok(None),
         _ => {
-            return Err(
-                "it needs two existing nodes: its axle as `node1:`, and a chassis node as `nodeArm:`".to_owned()
-            );
+            return Err(WheelError::MissingNodes);
         }
     };
     let across = def.nodes[second].position - def.nodes[first].position;
     if across.length() < 0.01 {
-        let problem = if def.has_depth {
-            "its axle has no length"
-        } else {
-            "`nodeArm:` must be away from the axle, to take the torque"
-        };
-        return Err(problem.to_owned());
+        return Err(if def.has_depth { WheelError::ZeroLengthAxle } else { WheelError::ArmOnAxle });
     }
     if def.has_depth && across.z.abs() < across.truncate().length() {
         let message = "this wheel is left out, because its axle does not point across the vehicle";
         row.diagnostics.push(Diagnostic::note("unsupported", row.span, message));
         return Ok(None);
     }
-    let mut plan = read_plan(row, rays, def, if def.has_depth { across.length() as f32 } else { 0.25 })?;
+    let mut template = read_template(row, rays, def, if def.has_depth { across.length() as f32 } else { 0.25 })?;
     let (axle, arm, mount) = if def.has_depth {
-        suit_beams(row, &mut plan);
-        let arm =
-            find_arm(row, index, def, [first, second]).ok_or("no node is joined to its axle to take the torque")?;
-        let mount = add_mount(row, def, &mut plan, [first, second], arm);
+        derive_beams(row, &mut template);
+        let arm = find_arm(row, index, def, [first, second]).ok_or(WheelError::NoArm)?;
+        let mount = add_mount(row, def, &mut template, [first, second], arm);
         (def.nodes.len() - 1, arm, Some(mount))
     } else {
-        read_beams(row, &mut plan)?;
+        read_beams(row, &mut template)?;
         (first, second, None)
     };
-    let built = plan.build(axle, arm, def);
+    let built = template.build(axle, arm, def);
     // A 3D file can be a bicycle or a lorry, so its default is 0.2% of its weight.
     let resistance =
         if def.has_depth { 0.02 * def.mass_of_first_nodes(def.written_nodes) as f32 * built.radius } else { 15.0 };
@@ -151,23 +169,25 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
     }))
 }
 
-/// With no beam values yet. `width` is the default, in m.
-fn read_plan(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Result<Plan, String> {
+/// Reads the geometry and masses, but not the beam values. `width` is the default tyre width, in m.
+fn read_template(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Result<WheelTemplate, WheelError> {
     let (name, radius) = (row.text("name").unwrap_or_default(), row.positive("radius"));
     let hub_radius = row.positive("hubRadius").unwrap_or(0.65 * radius.unwrap_or(0.5));
-    let tyre = radius
-        .zip(row.non_negative("pressurePSI").map(absolute_pascals))
-        .filter(|_| row.flag("hasTire").unwrap_or(true));
+    let pressure = row.non_negative("pressurePSI").map(absolute_pascals);
+    let tyre = match (radius, pressure) {
+        (Some(radius), Some(pressure)) if row.flag("hasTire").unwrap_or(true) => Some((radius, pressure)),
+        _ => None,
+    };
     if name.is_empty() || def.machinery.wheels.iter().any(|other| other.name == name) {
-        return Err("it needs a `name` of its own".to_owned());
+        return Err(WheelError::BadName);
     } else if !RAYS.contains(&rays) || rays.fract() != 0.0 {
-        return Err(format!("`numRays` must be a whole number from {} to {}, but is {rays}", RAYS.start(), RAYS.end()));
+        return Err(WheelError::RayCount(rays));
     } else if tyre.is_some_and(|(radius, _)| hub_radius >= radius) {
-        return Err(format!("`hubRadius` is {hub_radius}, but must be under `radius`"));
+        return Err(WheelError::HubTooLarge(hub_radius));
     } else if !(0.01..100.0).contains(&hub_radius) || tyre.is_some_and(|(radius, _)| radius > 100.0) {
-        return Err("its radii must be from 0.01 to 100 m".to_owned());
+        return Err(WheelError::RadiusOutOfRange);
     } else if def.nodes.len() > limits::NODES || def.machinery.wheels.len() >= limits::WHEELS {
-        return Err(format!("a structure may have {} nodes and {} wheels", limits::NODES, limits::WHEELS));
+        return Err(WheelError::TooMany);
     }
     let (node, beam) = (
         NodeDef::new(String::new(), DVec3::ZERO, row.origin()),
@@ -193,19 +213,27 @@ fn read_plan(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Result
         ..node
     };
     let width = row.positive("tireWidth").unwrap_or(width);
-    Ok(Plan { name: name.to_owned(), node_count: 2 * rays as usize, hub_radius, width, rim_node, hub: beam, tyre })
+    Ok(WheelTemplate {
+        name: name.to_owned(),
+        node_count: 2 * rays as usize,
+        hub_radius,
+        width,
+        rim_node,
+        hub: beam,
+        tyre,
+    })
 }
 
-fn read_beams(row: &mut Row, plan: &mut Plan) -> Result<(), String> {
+fn read_beams(row: &mut Row, template: &mut WheelTemplate) -> Result<(), WheelError> {
     let mut read = |beam: &mut BeamDef, prefix: &str, [spring, damp, deform, strength]: [f32; 4]| {
         beam.spring = row.non_negative(&format!("{prefix}Spring")).unwrap_or(spring);
         beam.damp = row.non_negative(&format!("{prefix}Damp")).unwrap_or(damp);
         beam.deform = row.threshold(&format!("{prefix}Deform")).unwrap_or(deform);
         beam.strength = row.threshold(&format!("{prefix}Strength")).unwrap_or(strength);
     };
-    read(&mut plan.hub, "hubBeam", [1_000_000.0, 80.0, 40_000.0, 80_000.0]);
-    let least = plan.min_belt_spring();
-    let Some(tyre) = &mut plan.tyre else { return Ok(()) };
+    read(&mut template.hub, "hubBeam", [1_000_000.0, 80.0, 40_000.0, 80_000.0]);
+    let least = template.min_belt_spring();
+    let Some(tyre) = &mut template.tyre else { return Ok(()) };
     read(&mut tyre.belt, "wheelTreadBeam", [700_000.0, 40.0, f32::INFINITY, 120_000.0]);
     read(&mut tyre.side, "wheelSideBeam", [8_000.0, 40.0, f32::INFINITY, 60_000.0]);
     tyre.side_expansion = (
@@ -213,31 +241,28 @@ fn read_beams(row: &mut Row, plan: &mut Plan) -> Result<(), String> {
         row.non_negative("wheelSideBeamDampExpansion").unwrap_or(tyre.side.damp),
     );
     if tyre.belt.spring <= least {
-        return Err(format!(
-            "`wheelTreadBeamSpring` must be over {} to hold this pressure",
-            format_number(least.into())
-        ));
+        return Err(WheelError::BeltTooSoft(least));
     }
     Ok(())
 }
 
-/// The proportions are those of the hatchback's tyres.
-fn suit_beams(row: &mut Row, plan: &mut Plan) {
-    let suit = |beam: &mut BeamDef, spring: f32, mass: f32, damping: f32| {
+/// Derives a 3D file's beam values from its masses and pressure, in the proportions of the hatchback's tyres.
+fn derive_beams(row: &mut Row, template: &mut WheelTemplate) {
+    let derive = |beam: &mut BeamDef, spring: f32, mass: f32, damping: f32| {
         (beam.spring, beam.damp, beam.deform) = (spring, damping * (spring * mass).sqrt(), f32::INFINITY);
     };
-    plan.rim_node.mass *= 1.0 - CENTRE_SHARE;
-    suit(&mut plan.hub, SPRING_PER_KG * plan.rim_node.mass, plan.rim_node.mass, 0.1);
+    template.rim_node.mass *= 1.0 - CENTRE_SHARE;
+    derive(&mut template.hub, SPRING_PER_KG * template.rim_node.mass, template.rim_node.mass, 0.1);
     // One spoke stands for the two that BeamNG gives each node.
-    plan.hub.deform = row.threshold("hubBeamDeform").map_or(f32::INFINITY, |force| 2.0 * force);
-    plan.hub.strength = row.threshold("hubBeamStrength").map_or(f32::INFINITY, |force| 2.0 * force);
-    let least = plan.min_belt_spring();
-    let Some(tyre) = &mut plan.tyre else { return };
+    template.hub.deform = row.threshold("hubBeamDeform").map_or(f32::INFINITY, |force| 2.0 * force);
+    template.hub.strength = row.threshold("hubBeamStrength").map_or(f32::INFINITY, |force| 2.0 * force);
+    let least = template.min_belt_spring();
+    let Some(tyre) = &mut template.tyre else { return };
     // N/m that the air puts on the tread. A flat tyre still has its rubber.
-    let (air, mass) = ((tyre.pressure - ATMOSPHERE).max(ATMOSPHERE / 2.0) * plan.width, tyre.node.mass);
-    suit(&mut tyre.belt, (1.9 * least).max(SPRING_PER_KG * mass), mass, 0.06);
-    let expansion = 43.0 * air / plan.node_count as f32;
-    suit(&mut tyre.side, expansion, mass, 0.15);
+    let (air, mass) = ((tyre.pressure - ATMOSPHERE).max(ATMOSPHERE / 2.0) * template.width, tyre.node.mass);
+    derive(&mut tyre.belt, (1.9 * least).max(SPRING_PER_KG * mass), mass, 0.06);
+    let expansion = 43.0 * air / template.node_count as f32;
+    derive(&mut tyre.side, expansion, mass, 0.15);
     (tyre.side.spring, tyre.side_expansion) = (expansion / 19.0, (expansion, tyre.side.damp));
 }
 
@@ -279,12 +304,18 @@ fn point_of(def: &StructureDef, [from, to]: [usize; 2], share: f64) -> DVec3 {
 }
 
 /// Adds the wheel's centre as the last node, and a beam that keeps the axle's length as BeamNG's spokes do.
-fn add_mount(row: &mut Row, def: &mut StructureDef, plan: &mut Plan, ends: [usize; 2], arm: usize) -> Mount {
+fn add_mount(
+    row: &mut Row,
+    def: &mut StructureDef,
+    template: &mut WheelTemplate,
+    ends: [usize; 2],
+    arm: usize,
+) -> Mount {
     let length = def.nodes[ends[0]].position.distance(def.nodes[ends[1]].position);
     let share = (0.5 + f64::from(row.signed("wheelOffset").unwrap_or(0.0)) / length).clamp(-10.0, 10.0);
-    let count = plan.node_count as f32;
-    let mass = plan.rim_node.mass * count * CENTRE_SHARE / (1.0 - CENTRE_SHARE);
-    let whole = mass + count * (plan.rim_node.mass + plan.tyre.as_ref().map_or(0.0, |tyre| tyre.node.mass));
+    let count = template.node_count as f32;
+    let mass = template.rim_node.mass * count * CENTRE_SHARE / (1.0 - CENTRE_SHARE);
+    let whole = mass + count * (template.rim_node.mass + template.tyre.as_ref().map_or(0.0, |tyre| tyre.node.mass));
     let lightest = ends.map(|end| def.nodes[end].mass).into_iter().fold(mass, f32::min);
     let (spring, damp) = (SPRING_PER_KG * lightest, 0.2 * lightest * SPRING_PER_KG.sqrt());
     def.beams.push(BeamDef {
@@ -293,10 +324,10 @@ fn add_mount(row: &mut Row, def: &mut StructureDef, plan: &mut Plan, ends: [usiz
         damp,
         deform: f32::INFINITY,
         strength: f32::INFINITY,
-        ..plan.hub.clone()
+        ..template.hub.clone()
     });
-    let (id, position) = (format!("{}.centre", plan.name), point_of(def, ends, share));
-    def.nodes.push(NodeDef { id, position, mass, ..plan.rim_node.clone() });
+    let (id, position) = (format!("{}.centre", template.name), point_of(def, ends, share));
+    def.nodes.push(NodeDef { id, position, mass, ..template.rim_node.clone() });
     Mount {
         ends,
         share: share as f32,

@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 /// Each node and beam here is the pattern for a ring of them.
-pub(super) struct Plan {
+pub(super) struct WheelTemplate {
     pub name: String,
     /// In each ring. BeamNG staggers two rings of `numRays`, which side view sees as one.
     pub node_count: usize,
@@ -32,13 +32,13 @@ pub(super) struct Tyre {
     pub side_expansion: (f32, f32),
 }
 
-impl Plan {
+impl WheelTemplate {
     /// Radians.
     fn half_step(&self) -> f32 {
         (PI / self.node_count as f64) as f32
     }
 
-    /// N that the air puts in the belt.
+    /// N. The hoop tension that the air pressure puts in the belt.
     fn tension(&self, tyre: &Tyre) -> f32 {
         (tyre.pressure - ATMOSPHERE) * self.width * tyre.radius * self.half_step().cos()
     }
@@ -108,7 +108,7 @@ impl Plan {
     fn add_tyre(&self, def: &mut StructureDef, tyre: &Tyre, axle: usize, rim: usize) -> Range<usize> {
         let nodes = self.add_ring(def, axle, "tread", tyre.radius, 0.5, &tyre.node);
         let tread = nodes.start;
-        // The belt is made short by just what the air stretches it, so the tyre spawns at rest.
+        // The belt's rest length is shortened by its stretch under pressure, so the tyre spawns in equilibrium.
         let precompression = Precompression::Offset(-self.tension(tyre) / tyre.belt.spring);
         self.add_beams(
             def,

@@ -37,7 +37,7 @@ pub(crate) trait Assets {
     /// The settings in the file that `path` names. A picture stands for settings with that `texture`.
     fn settings(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Value>;
 
-    /// A scene or an object for writing elsewhere.
+    /// A scene or an object as JSON, with its paths resolved so that it can be written to another folder.
     fn portable(&self, value: &Value) -> serde_json::Value;
 
     /// Where changes to the settings of a soft body or a sprite go.
@@ -64,11 +64,11 @@ struct Header {
 
 /// Whether a document is a scene rather than a node/beam file.
 pub(crate) fn is_scene(root: &Value) -> bool {
-    // Any one key will do, so that a scene with a slip in another gets a scene's messages.
-    const TELLING: [&str; 6] = ["objects", "terrain", "script", "gravity", "beam_rate", "version"];
+    // Any one key will do, so that a scene with a typo in another gets a scene's messages.
+    const SCENE_KEYS: [&str; 6] = ["objects", "terrain", "script", "gravity", "beam_rate", "version"];
     let is_part = |value: &Value| ["nodes", "beams", "slotType"].iter().any(|key| value.get(key).is_some());
     let has_parts = is_part(root) || root.entries().iter().any(|entry| is_part(&entry.value));
-    !has_parts && root.entries().iter().any(|entry| TELLING.contains(&entry.key.to_lowercase().as_str()))
+    !has_parts && root.entries().iter().any(|entry| SCENE_KEYS.contains(&entry.key.to_lowercase().as_str()))
 }
 
 pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {
@@ -132,7 +132,7 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
     Some(scene)
 }
 
-/// False for what was made up around a lone file.
+/// False for the scene that is generated around a file opened by itself, whose spans are empty.
 fn is_in_file(value: &Value) -> bool {
     !value.span.bytes().is_empty()
 }
@@ -183,19 +183,20 @@ fn read_entry(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnosti
 /// Reads the action of a script entry.
 pub(crate) fn read_command(item: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Command> {
     let action = |name: &str| {
-        item.get(name).filter(|_| item.entries().iter().all(|entry| ["at", name].contains(&entry.key.as_str())))
+        let is_only_action = item.entries().iter().all(|entry| ["at", name].contains(&entry.key.as_str()));
+        if is_only_action { item.get(name) } else { None }
     };
-    if let Some(order) = action("shatter") {
-        return cutter::read_shattering(order, diagnostics).map(|order| Command::Shatter(Arc::new(order)));
+    if let Some(shatter) = action("shatter") {
+        return cutter::read_shatter_command(shatter, diagnostics).map(|shatter| Command::Shatter(Arc::new(shatter)));
     }
     if let Some(object) = action("spawn") {
         return read_object(object, "spawned", assets, diagnostics).map(|object| Command::Spawn(Arc::new(object)));
     }
     let command = typed::read(item, &["at"], diagnostics)?;
     if let Command::Tune(tuning) = &command
-        && let Some(problem) = tuning.problem()
+        && let Err(problem) = tuning.validate()
     {
-        diagnostics.push(Diagnostic::error("invalid", &item.span, problem));
+        diagnostics.push(Diagnostic::error("invalid", &item.span, problem.to_string()));
         return None;
     }
     Some(command)

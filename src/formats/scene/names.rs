@@ -53,7 +53,9 @@ pub(super) fn check(scene: &Scene, root: &Value, diagnostics: &mut Diagnostics) 
                 let message = format!("no row with a `{}` is in a group `{group}`", key.name());
                 diagnostics.push(Diagnostic::error("invalid", &entry.origin, message));
             }
-            Command::Shatter(order) => index.check_shattering(scene, order, &mask_groups, &entry.origin, diagnostics),
+            Command::Shatter(shatter) => {
+                index.check_shatter_command(scene, shatter, &mask_groups, &entry.origin, diagnostics)
+            }
             _ => {}
         }
     }
@@ -148,17 +150,17 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn check_shattering(
+    fn check_shatter_command(
         &mut self,
         scene: &Scene,
-        order: &ShatterCommand,
+        shatter: &ShatterCommand,
         mask_groups: &HashSet<&str>,
         origin: &Span,
         diagnostics: &mut Diagnostics,
     ) {
-        let cutter = order.cutter.over(&scene.cutter).resolved();
+        let cutter = shatter.cutter.over(&scene.cutter).resolved();
         cutter.named_objects().for_each(|name| self.require_object(name, origin, diagnostics));
-        if order.masks.is_empty() && !mask_groups.contains(cutter.shape_node_group.as_str()) {
+        if shatter.masks.is_empty() && !mask_groups.contains(cutter.shape_node_group.as_str()) {
             let message = format!(
                 "`shatter` needs a `mask`, or the scene's `masks` need one in the group `{}`",
                 cutter.shape_node_group

@@ -2,8 +2,8 @@
 
 use super::{Assets, is_in_file};
 use crate::defs::{
-    Coordinate, Diagnostic, Diagnostics, EditLocation, IgnoredInEq, NonNegative, ObjectDef, Placement, Point, Positive,
-    RigidDef, RigidShape, Shape, SourceJson, format_number, limits, quoted_list,
+    Coordinate, Diagnostic, Diagnostics, EditLocation, IgnoredInEq, NonNegative, ObjectDef, OutOfRange, Placement,
+    Point, Positive, RigidDef, RigidShape, Shape, SourceJson, limits, quoted_list,
 };
 use crate::formats::jbeam::Choices;
 use crate::formats::{Value, typed};
@@ -46,11 +46,11 @@ pub(crate) fn read_object(
     assets: &mut dyn Assets,
     diagnostics: &mut Diagnostics,
 ) -> Option<ObjectDef> {
-    let own_keys: Vec<_> = KINDS
-        .into_iter()
-        .chain(FROM_FILES.iter().find(|kind| item.get(kind).is_some()).map(|_| "set"))
-        .chain(["$schema"])
-        .collect();
+    let mut own_keys = KINDS.to_vec();
+    if FROM_FILES.iter().any(|kind| item.get(kind).is_some()) {
+        own_keys.push("set");
+    }
+    own_keys.push("$schema");
     let common: Common = typed::read(item, &own_keys, diagnostics)?;
     let mut kinds = item.entries().iter().filter(|entry| KINDS.contains(&entry.key.as_str()));
     let (Some(kind), None) = (kinds.next(), kinds.next()) else {
@@ -61,8 +61,8 @@ pub(crate) fn read_object(
     let mut edit_location = is_in_file(item).then(|| {
         EditLocation::at(&item.span).under(if FROM_FILES.contains(&kind.key.as_str()) { "set" } else { &kind.key })
     });
-    // What a `set` gives would hide any change to the settings under it.
-    let mut find_home = |settings: &Value, assets: &dyn Assets| {
+    // Edits go to the settings themselves, unless a `set` would override them or the entry names only a picture.
+    let mut locate_settings = |settings: &Value, assets: &dyn Assets| {
         let is_picture_alone =
             is_in_file(item) && settings.span.source.path == item.span.source.path && !kind.value.is_object();
         let has_set = is_in_file(item) && item.get("set").is_some();
@@ -74,12 +74,12 @@ pub(crate) fn read_object(
         "jbeam" => Shape::Structure(assets.structure(&kind.value, &read_choices(item, diagnostics), diagnostics)?),
         "softbody" => {
             let settings = settings_of(item, "softbody", assets, diagnostics)?;
-            find_home(&settings, assets);
+            locate_settings(&settings, assets);
             Shape::Structure(assets.soft_body(&settings, diagnostics)?)
         }
         "sprite" => {
             let settings = settings_of(item, "sprite", assets, diagnostics)?;
-            find_home(&settings, assets);
+            locate_settings(&settings, assets);
             Shape::Sprite(assets.sprite(&settings, common.mirror, diagnostics)?)
         }
         "box" => {
@@ -124,12 +124,11 @@ pub(crate) fn settings_of(
     if let Some(inner) = settings.get(kind).filter(|inner| inner.is_object()) {
         settings = inner.clone();
     }
-    for entry in read_choices(item, diagnostics)
-        .overrides
-        .into_iter()
-        .filter(|_| written.is_object() || written.text().is_some())
-    {
-        settings.set(&entry.key.split('.').collect::<Vec<_>>(), entry.value);
+    let overrides = read_choices(item, diagnostics).overrides;
+    if written.is_object() || written.text().is_some() {
+        for entry in overrides {
+            settings.set(&entry.key.split('.').collect::<Vec<_>>(), entry.value);
+        }
     }
     Some(settings)
 }
@@ -153,15 +152,11 @@ fn read_choices(item: &Value, diagnostics: &mut Diagnostics) -> Choices {
 struct Size(f64);
 
 impl TryFrom<f64> for Size {
-    type Error = String;
+    type Error = OutOfRange;
 
-    fn try_from(metres: f64) -> Result<Self, String> {
+    fn try_from(metres: f64) -> Result<Self, OutOfRange> {
         let usable = (1e-3..=limits::COORDINATE).contains(&metres);
-        if usable {
-            Ok(Self(metres))
-        } else {
-            Err(format!("must be a size from 0.001 to 1e6 m, but is {}", format_number(metres)))
-        }
+        if usable { Ok(Self(metres)) } else { Err(OutOfRange { wanted: "a size from 0.001 to 1e6 m", value: metres }) }
     }
 }
 
@@ -172,16 +167,16 @@ fn read_dimension<T: serde::de::DeserializeOwned>(body: &Value, key: &str, diagn
 
 fn read_rigid(
     body: &Value,
-    form: RigidShape,
+    shape: RigidShape,
     dimension_key: &'static str,
     diagnostics: &mut Diagnostics,
 ) -> Option<Shape> {
     let material: Material = typed::read(body, &[dimension_key], diagnostics)?;
-    let defaults = RigidDef::new(form);
+    let defaults = RigidDef::new(shape);
     Some(Shape::Rigid(RigidDef {
         mass: material.mass.map_or(defaults.mass, |mass| mass.0),
         friction: material.friction.map_or(defaults.friction, |friction| friction.0 as f32),
         fixed: material.fixed,
-        shape: form,
+        shape,
     }))
 }

@@ -19,9 +19,9 @@ impl Builder {
         let mut keys = Map::new();
         for choice in choices {
             for (key, mut value) in choice["properties"].as_object().cloned().unwrap_or_default() {
-                if let Some(description) = choice
-                    .get("description")
-                    .filter(|_| choice["required"] == json!([key]) && choice["additionalProperties"] == false)
+                if choice["required"] == json!([key])
+                    && choice["additionalProperties"] == false
+                    && let Some(description) = choice.get("description")
                 {
                     value["description"] = description.clone();
                 }
@@ -96,7 +96,9 @@ fn scene_schema() -> Value {
         "$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A Crumple scene", "required": ["objects"],
         "allowComments": true, "allowTrailingCommas": true, "$defs": definitions,
     });
-    rest.as_object().into_iter().flatten().for_each(|(key, value)| schema[key] = value.clone());
+    for (key, value) in rest.as_object().unwrap() {
+        schema[key] = value.clone();
+    }
     schema
 }
 

@@ -1,0 +1,191 @@
+//! The parsed documents and decoded pictures of one load. Each file is read once, however many objects use it.
+
+use super::edits::{Edit, edited};
+use super::paths::is_settings_of_picture;
+use super::reader::Reader;
+use super::{Request, files};
+use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Severity, Source, Span, did_you_mean};
+use crate::formats::jbeam::{self, Part};
+use crate::formats::scene::is_scene;
+use crate::formats::{Pictures, Value, decode_text, parse_document};
+use serde::Serialize;
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct PartSummary {
+    pub name: String,
+    pub node_rows: usize,
+    pub beam_rows: usize,
+}
+
+#[derive(Default)]
+pub(super) struct FileCache {
+    pub reader: Reader,
+    pub bytes_read: u64,
+    /// The errors in files of a vehicle that were left out.
+    pub skipped: Vec<Diagnostic>,
+    pub parts: Vec<PartSummary>,
+    pub is_linting: bool,
+    may_skip: Option<Vec<PathBuf>>,
+    edits: Vec<(PathBuf, Edit)>,
+    documents: HashMap<PathBuf, Option<Rc<Value>>>,
+    parts_by_file: HashMap<PathBuf, Rc<[Part]>>,
+    pictures: HashMap<PathBuf, Arc<Picture>>,
+}
+
+impl FileCache {
+    pub fn new(request: &Request) -> Self {
+        let mut reader = Reader::default();
+        reader.memory = request.memory.clone();
+        Self {
+            reader,
+            is_linting: request.is_linting,
+            may_skip: request.may_skip.clone(),
+            edits: request.edits.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// For a file that is optional. It is watched either way.
+    pub fn exists(&mut self, path: &Path) -> bool {
+        let contents = self.reader.read(path);
+        self.is_edited(path) || !contents.is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    }
+
+    fn is_edited(&self, path: &Path) -> bool {
+        self.edits.iter().any(|(edited, _)| edited == path)
+    }
+
+    /// `named_at` is where another file names this one.
+    fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
+        let contents = self.reader.read(path);
+        // Tuning a picture edits its settings file, which may not exist yet.
+        let is_to_be_made = self.is_edited(path) && is_settings_of_picture(path);
+        let contents = contents.or_else(|error| {
+            if is_to_be_made && error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) }
+        });
+        self.bytes_read += contents.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        contents.map_err(|error| read_failure(path, named_at, &error))
+    }
+
+    /// The files of a vehicle under a folder.
+    pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        self.reader.vehicle_files(folder).map_err(|error| read_failure(folder, None, &error))
+    }
+
+    /// Parses a vehicle's file without caching it. As in BeamNG, one that fails to parse is skipped.
+    pub fn document_or_skip(&mut self, path: &Path, diagnostics: &mut Diagnostics) -> Option<Value> {
+        let mut own = Diagnostics::default();
+        self.document(path, None, &mut own);
+        let may_skip = self.may_skip.as_ref().is_none_or(|known| known.iter().any(|known| known == path));
+        for diagnostic in own.iter().cloned() {
+            if diagnostic.severity == Severity::Error && diagnostic.code != "limit" && may_skip {
+                self.skipped.push(diagnostic);
+            } else {
+                diagnostics.push(diagnostic);
+            }
+        }
+        self.documents.remove(path).flatten().map(Rc::unwrap_or_clone)
+    }
+
+    pub fn parts_of(&mut self, root: Value, diagnostics: &mut Diagnostics) -> Vec<Part> {
+        let parts = jbeam::parts_of(root, diagnostics);
+        let summary = |part: &Part| PartSummary {
+            name: part.name.clone(),
+            node_rows: part.data_rows("nodes"),
+            beam_rows: part.data_rows("beams"),
+        };
+        self.parts.extend(parts.iter().map(summary));
+        parts
+    }
+
+    pub fn document(
+        &mut self,
+        path: &Path,
+        named_at: Option<&Span>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Rc<Value>> {
+        if let Some(known) = self.documents.get(path) {
+            return known.clone();
+        }
+        let text = self.bytes(path, named_at).map(|bytes| decode_text(&bytes)).and_then(|text| {
+            let is_binary = text.trim_end_matches('\0').contains('\0');
+            if is_binary {
+                Err(Diagnostic::error("unsupported", path, "this is not a scene or a node/beam file"))
+            } else {
+                Ok(text)
+            }
+        });
+        let document = diagnostics
+            .keep(text)
+            .and_then(|text| parse_document(&edited(Source::new(path, text), &self.edits), diagnostics))
+            .map(Rc::new);
+        self.documents.insert(path.to_owned(), document.clone());
+        document
+    }
+
+    pub fn parts_in(&mut self, path: &Path, named_at: &Span, diagnostics: &mut Diagnostics) -> Option<Rc<[Part]>> {
+        if let Some(known) = self.parts_by_file.get(path) {
+            return Some(known.clone());
+        }
+        let document = self.document(path, Some(named_at), diagnostics)?;
+        if is_scene(&document) {
+            diagnostics.push(Diagnostic::error(
+                "invalid",
+                named_at,
+                format!("{} is a scene, not a node/beam file", path.display()),
+            ));
+            return None;
+        }
+        // A large file takes ten times its size as values, so they are moved and not copied.
+        self.documents.remove(path);
+        let parts: Rc<[Part]> = self.parts_of(Rc::unwrap_or_clone(document), diagnostics).into();
+        self.parts_by_file.insert(path.to_owned(), parts.clone());
+        Some(parts)
+    }
+}
+
+fn read_failure(path: &Path, named_at: Option<&Span>, error: &std::io::Error) -> Diagnostic {
+    let cause = if error.kind() == ErrorKind::NotFound {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        format!("there is no such file{}", did_you_mean(&name, files::sibling_names(path).iter().map(String::as_str)))
+    } else {
+        error.to_string()
+    };
+    let code = if error.kind() == ErrorKind::FileTooLarge { "limit" } else { "file" };
+    Diagnostic::error(
+        code,
+        named_at.map_or_else(|| Place::from(path), Place::from),
+        format!("cannot read {}: {cause}", path.display()),
+    )
+}
+
+/// The file that a text value names.
+pub(super) fn named_file(value: &Value) -> Result<PathBuf, Diagnostic> {
+    let problem = || {
+        Diagnostic::error(
+            "invalid",
+            &value.span,
+            format!("this must be the path of a file, but is {}", value.describe()),
+        )
+    };
+    Ok(files::resolve(&value.span.source.path, value.text().ok_or_else(problem)?))
+}
+
+impl Pictures for FileCache {
+    fn picture(&mut self, value: &Value, diagnostics: &mut Diagnostics) -> Option<Arc<Picture>> {
+        let path = diagnostics.keep(named_file(value))?;
+        if !self.pictures.contains_key(&path) {
+            let bytes = diagnostics.keep(self.bytes(&path, Some(&value.span)))?;
+            let refusal =
+                |cause| Diagnostic::error("file", &value.span, format!("cannot read {}: {cause}", path.display()));
+            self.pictures
+                .insert(path.clone(), Arc::new(diagnostics.keep(super::pictures::decode(&bytes).map_err(refusal))?));
+        }
+        self.pictures.get(&path).cloned()
+    }
+}
