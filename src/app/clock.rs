@@ -1,11 +1,11 @@
-//! Decides when a tick is due. Slow motion and overload change that, never the tick.
+//! A fixed-timestep accumulator. Slow motion and overload change when a tick is due, never its length.
 
 use crate::defs::TICK;
 
-/// Each speed is one over these.
+/// The playback speeds, as divisors of real time.
 const SLOWDOWNS: [u32; 7] = [1, 2, 4, 10, 25, 50, 100];
 
-/// The speed that the user has chosen.
+/// The chosen playback speed, as an index into `SLOWDOWNS`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Speed(usize);
 
@@ -30,9 +30,9 @@ impl Speed {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Clock {
     paused: bool,
-    /// Ticks owed to real time.
-    owed: f64,
-    /// Share of the wanted ticks that were given up lately.
+    /// Real time that has not been simulated yet, in ticks.
+    accumulator: f64,
+    /// Moving average of the fraction of ticks that were dropped.
     shortfall: f64,
 }
 
@@ -41,15 +41,15 @@ impl Clock {
         self.paused
     }
 
-    /// Ticks that are still owed are given up, so that a pause takes effect at once.
+    /// Pausing drops the ticks that are due, so that it takes effect at once.
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
         if paused {
-            self.owed = self.owed.fract();
+            self.accumulator = self.accumulator.fract();
         }
     }
 
-    /// The share of the chosen speed that is reached, if it is clearly short of all of it.
+    /// The fraction of the chosen speed that is reached, if it is under 90%.
     pub fn overload(&self) -> Option<f64> {
         (!self.paused && self.shortfall > 0.1).then_some((1.0 - self.shortfall).max(0.0))
     }
@@ -57,33 +57,34 @@ impl Clock {
     /// Lets `elapsed` real seconds pass.
     pub fn advance(&mut self, elapsed: f64, speed: Speed) {
         /// s. A longer frame was a stall, such as a load, and is not caught up on.
-        const LONGEST_FRAME: f64 = 0.25;
+        const MAX_FRAME_TIME: f64 = 0.25;
         /// Real s by which stepping may fall behind and still catch up. Beyond that, time slows.
-        const LONGEST_BACKLOG: f64 = 0.05;
+        const MAX_BACKLOG: f64 = 0.05;
         /// Real s over which the shortfall is averaged.
         const AVERAGING_TIME: f64 = 1.0;
         if self.paused || elapsed <= 0.0 {
             return;
         }
-        let elapsed = elapsed.min(LONGEST_FRAME);
+        let elapsed = elapsed.min(MAX_FRAME_TIME);
         let wanted = speed.ticks_in(elapsed);
-        let given_up = (self.owed - speed.ticks_in(LONGEST_BACKLOG).max(1.0)).max(0.0).floor();
-        self.owed += wanted - given_up;
-        self.shortfall += (given_up / wanted - self.shortfall) * elapsed / AVERAGING_TIME;
+        let dropped = (self.accumulator - speed.ticks_in(MAX_BACKLOG).max(1.0)).max(0.0).floor();
+        self.accumulator += wanted - dropped;
+        self.shortfall += (dropped / wanted - self.shortfall) * elapsed / AVERAGING_TIME;
     }
 
     pub fn is_tick_due(&self) -> bool {
-        self.owed >= 1.0
+        self.accumulator >= 1.0
     }
 
     /// Call for a tick that was due.
     pub fn count_tick(&mut self) {
-        self.owed -= 1.0;
+        debug_assert!(self.is_tick_due());
+        self.accumulator -= 1.0;
     }
 
-    /// How far behind the world to draw, in ticks.
+    /// How far behind the world to draw, in ticks, to interpolate between two ticks.
     pub fn lag(&self) -> f32 {
-        if self.paused { 0.0 } else { (1.0 - self.owed).max(0.0) as f32 }
+        if self.paused { 0.0 } else { (1.0 - self.accumulator).max(0.0) as f32 }
     }
 }
 
@@ -91,12 +92,12 @@ impl Clock {
 mod tests {
     use super::*;
 
-    /// Ticks that are run in frames of 20 ms, each of which has room for so many.
-    fn run(clock: &mut Clock, rooms: impl IntoIterator<Item = usize>) -> usize {
+    /// Runs 20 ms frames, each with time for the given number of ticks. Returns the ticks that ran.
+    fn run(clock: &mut Clock, budgets: impl IntoIterator<Item = usize>) -> usize {
         let mut ticks = 0;
-        for room in rooms {
+        for budget in budgets {
             clock.advance(0.02, Speed::default());
-            for _ in 0..room {
+            for _ in 0..budget {
                 if clock.is_tick_due() {
                     clock.count_tick();
                     ticks += 1;

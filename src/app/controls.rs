@@ -1,10 +1,10 @@
 //! What the mouse and the keys do. Anything aimed at a panel stops here.
 
 use super::App;
-use super::desk::Errand;
 use super::input::Event;
-use super::playback::Order;
+use super::playback_command::PlaybackCommand;
 use super::tools::Tool;
+use super::workbench_state::FileAction;
 use crate::defs::Command;
 use crate::draw::{BeamColouring, Camera, Layers};
 use egui_macroquad::egui;
@@ -26,13 +26,13 @@ pub(super) fn panel_has_keyboard(context: &egui::Context) -> bool {
     context.wants_keyboard_input() || context.memory(|memory| memory.top_modal_layer().is_some())
 }
 
-/// The choice after `present`, round and round.
+/// The choice after `present`, wrapping around.
 fn next_of<T: Copy + PartialEq>(choices: &[T], present: T) -> T {
     choices[choices.iter().position(|&choice| choice == present).map_or(0, |index| (index + 1) % choices.len())]
 }
 
 impl Controls {
-    /// Where the pointer is on the screen, unless it is busy with a panel.
+    /// The pointer's screen position, unless a panel is under it or has captured it.
     pub fn pointer_in_world(&self, context: &egui::Context) -> Option<Vec2> {
         self.pointer.filter(|&at| !is_over_panel(context, at) && !context.is_using_pointer())
     }
@@ -43,7 +43,9 @@ impl Controls {
         for &event in events {
             match event {
                 Event::Move(to) => {
-                    if let Some(from) = self.pointer.replace(to).filter(|_| self.panning) {
+                    if let Some(from) = self.pointer.replace(to)
+                        && self.panning
+                    {
                         app.camera.pan(to - from);
                         app.driver.camera_follows = false;
                     }
@@ -52,18 +54,18 @@ impl Controls {
                 Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
                 Event::Press(MouseButton::Left, at) => {
                     let held = app.tools.press(&mut app.session, &app.camera, at);
-                    if held
-                        .as_ref()
-                        .is_some_and(|held| app.desk.selection.as_ref().is_none_or(|old| old.object != held.object))
-                    {
-                        app.desk.selection = held;
+                    if held.as_ref().is_some_and(|held| {
+                        app.workbench.selection.as_ref().is_none_or(|old| old.object != held.object)
+                    }) {
+                        app.workbench.selection = held;
                     }
                 }
                 Event::Press(..) => self.panning = true,
                 Event::Release(MouseButton::Left) => {
-                    let picked = app.tools.lift(&mut app.session, &app.camera, self.pointer.unwrap_or_default());
-                    match (picked, app.desk.selection.clone().filter(|_| self.holds_control)) {
-                        (Some(picked), Some(mut selection)) => {
+                    let picked =
+                        app.tools.finish_stroke(&mut app.session, &app.camera, self.pointer.unwrap_or_default());
+                    match (picked, app.workbench.selection.clone()) {
+                        (Some(picked), Some(mut selection)) if self.holds_control => {
                             selection.toggle(picked);
                             app.select(Some(selection));
                         }
@@ -80,7 +82,7 @@ impl Controls {
                 Event::Key { key, .. } if self.holds_control && !panel_has_keyboard(context) => match key {
                     KeyCode::Z => app.session.tune(|tuner| tuner.undo()),
                     KeyCode::Y => app.session.tune(|tuner| tuner.redo()),
-                    KeyCode::S => app.desk.wants_save = Some(false),
+                    KeyCode::S => app.workbench.wants_save = Some(false),
                     KeyCode::Q => app.is_quitting = true,
                     _ => {}
                 },
@@ -104,8 +106,8 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::Key9,
     ];
     match key {
-        KeyCode::Period => app.session.stepper.order(Order::Step),
-        KeyCode::Comma => app.travel(Order::Rewind(1)),
+        KeyCode::Period => app.session.stepper.send(PlaybackCommand::Step),
+        KeyCode::Comma => app.seek(PlaybackCommand::Rewind(1)),
         _ if repeat => {}
         KeyCode::Space => app.session.toggle_pause(),
         KeyCode::Minus | KeyCode::KpSubtract => app.session.speed.slower(),
@@ -115,20 +117,20 @@ fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
         KeyCode::U => app.driver.act(&mut app.session, |object| Command::Right { object }),
         KeyCode::M => app.driver.act(&mut app.session, |object| Command::Repair { object }),
         KeyCode::C => app.driver.camera_follows = !app.driver.camera_follows,
-        KeyCode::K => app.look.layers = next_of(&Layers::ALL, app.look.layers),
+        KeyCode::K => app.draw_options.layers = next_of(&Layers::ALL, app.draw_options.layers),
         KeyCode::F => {
             (app.camera, app.driver.camera_follows) = (Camera::fitting(app.session.world(), app.camera.size), false)
         }
-        KeyCode::N => app.tools.smashing.roll += 1,
-        KeyCode::I => app.show_inspector = !app.show_inspector,
+        KeyCode::N => app.tools.shatter_settings.crack_seed += 1,
+        KeyCode::I => app.show_workbench = !app.show_workbench,
         KeyCode::H | KeyCode::F1 => app.show_help = !app.show_help,
-        KeyCode::O => app.desk.errand = Some(Errand::Open),
+        KeyCode::O => app.workbench.file_action = Some(FileAction::Open),
         KeyCode::T => app.rerun(),
         KeyCode::P => app.captures.wants_screenshot = true,
         KeyCode::G => app.save_clip(),
         KeyCode::F3 => app.timings.is_shown ^= true,
         KeyCode::Escape => app.show_help = false,
-        KeyCode::B => app.look.colouring = next_of(&BeamColouring::ALL, app.look.colouring),
+        KeyCode::B => app.draw_options.colouring = next_of(&BeamColouring::ALL, app.draw_options.colouring),
         _ => {
             if let Some((tool, _)) = Tool::ALL.into_iter().zip(TOOL_KEYS).find(|&(_, tool_key)| tool_key == key) {
                 app.choose_tool(tool);

@@ -5,17 +5,17 @@ use crate::defs::{Command, Input, Share, Signed, SignedShare};
 use crate::sim::{Object, ObjectId, Structure, World};
 use macroquad::prelude::{KeyCode, is_key_down};
 
-/// s that the pedals take to go down fully and to come back up, and a lever to go to its end.
+/// Time in s to press a pedal fully, to release it, and to move a lever to its end.
 const PRESS_TIME: f32 = 0.45;
 const RELEASE_TIME: f32 = 0.12;
 const LEVER_TIME: f32 = 2.0;
 /// m/s. Slower than this, the opposite key reverses instead of braking, and no key parks.
-const CRAWL: f64 = 0.8;
+const CRAWL_SPEED: f64 = 0.8;
 
-/// Each from -1 to 1.
+/// The driving keys that are held. Each axis runs from -1 to 1.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Keys {
-    /// To the right of the screen.
+    /// Positive toward the right of the screen.
     pub travel: f32,
     pub nose_up: f32,
     pub levers: [f32; 2],
@@ -42,8 +42,8 @@ impl Keys {
 #[derive(Default)]
 pub(super) struct Driver {
     chosen: Option<ObjectId>,
-    /// Until the player touches a key, the scene's script has the controls.
-    has_the_wheel: bool,
+    /// Set by the first driving key. Until then, the scene's script drives.
+    player_has_control: bool,
     pub camera_follows: bool,
 }
 
@@ -66,7 +66,9 @@ impl Driver {
             .find(|object| object.id > present.id)
             .or_else(|| session.world().vehicles().next())
             .map(|object| object.id);
-        if let Some(structure) = present.structure().filter(|_| self.has_the_wheel) {
+        if self.player_has_control
+            && let Some(structure) = present.structure()
+        {
             let parked = Input {
                 brake: Some(Share(1.0)),
                 throttle: Some(SignedShare(0.0)),
@@ -74,15 +76,15 @@ impl Driver {
             };
             session.apply(Command::Input(parked));
         }
-        *self = Self { chosen: next, has_the_wheel: false, camera_follows: true };
+        *self = Self { chosen: next, player_has_control: false, camera_follows: true };
     }
 
-    /// Leaves the controls to the script again.
-    pub fn hand_back(&mut self) {
-        self.has_the_wheel = false;
+    /// Returns control to the scene's script.
+    pub fn return_to_script(&mut self) {
+        self.player_has_control = false;
     }
 
-    /// Applies a command that is made from the vehicle's name.
+    /// Builds a command from the current vehicle's name, and applies it.
     pub fn act(&self, session: &mut Session, command: impl FnOnce(String) -> Command) {
         if let Some(name) = self.vehicle(session.world()).map(|object| object.name.clone()) {
             session.apply(command(name));
@@ -91,16 +93,14 @@ impl Driver {
 
     /// `elapsed` is in simulated s.
     pub fn drive(&mut self, session: &mut Session, keys: Keys, elapsed: f32) {
-        let Some((object, Some(structure))) = self.vehicle(session.world()).map(|object| (object, object.structure()))
-        else {
-            return;
-        };
+        let Some(object) = self.vehicle(session.world()) else { return };
+        let Some(structure) = object.structure() else { return };
         if keys != Keys::default() {
-            *self = Self { chosen: Some(object.id), has_the_wheel: true, camera_follows: true };
+            *self = Self { chosen: Some(object.id), player_has_control: true, camera_follows: true };
         }
-        if self.has_the_wheel {
+        if self.player_has_control {
             let input = controls(object, structure, keys, elapsed);
-            // Only changes are worth a place in the timeline.
+            // Send only changes, since every command takes memory in the timeline.
             let mut after = structure.machinery.inputs.clone();
             after.set(&input);
             if after != structure.machinery.inputs {
@@ -117,8 +117,8 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
         f64::from(to.clamp(from - most, from + most))
     };
     let speed = structure.nodes.rigid_motion(structure.chassis()).velocity.x;
-    let slowing = f64::from(keys.travel) * speed < -CRAWL;
-    let parking = keys.travel == 0.0 && speed.abs() < CRAWL && !keys.boost;
+    let slowing = f64::from(keys.travel) * speed < -CRAWL_SPEED;
+    let parking = keys.travel == 0.0 && speed.abs() < CRAWL_SPEED && !keys.boost;
     let mut input = Input {
         object: object.name.clone(),
         throttle: Some(SignedShare(ramp(now.throttle, if slowing { 0.0 } else { keys.travel * structure.handedness }))),
@@ -146,7 +146,7 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::playback::Order;
+    use crate::app::playback_command::PlaybackCommand;
     use crate::load::{Request, samples};
 
     #[test]
@@ -157,7 +157,7 @@ mod tests {
         let mut hold = |travel: f32, ticks: u32| {
             for _ in 0..ticks {
                 driver.drive(&mut session, Keys { travel, ..Keys::default() }, 0.004);
-                session.stepper.order(Order::Step);
+                session.stepper.send(PlaybackCommand::Step);
                 session.settle();
             }
             let object = &session.world().objects[0];

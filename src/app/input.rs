@@ -53,9 +53,9 @@ impl Input {
         repeat_all_miniquad_input(self, self.subscriber);
     }
 
-    /// Corrects what egui was told. X11 reports the modifiers from before each key event, so egui
-    /// would type the letter of Ctrl+A and have Shift inverted; and the wheel arrives divided by 90.
-    pub fn mend_egui(&mut self, context: &egui::Context) {
+    /// Corrects egui's input. X11 reports the modifiers from before each key event, so egui would type the letter of
+    /// Ctrl+A and have Shift inverted. Also, the wheel arrives divided by 90.
+    pub fn correct_egui_input(&mut self, context: &egui::Context) {
         context.set_pixels_per_point(window::dpi_scale());
         context.input_mut(|input| {
             input.modifiers = self.modifiers;

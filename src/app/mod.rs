@@ -3,48 +3,51 @@
 mod captures;
 mod clock;
 mod controls;
-mod desk;
 mod driver;
 mod input;
+mod notice;
 mod painter;
 mod playback;
+mod playback_command;
 mod refusal;
 mod session;
-mod smashing;
+mod shatter_settings;
 mod snapshot;
 mod stepper;
 mod tools;
 mod trace;
 mod ui;
 mod window;
+mod workbench_state;
 
 pub(crate) use window::run;
 
 use crate::defs::{Command, Point, TICK, ticks_in};
-use crate::draw::{Camera, DrawOptions, Hidden, Layers};
+use crate::draw::{Camera, DrawOptions, HiddenParts, Layers};
 use crate::load::Request;
 use crate::workbench::Selection;
 use captures::Captures;
-use desk::Desk;
 use driver::{Driver, Keys};
-use playback::Order;
+use notice::Notice;
+use playback_command::PlaybackCommand;
 use session::Session;
 use tools::{Tool, Tools};
 use ui::Timings;
-use window::FIRST_SIZE;
+use window::INITIAL_SIZE;
+use workbench_state::WorkbenchState;
 
-/// What the controls and the panels both act on.
+/// The state that the controls and the panels share.
 struct App {
     session: Session,
     camera: Camera,
-    look: DrawOptions,
+    draw_options: DrawOptions,
     tools: Tools,
     driver: Driver,
-    show_inspector: bool,
+    show_workbench: bool,
     show_help: bool,
     /// The window closes once no capture is being made.
     is_quitting: bool,
-    desk: Desk,
+    workbench: WorkbenchState,
     captures: Captures,
     timings: Timings,
 }
@@ -53,121 +56,122 @@ impl App {
     fn new(session: Session) -> Self {
         Self {
             driver: Driver::new(session.world()),
-            camera: Camera::opening(session.world(), FIRST_SIZE),
+            camera: Camera::initial(session.world(), INITIAL_SIZE),
             session,
-            look: DrawOptions::default(),
+            draw_options: DrawOptions::default(),
             tools: Tools::default(),
-            show_inspector: false,
+            show_workbench: false,
             show_help: false,
             is_quitting: false,
-            desk: Desk::default(),
+            workbench: WorkbenchState::default(),
             captures: Captures::default(),
             timings: Timings::default(),
         }
     }
 
     fn show_beams(&mut self) {
-        if self.look.layers == Layers::Skin {
-            self.look.layers = Layers::Both;
+        if self.draw_options.layers == Layers::Skin {
+            self.draw_options.layers = Layers::Both;
         }
     }
 
     fn choose_tool(&mut self, tool: Tool) {
         self.tools.choose(tool, &mut self.session);
         if tool == Tool::Select {
-            self.show_inspector = true;
+            self.show_workbench = true;
             self.show_beams();
         }
     }
 
-    /// `None` changes nothing. Two nodes become the pair whose distance is compared.
+    /// `None` keeps the old selection. Selecting exactly two nodes also makes the Compare tab measure between them.
     fn select(&mut self, selection: Option<Selection>) {
         let Some(mut selection) = selection else { return };
-        if let Some((object, Some(structure))) =
-            self.session.world().object(selection.object).map(|object| (object, object.structure()))
+        if let Some(object) = self.session.world().object(selection.object)
+            && let Some(structure) = object.structure()
         {
-            let parts = self.desk.hidden_parts(object);
-            selection.beams.retain(|&beam| !Hidden(&parts).beam(&structure.def, beam));
-            selection.nodes.retain(|&node| !Hidden(&parts).node(&structure.def, node));
+            let parts = self.workbench.hidden_parts(object);
+            selection.beams.retain(|&beam| !HiddenParts(&parts).has_beam(&structure.def, beam));
+            selection.nodes.retain(|&node| !HiddenParts(&parts).has_node(&structure.def, node));
             if let &[a, b] = &selection.nodes.iter().copied().collect::<Vec<_>>()[..] {
-                self.desk.gauge = [a, b].map(|node| structure.def.nodes[node].id.clone());
+                self.workbench.measured_nodes = [a, b].map(|node| structure.def.nodes[node].id.clone());
             }
             if !selection.is_whole() {
                 self.show_beams();
             }
         }
-        self.desk.selection = Some(selection);
+        self.workbench.selection = Some(selection);
     }
 
-    /// `order` is a seek or a rewind.
-    fn travel(&mut self, order: Order) {
+    /// `command` is a seek or a rewind.
+    fn seek(&mut self, command: PlaybackCommand) {
+        debug_assert!(matches!(command, PlaybackCommand::Seek(_) | PlaybackCommand::Rewind(_)));
         self.tools.choose(self.tools.current, &mut self.session);
-        self.session.stepper.order(order);
+        self.session.stepper.send(command);
     }
 
     fn rerun(&mut self) {
         self.tools.choose(self.tools.current, &mut self.session);
-        self.session.take_tuning(true);
-        self.session.stepper.order(Order::Rerun);
-        self.driver.hand_back();
-        (self.show_inspector, self.desk.tab) = (true, desk::Tab::Compare);
+        self.session.apply_tuning(true);
+        self.session.stepper.send(PlaybackCommand::Rerun);
+        self.driver.return_to_script();
+        (self.show_workbench, self.workbench.tab) = (true, workbench_state::Tab::Compare);
     }
 
-    /// `elapsed` is in simulated s. An infinite time goes straight there.
+    /// `elapsed` is in simulated s. Infinity snaps the camera to the vehicle.
     fn follow_vehicle(&mut self, elapsed: f64) {
         let world = self.session.world();
-        // A camera that moved under a held tool would run away with it.
+        // If the camera followed a dragged vehicle, the pointer would move with it and drag it ever further.
         let is_free = self.driver.camera_follows && world.mouse_joint_ends().is_none();
-        if let Some(object) = self.driver.vehicle(world).or_else(|| world.followed()).filter(|_| is_free) {
-            self.camera.follow(world, object, self.look.lag, elapsed);
+        if is_free && let Some(object) = self.driver.vehicle(world).or_else(|| world.followed()) {
+            self.camera.follow(world, object, self.draw_options.lag, elapsed);
         }
     }
 
     fn open(&mut self, request: Request) {
         if self.session.open(request) {
-            self.desk = Desk::default();
-            self.show_opening();
+            self.workbench = WorkbenchState::default();
+            self.reset_camera();
         }
     }
 
-    fn show_opening(&mut self) {
+    fn reset_camera(&mut self) {
         self.camera =
-            Camera { covered: self.camera.covered, ..Camera::opening(self.session.world(), self.camera.size) };
+            Camera { right_inset: self.camera.right_inset, ..Camera::initial(self.session.world(), self.camera.size) };
         self.driver = Driver::new(self.session.world());
     }
 
-    /// A camera that has driven off goes back too; one that the user placed stays.
+    /// Resets the scene. The camera is reset only if it was following a vehicle.
     fn reset(&mut self) {
         self.session.reset();
         if self.driver.camera_follows {
-            self.show_opening();
+            self.reset_camera();
         }
-        self.driver.hand_back();
+        self.driver.return_to_script();
     }
 
-    /// Takes what has been stepped since the last frame, and moves the camera with it.
-    fn show_latest(&mut self) {
+    /// Takes the newest snapshot from the stepping thread, and moves the camera with it.
+    fn receive_snapshot(&mut self) {
         let shown_time = |session: &Session| session.world().seconds() - f64::from(session.shown().clock.lag()) * TICK;
         let before = shown_time(&self.session);
         self.session.stepper.receive();
         let simulated = (shown_time(&self.session) - before).max(0.0);
-        self.look.lag = self.session.shown().clock.lag();
+        self.draw_options.lag = self.session.shown().clock.lag();
         let progress = std::mem::take(&mut self.session.stepper.progress);
         self.timings.count(&progress);
         if let Some(problem) = progress.problem {
-            self.session.tell(Err(problem.to_owned()));
+            self.session.notify(Notice::error(problem));
         }
         self.follow_vehicle(if progress.has_jumped { f64::INFINITY } else { simulated });
     }
 
-    /// Has `elapsed` real seconds run, and does not wait for them.
+    /// Asks the stepping thread to simulate `elapsed` real seconds. It does not block.
     fn advance(&mut self, keys: Keys, elapsed: f64) {
         let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.speed.slowdown());
         let is_in_the_past = self.session.world().tick < self.session.shown().end;
         if keys.rewind {
-            self.travel(Order::Rewind(ticks_in(2.0 * at_chosen_speed).max(1)));
+            self.seek(PlaybackCommand::Rewind(ticks_in(2.0 * at_chosen_speed).max(1)));
         } else if keys != Keys::default() && self.session.is_paused() && is_in_the_past {
-            // A driving key carries on from wherever a rewind has stopped.
+            // After a rewind, a driving key resumes play from that point.
             self.session.toggle_pause();
         }
         if !self.session.is_paused() {
@@ -177,7 +181,7 @@ impl App {
         self.session.stepper.advance(elapsed, self.session.speed);
     }
 
-    /// Tells the world what is on screen, if it deletes the fragments that are not.
+    /// Sends the visible area to the world, if the scene deletes off-screen fragments.
     fn report_view(&mut self) {
         let world = self.session.world();
         let (view, fragments) = (self.camera.view(), &world.scene.fragments);

@@ -38,14 +38,14 @@ uniform sampler2D Texture;
 void main() { gl_FragColor = color * texture2D(Texture, uv); }";
 
 pub(super) struct Painter {
-    /// By fingerprint. A texture goes when its picture does.
+    /// Keyed by the picture's fingerprint. A texture is freed when its picture is dropped.
     textures: HashMap<u64, (Weak<Picture>, Texture2D)>,
-    /// By whether a mesh has a picture, and then by whether it is opaque. macroquad's own material samples a
-    /// texture and blends for every pixel, which is slow without a graphics card.
+    /// Indexed `[is_textured][is_opaque]`. macroquad's default material samples a texture and blends at every pixel,
+    /// which is slow without a GPU.
     materials: [[Option<Material>; 2]; 2],
 }
 
-/// `None` if the driver refuses it. macroquad's own then gives the same picture.
+/// `None` if the GL driver rejects the shader. The default material then draws the same image.
 fn material(fragment: &str, is_opaque: bool) -> Option<Material> {
     let over = BlendState::new(
         Equation::Add,

@@ -1,53 +1,35 @@
-//! A run and all that steps with it: its ghost, its particles and its plot. The stepping thread owns it.
+//! A run, with the ghost, particles and force trace that advance with it. The stepping thread owns it.
 
 use super::clock::Clock;
+use super::playback_command::{Definitions, PlaybackCommand};
 use super::snapshot::{Ghost, Snapshot};
-use super::trace::{PlottedBeam, Trace};
-use crate::defs::{Command, ObjectDef, Scene};
+use super::trace::Trace;
+use crate::defs::Command;
 use crate::draw::Effects;
 use crate::sim::Phase;
 use crate::workbench::Timeline;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// What the files say now, with the unsaved tuning.
-#[derive(Clone)]
-pub(super) struct Definitions {
-    pub scene: Arc<Scene>,
-    pub copies: Vec<ObjectDef>,
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(super) enum RerunError {
+    #[error("There is nothing to rerun yet")]
+    NothingPlayed,
+    #[error("This run is too long to rerun; press R and start again")]
+    TooLong,
 }
 
-/// What the window asks of a playback.
-#[derive(Clone)]
-pub(super) enum Order {
-    Apply(Command),
-    /// While looking at the past, the world waits to take them.
-    Redefine(Definitions),
-    /// Has the world take the latest definitions, even in the past.
-    Reload,
-    SetPaused(bool),
-    /// One tick on. This and the next two also pause.
-    Step,
-    Seek(u64),
-    /// By so many ticks.
-    Rewind(u64),
-    /// Plays what has been done so far again with the present values, beside the old run.
-    Rerun,
-    ClearGhost,
-    Plot(Option<PlottedBeam>),
-}
-
-/// What has happened since it was last taken, and no snapshot shows.
+/// What the window needs besides a snapshot, accumulated since it was last taken.
 #[derive(Default)]
 pub(super) struct Progress {
-    /// Those that the clock asked for.
+    /// Ticks run in real-time play, without single steps and seeks.
     pub ticks: u32,
-    /// In the order of [`Phase::ALL`].
+    /// Time spent in each phase, in the order of [`Phase::ALL`].
     pub spent: [Duration; Phase::ALL.len()],
-    /// Whether the world has gone to another time, so that the camera should not ease after it.
+    /// Whether a seek or a rerun moved the world in time. The camera then snaps instead of easing.
     pub has_jumped: bool,
-    /// Why an order was not carried out.
-    pub problem: Option<&'static str>,
+    /// Why a rerun did not start.
+    pub problem: Option<RerunError>,
 }
 
 impl Progress {
@@ -62,13 +44,13 @@ impl Progress {
 pub(super) struct Playback {
     pub timeline: Timeline,
     pub clock: Clock,
-    /// The run before, while it is being compared. It keeps step, up to its own end.
+    /// The previous run, for comparison. It is kept at the same tick as this one, until it ends.
     ghost: Option<Timeline>,
     definitions: Definitions,
     effects: Effects,
     plot: Trace,
-    /// A tick that is still to be sought. A seek is slow, so of several in a row only the last is made.
-    destination: Option<u64>,
+    /// The target of a pending seek. Seeks are slow, so consecutive ones are coalesced.
+    pending_seek: Option<u64>,
     progress: Progress,
 }
 
@@ -83,7 +65,7 @@ impl Playback {
             definitions,
             effects: Effects::default(),
             plot: Trace::default(),
-            destination: None,
+            pending_seek: None,
             progress: Progress::default(),
         }
     }
@@ -103,54 +85,54 @@ impl Playback {
     }
 
     pub fn take_progress(&mut self) -> Progress {
-        Progress { spent: std::mem::take(&mut self.timeline.meter.spent), ..std::mem::take(&mut self.progress) }
+        Progress { spent: std::mem::take(&mut self.timeline.phase_timer.spent), ..std::mem::take(&mut self.progress) }
     }
 
-    pub fn carry_out(&mut self, order: Order) {
-        if !matches!(order, Order::Seek(_) | Order::Rewind(_)) {
+    pub fn execute(&mut self, command: PlaybackCommand) {
+        if !matches!(command, PlaybackCommand::Seek(_) | PlaybackCommand::Rewind(_)) {
             self.finish_seeking();
         }
-        match order {
-            Order::Apply(command) => {
+        match command {
+            PlaybackCommand::Apply(command) => {
                 self.reload();
                 self.timeline.apply(command);
-                self.effects.collect(&self.timeline.world);
+                self.effects.emit_for_events(&self.timeline.world);
             }
-            Order::Redefine(definitions) => {
+            PlaybackCommand::Redefine(definitions) => {
                 self.definitions = definitions;
                 if self.timeline.world.tick == self.timeline.end {
                     self.reload();
                 }
             }
-            Order::Reload => self.reload(),
-            Order::SetPaused(paused) => self.clock.set_paused(paused),
-            Order::Step => {
+            PlaybackCommand::Reload => self.reload(),
+            PlaybackCommand::SetPaused(paused) => self.clock.set_paused(paused),
+            PlaybackCommand::Step => {
                 self.clock.set_paused(true);
                 self.tick();
             }
-            Order::Seek(tick) => self.start_seeking(tick),
-            Order::Rewind(ticks) => {
-                self.start_seeking(self.destination.unwrap_or(self.timeline.world.tick).saturating_sub(ticks))
+            PlaybackCommand::Seek(tick) => self.start_seeking(tick),
+            PlaybackCommand::Rewind(ticks) => {
+                self.start_seeking(self.pending_seek.unwrap_or(self.timeline.world.tick).saturating_sub(ticks))
             }
-            Order::Rerun => self.progress.problem = self.rerun().err(),
-            Order::ClearGhost => self.ghost = None,
-            Order::Plot(beam) => self.plot = Trace::new(&self.timeline, beam),
+            PlaybackCommand::Rerun => self.progress.problem = self.rerun().err(),
+            PlaybackCommand::ClearGhost => self.ghost = None,
+            PlaybackCommand::Plot(beam) => self.plot = Trace::new(&self.timeline, beam),
         }
     }
 
-    /// Whether the world is at the time that it should show.
-    pub fn is_on_time(&self) -> bool {
-        self.destination.is_none() && !self.clock.is_tick_due()
+    /// Whether no seek is pending and no tick is due.
+    pub fn is_caught_up(&self) -> bool {
+        self.pending_seek.is_none() && !self.clock.is_tick_due()
     }
 
     pub fn has_work(&self) -> bool {
-        !self.is_on_time() || self.plot.is_replaying()
+        !self.is_caught_up() || self.plot.is_replaying()
     }
 
-    /// Does the least that can be done at a time: a seek or a tick.
+    /// Does one small unit of work, a seek or a tick, so that the thread stays responsive.
     pub fn work(&mut self) {
-        // The plot gets the time that is left over. Under overload there is none, so it takes turns.
-        if self.is_on_time() || self.clock.overload().is_some() {
+        // Backfill the trace in idle time. Under overload there is none, so interleave it with the ticks.
+        if self.is_caught_up() || self.clock.overload().is_some() {
             self.plot.replay_tick();
         }
         self.finish_seeking();
@@ -163,12 +145,12 @@ impl Playback {
     }
 
     fn start_seeking(&mut self, tick: u64) {
-        self.destination = Some(tick.min(self.timeline.end));
+        self.pending_seek = Some(tick.min(self.timeline.end));
         self.clock.set_paused(true);
     }
 
     pub fn finish_seeking(&mut self) {
-        if let Some(tick) = self.destination.take() {
+        if let Some(tick) = self.pending_seek.take() {
             self.timeline.seek(tick);
             self.after_jump();
             self.plot.fill_gap(&self.timeline);
@@ -186,18 +168,18 @@ impl Playback {
         }
     }
 
-    fn rerun(&mut self) -> Result<(), &'static str> {
+    fn rerun(&mut self) -> Result<(), RerunError> {
         if self.timeline.world.tick == 0 && self.ghost.is_none() {
-            return Err("There is nothing to rerun yet");
+            return Err(RerunError::NothingPlayed);
         }
         self.timeline.branch();
-        let again = self
+        let rerun = self
             .timeline
-            .again(self.definitions.scene.clone(), &self.definitions.copies)
-            .ok_or("This run is too long to rerun; press R and start again")?;
-        // A rerun that is cut short is no run to compare with.
+            .for_rerun(self.definitions.scene.clone(), &self.definitions.copies)
+            .ok_or(RerunError::TooLong)?;
+        // If a rerun is interrupted by another, keep the complete run as the ghost.
         let is_unfinished = self.ghost.is_some() && self.timeline.replaying;
-        let old = std::mem::replace(&mut self.timeline, again);
+        let old = std::mem::replace(&mut self.timeline, rerun);
         if !is_unfinished {
             self.ghost = Some(old);
         }
@@ -221,7 +203,7 @@ impl Playback {
             self.timeline.branch();
         }
         self.timeline.step();
-        self.effects.follow(&self.timeline.world);
+        self.effects.step(&self.timeline.world);
         self.plot.sample(&self.timeline.world);
         self.seek_ghost();
         if self.timeline.replaying && self.ghost.as_ref().is_none_or(|ghost| self.timeline.end >= ghost.end) {

@@ -5,7 +5,7 @@ use crate::geom::Rect;
 use crate::sim::{Body, Object, World};
 use glam::DVec2;
 
-/// What is at a place, in rising order of how likely it is to be what was aimed at.
+/// What is under the pointer. Where a stroke passes over several, the greatest is taken as its target.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Target {
     #[default]
@@ -104,14 +104,14 @@ pub(super) fn of_shatter(world: &World, point: DVec2, radius: f64) -> &'static s
     }
 }
 
-/// What a stroke that has cut nothing has passed over.
+/// The likeliest target of a stroke that has cut nothing.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Uncut(Target);
+pub(super) struct MissedCut(Target);
 
-impl Uncut {
-    /// With one more step of the stroke.
+impl MissedCut {
+    /// Takes one more segment of the stroke into account.
     pub fn after(self, world: &World, [from, to]: [DVec2; 2]) -> Self {
-        /// Each reaches to the next, so that nothing thin slips between.
+        /// Sample points along the segment. Their pick circles touch, so that thin objects are not missed.
         const SAMPLES: u32 = 16;
         let reach = from.distance(to) / f64::from(2 * SAMPLES);
         let sample = |step: u32| Target::at(world, from.lerp(to, f64::from(step) / f64::from(SAMPLES)), reach);
@@ -146,7 +146,7 @@ mod tests {
     const CRATE: [f64; 2] = [5.0, 3.0];
     const BEAM: [f64; 2] = [10.0, 3.0];
 
-    /// After some strokes. Each is centred on a point, and is so many m long.
+    /// A session after some strokes. Each has a tool, a centre and a length in m.
     fn session_after(strokes: &[(Tool, [f64; 2], f64)]) -> Session {
         let folder = tempfile::tempdir().unwrap();
         let rod = r#"nodes: [["id" "posX" "posY"] ["a" 0 -1] ["b" 0 1]] beams: [["id1:" "id2:"] ["a" "b"]]"#;
@@ -158,14 +158,14 @@ mod tests {
         let mut session = Session::new(Request::new(folder.path().join("scene.json")), None).unwrap();
         let (mut tools, camera) = (
             Tools::default(),
-            Camera { center: DVec2::ZERO, zoom: 100.0, size: glam::Vec2::splat(1_000.0), covered: 0.0 },
+            Camera { center: DVec2::ZERO, zoom: 100.0, size: glam::Vec2::splat(1_000.0), right_inset: 0.0 },
         );
         for &(tool, middle, length) in strokes {
             let [from, to] = [-0.5, 0.5].map(|end| camera.to_screen(DVec2::from(middle) + DVec2::X * length * end));
             tools.choose(tool, &mut session);
             tools.press(&mut session, &camera, from);
             tools.moved(&mut session, &camera, from.midpoint(to));
-            tools.lift(&mut session, &camera, to);
+            tools.finish_stroke(&mut session, &camera, to);
         }
         session
     }
@@ -188,7 +188,7 @@ mod tests {
             (Tool::Drag, AIR, 0.0, "nothing here to drag"),
             (Tool::Drag, FIXED, 0.0, "fixed in place"),
         ] {
-            let (notice, ..) = session_after(&[(tool, at, length)]).news.expect(words);
+            let notice = session_after(&[(tool, at, length)]).notice.expect(words).text;
             assert!(notice.contains(words), "{notice}");
         }
     }
@@ -208,7 +208,7 @@ mod tests {
             (Tool::Blast, AIR, 0.0),
             (Tool::Select, AIR, 0.0),
         ] {
-            assert_eq!(session_after(&[(Tool::Pin, AIR, 0.0), stroke]).news, None);
+            assert_eq!(session_after(&[(Tool::Pin, AIR, 0.0), stroke]).notice, None);
         }
     }
 

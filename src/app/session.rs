@@ -1,7 +1,9 @@
 //! The open file: its playback, its tuning, and keeping both up to date with the disk.
 
 use super::clock::Speed;
-use super::playback::{Definitions, Order, Playback};
+use super::notice::Notice;
+use super::playback::Playback;
+use super::playback_command::{Definitions, PlaybackCommand};
 use super::snapshot::Snapshot;
 use super::stepper::Stepper;
 use crate::defs::{Command, Diagnostics, ObjectDef};
@@ -15,15 +17,15 @@ pub(super) struct Session {
     pub stepper: Stepper,
     pub speed: Speed,
     pub tuner: Tuner,
-    /// Something to tell the user, whether it is bad, and since when.
-    pub news: Option<(String, bool, Instant)>,
+    /// The latest one, which may have expired.
+    pub notice: Option<Notice>,
     watcher: Watcher,
-    /// Where unsaved tuning is kept.
+    /// The folder of the recovery files for unsaved tuning.
     state_folder: Option<PathBuf>,
     /// Whether the tuning has changed since the world last took it.
     is_stale: bool,
-    /// Reading the files for a slider waits until then, so that dragging stays smooth.
-    next_reading: Instant,
+    /// Throttles the reloads that a slider causes, so that dragging stays smooth.
+    next_reload: Instant,
 }
 
 fn definitions(tuner: &Tuner) -> Definitions {
@@ -36,16 +38,16 @@ impl Session {
         eprint!("{}", tuner.diagnostics);
         let mut watcher = Watcher::new();
         watcher.watch(tuner.files.clone());
-        let news = (tuner.unsaved() > 0).then(|| ("Your unsaved tuning is back".to_owned(), false, Instant::now()));
+        let notice = (tuner.unsaved() > 0).then(|| Notice::info("Your unsaved tuning is back"));
         Ok(Self {
             stepper: Stepper::start(Playback::new(definitions(&tuner), false)),
             speed: Speed::default(),
             tuner,
-            news,
+            notice,
             watcher,
             state_folder,
             is_stale: false,
-            next_reading: Instant::now(),
+            next_reload: Instant::now(),
         })
     }
 
@@ -57,9 +59,8 @@ impl Session {
         &self.shown().world
     }
 
-    pub fn tell(&mut self, news: Result<String, String>) {
-        let is_bad = news.is_err();
-        self.news = Some((news.unwrap_or_else(|problem| problem), is_bad, Instant::now()));
+    pub fn notify(&mut self, notice: Notice) {
+        self.notice = Some(notice);
     }
 
     /// Returns whether it opened. If not, the present scene runs on beside the errors.
@@ -67,7 +68,7 @@ impl Session {
         self.end_gesture();
         match Self::new(request, self.state_folder.clone()) {
             Ok(mut session) => {
-                session.stepper.order(Order::SetPaused(self.is_paused()));
+                session.stepper.send(PlaybackCommand::SetPaused(self.is_paused()));
                 *self = Self { speed: self.speed, ..session };
             }
             Err(problems) => {
@@ -89,12 +90,12 @@ impl Session {
     }
 
     pub fn reset(&mut self) {
-        self.take_tuning(true);
+        self.apply_tuning(true);
         self.stepper = Stepper::start(Playback::new(definitions(&self.tuner), self.is_paused()));
     }
 
     pub fn apply(&mut self, command: Command) {
-        self.stepper.order(Order::Apply(command));
+        self.stepper.send(PlaybackCommand::Apply(command));
     }
 
     pub fn is_paused(&self) -> bool {
@@ -102,10 +103,10 @@ impl Session {
     }
 
     pub fn toggle_pause(&mut self) {
-        self.stepper.order(Order::SetPaused(!self.is_paused()));
+        self.stepper.send(PlaybackCommand::SetPaused(!self.is_paused()));
     }
 
-    /// Waits for the stepping thread to do all that it has been asked, and shows the result.
+    /// Blocks until the stepping thread is idle, and takes its snapshot.
     #[cfg(test)]
     pub fn settle(&mut self) {
         self.stepper.flush();
@@ -117,11 +118,11 @@ impl Session {
         let name = self.world().free_name(&path.file_stem().unwrap_or_default().to_string_lossy());
         let object = self.tuner.add_copy(name, path);
         self.watcher.watch_also(self.tuner.files.clone());
-        self.stepper.order(Order::Redefine(definitions(&self.tuner)));
+        self.stepper.send(PlaybackCommand::Redefine(definitions(&self.tuner)));
         object
     }
 
-    /// For any change to the tuning. The world takes it in `take_tuning`.
+    /// Changes the tuning. The world gets the change in `apply_tuning`.
     pub fn tune(&mut self, change: impl FnOnce(&mut Tuner)) {
         change(&mut self.tuner);
         self.is_stale = true;
@@ -130,36 +131,36 @@ impl Session {
     /// Gives an object a config, or a slot a part.
     pub fn refit(&mut self, object: &str, key: &str, choice: &str) {
         self.tuner.refit(object, key, choice);
-        self.take_files();
-        self.stepper.order(Order::Reload);
+        self.sync_files();
+        self.stepper.send(PlaybackCommand::Reload);
     }
 
     pub fn end_gesture(&mut self) {
         if let Err(problem) = self.tuner.end_gesture() {
-            self.tell(Err(problem));
+            self.notify(Notice::error(problem));
         }
     }
 
-    /// Unless it is `urgent`, it may wait for a later call.
-    pub fn take_tuning(&mut self, urgent: bool) {
+    /// Sends changed tuning to the world. Unless `urgent`, this is throttled and may be left to a later call.
+    pub fn apply_tuning(&mut self, urgent: bool) {
         let start = Instant::now();
-        if self.is_stale && (urgent || start >= self.next_reading) {
+        if self.is_stale && (urgent || start >= self.next_reload) {
             self.is_stale = false;
             self.tuner.refresh();
-            self.take_files();
-            self.next_reading = Instant::now() + (2 * start.elapsed()).min(Duration::from_secs(1));
+            self.sync_files();
+            self.next_reload = Instant::now() + (2 * start.elapsed()).min(Duration::from_secs(1));
         }
     }
 
-    /// After the tuner has read or written files. While looking at the past, the world waits.
-    pub fn take_files(&mut self) {
+    /// Updates the watched files and the playback's definitions. Call after the tuner has read or written files.
+    pub fn sync_files(&mut self) {
         // A failed load stops early, so the files that it did not reach must stay watched.
         if self.tuner.diagnostics.has_errors() {
             self.watcher.watch_also(self.tuner.files.clone());
         } else {
             self.watcher.watch(self.tuner.files.clone());
         }
-        self.stepper.order(Order::Redefine(definitions(&self.tuner)));
+        self.stepper.send(PlaybackCommand::Redefine(definitions(&self.tuner)));
     }
 
     pub fn reload_saved_files(&mut self) {
@@ -168,11 +169,14 @@ impl Session {
             return;
         }
         let is_good = self.tuner.reload();
-        self.take_files();
+        self.sync_files();
         eprint!("{}", self.tuner.diagnostics);
-        for path in saved.into_iter().filter(|_| is_good) {
+        if !is_good {
+            return;
+        }
+        for path in saved {
             eprintln!("reloaded {}", path.display());
-            self.tell(Ok(format!("Reloaded {}", path.file_name().unwrap_or_default().display())));
+            self.notify(Notice::info(format!("Reloaded {}", path.file_name().unwrap_or_default().display())));
         }
     }
 }
@@ -199,7 +203,7 @@ mod tests {
         save(7);
         for _ in 0..2_000 {
             session.reload_saved_files();
-            if session.news.is_some() {
+            if session.notice.is_some() {
                 break;
             }
             std::thread::sleep(Duration::from_millis(5));

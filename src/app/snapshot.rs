@@ -1,7 +1,7 @@
 //! The window's copy of a playback, which it can draw and pick from while the next ticks are stepped.
 
 use super::clock::Clock;
-use super::playback::Order;
+use super::playback_command::PlaybackCommand;
 use super::trace::PlottedBeam;
 use crate::draw::Effects;
 use crate::sim::World;
@@ -18,27 +18,29 @@ pub(super) struct Snapshot {
     pub ghost: Option<Ghost>,
     pub effects: Effects,
     pub clock: Clock,
-    /// The first and the last tick that can be sought.
+    /// The range of ticks that a seek can reach.
     pub start: u64,
     pub end: u64,
-    /// Ticks at which something yielded, or broke if it says `true`.
+    /// Each is a tick, with `true` for a break and `false` for a yield.
     pub marks: Vec<(u64, bool)>,
     pub plotted: Option<PlottedBeam>,
-    /// N in that beam at each tick.
+    /// The plotted beam's force in N, by tick.
     pub forces: BTreeMap<u64, f32>,
 }
 
 impl Snapshot {
-    /// Shows what an order will do, as far as that takes no stepping. So a tool answers at once, however long the
-    /// present tick takes. Nothing of this reaches the run: the next snapshot replaces it.
-    pub fn predict(&mut self, order: &Order) {
-        match order {
-            Order::Apply(command) => self.world.apply(command),
-            &Order::SetPaused(paused) => self.clock.set_paused(paused),
-            Order::Step | Order::Seek(_) | Order::Rewind(_) => self.clock.set_paused(true),
-            Order::ClearGhost => self.ghost = None,
-            &Order::Plot(beam) => (self.plotted, self.forces) = (beam, BTreeMap::new()),
-            Order::Redefine(_) | Order::Reload | Order::Rerun => {}
+    /// Client-side prediction: applies a command to this copy, as far as that needs no stepping. A tool then responds
+    /// at once, however long the current tick takes. The next snapshot replaces the result.
+    pub fn predict(&mut self, command: &PlaybackCommand) {
+        match command {
+            PlaybackCommand::Apply(command) => self.world.apply(command),
+            &PlaybackCommand::SetPaused(paused) => self.clock.set_paused(paused),
+            PlaybackCommand::Step | PlaybackCommand::Seek(_) | PlaybackCommand::Rewind(_) => {
+                self.clock.set_paused(true)
+            }
+            PlaybackCommand::ClearGhost => self.ghost = None,
+            &PlaybackCommand::Plot(beam) => (self.plotted, self.forces) = (beam, BTreeMap::new()),
+            PlaybackCommand::Redefine(_) | PlaybackCommand::Reload | PlaybackCommand::Rerun => {}
         }
     }
 }

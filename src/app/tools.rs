@@ -1,8 +1,9 @@
 //! The mouse tools. Each turns pointer events into commands.
 
+use super::notice::Notice;
 use super::refusal;
 use super::session::Session;
-use super::smashing::Smashing;
+use super::shatter_settings::ShatterSettings;
 use crate::defs::{
     Command, IgnoredInEq, NonNegative, ObjectDef, PickQuery, Placement, Point, RigidDef, RigidShape, Shape, SourceJson,
 };
@@ -16,11 +17,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// Points from the pointer within which a tool finds something.
-const REACH: f64 = 14.0;
+/// Pick radius, in screen points.
+const PICK_RADIUS: f64 = 14.0;
 /// s for which a cut's stroke stays visible.
 const TRAIL_LIFE: f32 = 0.5;
-/// Among the samples.
+/// A path in the samples folder.
 pub(super) const CRATE: &str = "props/crate.json";
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -78,23 +79,23 @@ pub(super) enum Spawnable {
 pub(super) struct Tools {
     pub current: Tool,
     pub to_spawn: Spawnable,
-    pub smashing: Smashing,
+    pub shatter_settings: ShatterSettings,
     /// Where the button went down, in the world.
     pressed_at: DVec2,
     /// Where the pointer last was in the world, while the button is down.
     held_at: Option<DVec2>,
     trail: Vec<([DVec2; 2], Instant)>,
     /// Why the present stroke has cut nothing so far; `None` once it has.
-    uncut: Option<refusal::Uncut>,
+    missed_cut: Option<refusal::MissedCut>,
     /// The latest notice of why a tool could not act.
     refusal: Option<&'static str>,
 }
 
 pub(super) fn query(camera: &Camera, pointer: Vec2) -> PickQuery {
-    PickQuery { point: Point(camera.to_world(pointer)), reach: NonNegative(REACH / camera.zoom) }
+    PickQuery { point: Point(camera.to_world(pointer)), reach: NonNegative(PICK_RADIUS / camera.zoom) }
 }
 
-/// What a click, or a box from `from`, picks. A box takes the structure that has the most in it.
+/// What a click, or a box dragged from `from`, selects. A box selects from the structure with the most nodes in it.
 fn select(world: &World, from: DVec2, query: PickQuery) -> Option<Selection> {
     let (to, reach) = (query.point.0, query.reach.0);
     if from.distance(to) > reach / 2.0 {
@@ -126,18 +127,18 @@ impl Tools {
         self.current = tool;
     }
 
-    /// Returns the object that was taken hold of.
+    /// Returns the object that the Drag tool grabbed.
     pub fn press(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
         let query = query(camera, pointer);
         (self.held_at, self.pressed_at) = (Some(query.point.0), query.point.0);
         let target =
             session.world().pick_handle(query.point.0, query.reach.0).map(|(index, _)| &session.world().objects[index]);
-        let held = target.filter(|_| self.current == Tool::Drag).map(|object| Selection::whole(object.id));
+        let held = if self.current == Tool::Drag { target.map(|object| Selection::whole(object.id)) } else { None };
         let command = match self.current {
             Tool::Drag => Some(Command::Grab(query)),
             Tool::Cut | Tool::Select => None,
-            Tool::Shatter => Some(self.smashing.shatter(query.point.0, camera.zoom)),
-            Tool::Blast => Some(self.smashing.blast(query.point.0, camera.zoom)),
+            Tool::Shatter => Some(self.shatter_settings.shatter(query.point.0, camera.zoom)),
+            Tool::Blast => Some(self.shatter_settings.blast(query.point.0, camera.zoom)),
             Tool::Break => Some(Command::Break(query)),
             Tool::Pin => Some(Command::Pin(query)),
             Tool::Spawn => self.spawned(session, query.point.0).map(|object| Command::Spawn(Arc::new(object))),
@@ -149,58 +150,60 @@ impl Tools {
             Tool::Break => refusal::of_break(world, query),
             Tool::Pin => refusal::of_pin(world, query),
             Tool::Delete => refusal::of_delete(world, query),
-            Tool::Shatter => Some(refusal::of_shatter(world, point, self.smashing.radius(camera.zoom))),
+            Tool::Shatter => Some(refusal::of_shatter(world, point, self.shatter_settings.radius(camera.zoom))),
             Tool::Cut | Tool::Spawn | Tool::Blast | Tool::Select => None,
         };
-        self.uncut = Some(refusal::Uncut::default());
+        self.missed_cut = Some(refusal::MissedCut::default());
         let has_broken = command.is_some_and(|command| breaks_something(session, command));
         self.explain(session, if has_broken { None } else { refusal });
         held
     }
 
-    /// Shows why a tool could not act. With no reason, it takes down the last one, which is now stale.
+    /// Shows why a tool could not act. `None` clears the previous such notice.
     fn explain(&mut self, session: &mut Session, refusal: Option<&'static str>) {
         let last = std::mem::replace(&mut self.refusal, refusal);
-        match refusal {
-            Some(reason) => session.tell(Ok(reason.to_owned())),
-            None => drop(session.news.take_if(|(text, ..)| Some(text.as_str()) == last)),
+        if let Some(reason) = refusal {
+            session.notify(Notice::info(reason));
+        } else if session.notice.as_ref().map(|notice| notice.text.as_str()) == last {
+            session.notice = None;
         }
     }
 
     pub fn moved(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) {
         /// Points. A shorter step of the mouse has no clear direction to cut in.
-        const SHORTEST_CUT: f64 = 8.0;
+        const MIN_CUT_STEP: f64 = 8.0;
         let to = camera.to_world(pointer);
-        if self.current != Tool::Cut || self.held_at.is_some_and(|from| from.distance(to) * camera.zoom >= SHORTEST_CUT)
+        if self.current != Tool::Cut || self.held_at.is_some_and(|from| from.distance(to) * camera.zoom >= MIN_CUT_STEP)
         {
             self.move_to(session, to);
         }
     }
 
     /// Ends a stroke at the pointer. Returns what it has selected.
-    pub fn lift(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
+    pub fn finish_stroke(&mut self, session: &mut Session, camera: &Camera, pointer: Vec2) -> Option<Selection> {
         let is_selecting = self.current == Tool::Select && self.held_at.is_some();
         let is_cutting = self.current == Tool::Cut && self.held_at.is_some();
         self.move_to(session, camera.to_world(pointer));
         if is_cutting {
-            self.explain(session, self.uncut.map(refusal::Uncut::reason));
+            self.explain(session, self.missed_cut.map(refusal::MissedCut::reason));
         }
         self.release(session);
-        is_selecting.then(|| select(session.world(), self.pressed_at, query(camera, pointer))).flatten()
+        if is_selecting { select(session.world(), self.pressed_at, query(camera, pointer)) } else { None }
     }
 
     fn move_to(&mut self, session: &mut Session, to: DVec2) {
-        let Some(from) = self.held_at.as_mut().map(|held_at| std::mem::replace(held_at, to)).filter(|&from| from != to)
-        else {
+        let Some(from) = self.held_at else { return };
+        self.held_at = Some(to);
+        if from == to {
             return;
-        };
+        }
         match self.current {
             Tool::Drag => session.apply(Command::Drag { to: Point(to) }),
             Tool::Cut => {
                 if breaks_something(session, Command::Cut { from: Point(from), to: Point(to) }) {
-                    self.uncut = None;
+                    self.missed_cut = None;
                 }
-                self.uncut = self.uncut.map(|so_far| so_far.after(session.world(), [from, to]));
+                self.missed_cut = self.missed_cut.map(|so_far| so_far.after(session.world(), [from, to]));
                 self.trail.push(([from, to], Instant::now()));
             }
             _ => {}
@@ -213,7 +216,7 @@ impl Tools {
         }
     }
 
-    /// Centred on the pointer, but never in the ground.
+    /// The object to spawn, centred on the pointer and lifted clear of the ground.
     fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
         let rigid = |name: &str, form, json| ObjectDef {
             written: IgnoredInEq(Some(Arc::new(SourceJson { json, edit_location: None }))),
@@ -227,7 +230,7 @@ impl Tools {
                 .find(|path| path.ends_with(CRATE) && !read_text(path, &[]).text.is_empty())
             {
                 Some(path) => session.load_copy(path)?,
-                // In a user's own folder of samples, which need not have the file.
+                // A user's own samples folder may lack the file.
                 None => rigid(
                     "crate",
                     RigidShape::Box { size: DVec2::splat(0.9) },
@@ -245,14 +248,15 @@ impl Tools {
         Some(object)
     }
 
-    /// Whether beams and nodes go unmarked because a skin covers them, and no one is looking for them.
-    pub fn hides_detail(&self, object: &Object, look: DrawOptions, inspecting: bool) -> bool {
-        let covered = look.layers == Layers::Skin
+    /// Whether to skip hover highlights of beams and nodes: a skin covers them, and neither the tool nor the workbench
+    /// needs them.
+    pub fn hides_detail(&self, object: &Object, options: DrawOptions, shows_workbench: bool) -> bool {
+        let covered = options.layers == Layers::Skin
             && (!object.shards().is_empty()
                 || object
                     .structure()
                     .is_some_and(|structure| !structure.def.skins.is_empty() || structure.soft_body.is_some()));
-        covered && !inspecting && matches!(self.current, Tool::Drag | Tool::Cut)
+        covered && !shows_workbench && matches!(self.current, Tool::Drag | Tool::Cut)
     }
 
     /// Draws the cut's trail, and marks what a click would act on.
@@ -261,37 +265,39 @@ impl Tools {
         canvas: &mut Canvas,
         world: &World,
         pointer: Option<Vec2>,
-        look: DrawOptions,
-        inspecting: bool,
+        options: DrawOptions,
+        shows_workbench: bool,
     ) {
         self.trail.retain(|(_, when)| when.elapsed().as_secs_f32() < TRAIL_LIFE);
         for (stroke, when) in &self.trail {
             let left = 1.0 - when.elapsed().as_secs_f32() / TRAIL_LIFE;
             canvas.line(*stroke, 1.0 + 3.0 * left, [255, 255, 255, (255.0 * left) as u8]);
         }
-        if let Some(to) = self.held_at.filter(|_| self.current == Tool::Select) {
+        if self.current == Tool::Select
+            && let Some(to) = self.held_at
+        {
             edges_of(&Rect::around([self.pressed_at, to]).corners()).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
         }
-        let Some(PickQuery { point: Point(point), reach: NonNegative(reach) }) =
-            pointer.filter(|_| self.held_at.is_none()).map(|at| query(&canvas.camera, at))
-        else {
-            return;
-        };
+        let (Some(pointer), None) = (pointer, self.held_at) else { return };
+        let PickQuery { point: Point(point), reach: NonNegative(reach) } = query(&canvas.camera, pointer);
         let target = match self.current {
             Tool::Drag | Tool::Cut | Tool::Select => world.pick_detail(point, reach),
             Tool::Break => world.nearest_beam(point, reach).map(|(index, beam)| (index, Pick::Beam(beam))),
             Tool::Pin | Tool::Delete => world.pick_handle(point, reach),
-            Tool::Shatter => return self.smashing.preview_shatter(canvas, world, point),
-            Tool::Blast => return self.smashing.preview_blast(canvas, point),
-            Tool::Spawn => return canvas.ring(point, 10.0, 2.0, ACCENT),
+            Tool::Shatter => return self.shatter_settings.preview_shatter(canvas, world, point),
+            Tool::Blast => return self.shatter_settings.preview_blast(canvas, point),
+            Tool::Spawn => return canvas.circle_stroke(point, 10.0, 2.0, ACCENT),
         };
-        let Some((index, pick)) =
-            target.filter(|&(index, _)| !self.hides_detail(&world.objects[index], look, inspecting))
-        else {
+        let Some((index, pick)) = target else { return };
+        if self.hides_detail(&world.objects[index], options, shows_workbench) {
             return;
-        };
-        match (world.objects[index].structure().filter(|_| self.current != Tool::Delete), pick) {
-            (Some(structure), Pick::Node(node)) => canvas.ring(structure.nodes.position[node], 9.0, 2.0, ACCENT),
+        }
+        // Delete acts on the whole object, so it highlights the bounds.
+        let structure = if self.current == Tool::Delete { None } else { world.objects[index].structure() };
+        match (structure, pick) {
+            (Some(structure), Pick::Node(node)) => {
+                canvas.circle_stroke(structure.nodes.position[node], 9.0, 2.0, ACCENT)
+            }
             (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),
             _ if matches!(self.current, Tool::Pin | Tool::Delete) => {
                 let corners = world.bounds_of(&world.objects[index]).grown(6.0 / canvas.camera.zoom).corners();

@@ -1,4 +1,4 @@
-//! The recent force in the selected beam. What came before it was selected is played again from the timeline.
+//! The recent force in the selected beam. Samples from before it was selected are backfilled by replaying the timeline.
 
 use crate::defs::TICK_RATE;
 use crate::sim::{ObjectId, World};
@@ -13,7 +13,7 @@ pub(super) struct Trace {
     /// N at each tick.
     pub forces: BTreeMap<u64, f32>,
     pub beam: Option<PlottedBeam>,
-    /// The tick from which `forces` is whole, or will be once `replay` ends.
+    /// The first tick that `forces` covers without gaps, once `replay` has ended.
     since: u64,
     replay: Option<Timeline>,
 }
@@ -23,8 +23,8 @@ impl Trace {
 
     pub fn new(timeline: &Timeline, beam: Option<PlottedBeam>) -> Self {
         let since = timeline.world.tick.saturating_sub(Self::TICKS);
-        let mut trace =
-            Self { forces: BTreeMap::new(), beam, since, replay: beam.and_then(|_| timeline.excerpt(since)) };
+        let replay = if beam.is_some() { timeline.excerpt(since) } else { None };
+        let mut trace = Self { forces: BTreeMap::new(), beam, since, replay };
         trace.forces.extend(trace.force_in(&timeline.world));
         trace
     }
@@ -43,7 +43,7 @@ impl Trace {
         self.forces.extend(self.force_in(world));
     }
 
-    /// Starts afresh if a seek has led outside what is known.
+    /// Restarts the trace if a seek has left the sampled range.
     pub fn fill_gap(&mut self, timeline: &Timeline) {
         let world = &timeline.world;
         if !self.is_replaying() && !self.forces.contains_key(&world.tick) && self.force_in(world).is_some() {
@@ -55,7 +55,7 @@ impl Trace {
         self.replay.is_some()
     }
 
-    /// Plays one more tick of the past, if any is left.
+    /// Backfills one more tick, if any is left.
     pub fn replay_tick(&mut self) {
         if let Some(mut replay) = self.replay.take().filter(|replay| replay.world.tick < replay.end) {
             replay.step();

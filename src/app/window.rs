@@ -7,6 +7,7 @@ use super::input::Input;
 use super::painter::Painter;
 use super::session::Session;
 use super::ui::{self, Panels};
+use crate::defs::Diagnostics;
 use crate::draw::{Canvas, Mesh, draw_ghost, draw_world_without};
 use crate::load::Request;
 use glam::Vec2;
@@ -17,23 +18,31 @@ use macroquad::prelude::{
 };
 
 /// In points.
-pub(super) const FIRST_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+pub(super) const INITIAL_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 
 const NO_DISPLAY: &str = "error: there is no display to open a window on; `crumple run` and `crumple check` need none";
 
-/// Returns when the window is closed, or with a message if it cannot open.
-pub(crate) fn run(request: Request) -> Result<(), String> {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error("{}", .0.to_string().trim_end())]
+    Load(Diagnostics),
+    #[error("{}", NO_DISPLAY)]
+    NoDisplay,
+}
+
+/// Returns when the window is closed.
+pub(crate) fn run(request: Request) -> Result<(), StartError> {
     let folders = directories::ProjectDirs::from("", "", "crumple");
     let state_folder = folders.map(|folders| folders.state_dir().unwrap_or(folders.data_local_dir()).join("unsaved"));
-    let session = Session::new(request, state_folder).map_err(|problems| problems.to_string().trim_end().to_owned())?;
+    let session = Session::new(request, state_folder).map_err(StartError::Load)?;
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        return Err(NO_DISPLAY.to_owned());
+        return Err(StartError::NoDisplay);
     }
     let conf = macroquad::conf::Conf {
         miniquad_conf: WindowConf {
             window_title: "Crumple".to_owned(),
-            window_width: FIRST_SIZE.x as i32,
-            window_height: FIRST_SIZE.y as i32,
+            window_width: INITIAL_SIZE.x as i32,
+            window_height: INITIAL_SIZE.y as i32,
             high_dpi: true,
             sample_count: 4,
             icon: None,
@@ -43,7 +52,7 @@ pub(crate) fn run(request: Request) -> Result<(), String> {
         draw_call_index_capacity: Mesh::MAX_INDICES + 1,
         ..Default::default()
     };
-    // The window library reports a display that it cannot use by panicking, before the first frame.
+    // miniquad panics before the first frame if it cannot use the display. Turn that into a plain message.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|panic| {
         eprintln!("{NO_DISPLAY} ({})", panic.payload_as_str().unwrap_or("the window system refused"));
@@ -63,7 +72,7 @@ fn screen_size() -> Vec2 {
 async fn show_frames(session: Session) {
     // X11 takes the first size in pixels, which is tiny on a dense screen.
     if cfg!(target_os = "linux") && screen_dpi_scale() > 1.0 {
-        request_new_screen_size(FIRST_SIZE.x, FIRST_SIZE.y);
+        request_new_screen_size(INITIAL_SIZE.x, INITIAL_SIZE.y);
     }
     let mut app = App::new(session);
     egui_macroquad::cfg(ui::install_theme);
@@ -75,13 +84,13 @@ async fn show_frames(session: Session) {
     while !app.is_quitting || app.captures.is_busy() {
         app.is_quitting |= is_quit_requested();
         app.camera.size = screen_size();
-        let covered = if app.show_inspector { ui::WORKBENCH_COVERS } else { 0.0 };
-        app.camera.covered += (covered - app.camera.covered) * (get_frame_time() * 14.0).min(1.0);
+        let right_inset = if app.show_workbench { ui::WORKBENCH_INSET } else { 0.0 };
+        app.camera.right_inset += (right_inset - app.camera.right_inset) * (get_frame_time() * 14.0).min(1.0);
         app.session.reload_saved_files();
-        app.show_latest();
+        app.receive_snapshot();
         input.collect();
         egui_macroquad::ui(|context| {
-            input.mend_egui(context);
+            input.correct_egui_input(context);
             controls.handle(&std::mem::take(&mut input.events), context, &mut app);
             let keys = if controls::panel_has_keyboard(context) { Keys::default() } else { Keys::held() };
             app.advance(keys, if app.is_quitting { 0.0 } else { get_frame_time().into() });
@@ -89,27 +98,29 @@ async fn show_frames(session: Session) {
 
             let began = std::time::Instant::now();
             canvas.restart(app.camera);
-            draw_world_without(&mut canvas, app.session.world(), app.look, |object| app.desk.hidden_parts(object));
+            draw_world_without(&mut canvas, app.session.world(), app.draw_options, |object| {
+                app.workbench.hidden_parts(object)
+            });
             if let Some(ghost) =
                 app.session.shown().ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
             {
-                draw_ghost(&mut canvas, &ghost.world, app.look.lag);
+                draw_ghost(&mut canvas, &ghost.world, app.draw_options.lag);
             }
-            if app.show_inspector {
-                app.desk.draw(&mut canvas, app.session.world(), app.look.lag);
+            if app.show_workbench {
+                app.workbench.draw(&mut canvas, app.session.world(), app.draw_options.lag);
             }
             app.session.shown().effects.draw(&mut canvas);
             app.tools.draw(
                 &mut canvas,
                 app.session.world(),
                 controls.pointer_in_world(context),
-                app.look,
-                app.show_inspector,
+                app.draw_options,
+                app.show_workbench,
             );
             painter.paint(&canvas.list, context);
             app.timings.drawing += began.elapsed();
         });
-        app.attend_to_captures();
+        app.poll_captures();
         egui_macroquad::draw();
         next_frame().await;
     }

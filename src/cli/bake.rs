@@ -1,5 +1,6 @@
 //! `crumple bake`.
 
+use super::error::ValueError;
 use super::{print, save};
 use crate::defs::{format_count, format_number};
 use crate::load;
@@ -17,15 +18,15 @@ pub(super) struct Arguments {
     set: Vec<String>,
 }
 
-/// A slip here would overwrite the picture itself.
-fn parse_output(text: &str) -> Result<PathBuf, String> {
+/// Rejects a picture's extension: a mistyped command would overwrite the picture itself.
+fn parse_output(text: &str) -> Result<PathBuf, ValueError> {
     let path = PathBuf::from(text);
-    if load::is_picture(&path) { Err("expected a .jbeam file, not a picture".to_owned()) } else { Ok(path) }
+    if load::is_picture(&path) { Err(ValueError::OutputIsPicture) } else { Ok(path) }
 }
 
-fn parse_assignment(text: &str) -> Result<String, String> {
+fn parse_assignment(text: &str) -> Result<String, ValueError> {
     let well_formed = text.split_once('=').is_some_and(|(key, value)| !key.is_empty() && !value.is_empty());
-    if well_formed { Ok(text.to_owned()) } else { Err("expected KEY=VALUE, such as preset=clay".to_owned()) }
+    if well_formed { Ok(text.to_owned()) } else { Err(ValueError::SettingAssignment) }
 }
 
 pub(super) fn run(arguments: &Arguments) -> bool {

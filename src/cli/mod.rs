@@ -3,11 +3,13 @@
 mod bake;
 mod check;
 
+mod error;
 mod run;
 mod sweep;
 
 use crate::defs::{Diagnostic, format_count};
 use crate::load::{Request, samples, write_atomically, write_failure};
+use crate::output::EncodeError;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,11 +23,11 @@ struct Arguments {
     /// A scene, a node/beam file, a vehicle's folder, config or zip, or a picture to open in the window [default: the playground]
     file: Option<PathBuf>,
     #[command(subcommand)]
-    command: Option<Task>,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
-enum Task {
+enum Command {
     /// Load a file without running it, and report problems
     Check(check::Arguments),
     /// Simulate with no display, and print a summary
@@ -46,11 +48,11 @@ pub fn run_command_line() -> ExitCode {
     let arguments = Arguments::parse();
     let refuse = |conflict| Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, conflict).exit();
     let succeeded = match arguments.command {
-        Some(Task::Check(arguments)) => check::run(&arguments),
-        Some(Task::Bake(arguments)) => bake::run(&arguments),
-        Some(Task::Run(arguments)) => arguments.conflict().map_or_else(|| run::run(&arguments), refuse),
-        Some(Task::Sweep(arguments)) => arguments.conflict().map_or_else(|| sweep::run(&arguments), refuse),
-        Some(Task::New { folder }) => write_samples(&folder),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Bake(arguments)) => bake::run(&arguments),
+        Some(Command::Run(arguments)) => arguments.conflict().map_or_else(|| run::run(&arguments), refuse),
+        Some(Command::Sweep(arguments)) => arguments.conflict().map_or_else(|| sweep::run(&arguments), refuse),
+        Some(Command::New { folder }) => write_samples(&folder),
         None => open_window(arguments.file),
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -71,7 +73,7 @@ fn open_window(_: Option<PathBuf>) -> bool {
     false
 }
 
-/// Prints a line. A reader that has gone away, as `head` does, is no error.
+/// Prints a line. It ignores a broken pipe, as when the output goes to `head`.
 fn print(text: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout().lock(), "{text}");
 }
@@ -80,10 +82,10 @@ fn print_json(report: &serde_json::Value) {
     print(format!("{report:#}"));
 }
 
-fn save(path: &Path, encoded: crate::output::render::Encoded) -> Result<(), Diagnostic> {
-    let bytes = encoded.map_err(|cause| format!("cannot write {}: {cause}", path.display()));
-    let written = bytes.and_then(|bytes| write_atomically(path, &bytes).map_err(|error| write_failure(path, &error)));
-    written.map_err(|message| Diagnostic::error("file", path, message))
+fn save(path: &Path, encoded: Result<Vec<u8>, EncodeError>) -> Result<(), Diagnostic> {
+    let failure = |message: String| Diagnostic::error("file", path, message);
+    let bytes = encoded.map_err(|cause| failure(format!("cannot write {}: {cause}", path.display())))?;
+    write_atomically(path, &bytes).map_err(|error| failure(write_failure(path, &error)))
 }
 
 fn write_samples(folder: &Path) -> bool {

@@ -1,8 +1,9 @@
 //! `crumple run`.
 
+use super::error::ValueError;
 use super::{print, print_json, save};
 use crate::defs::{Diagnostic, format_count, format_number, ticks_in};
-use crate::output::render::{self, Film};
+use crate::output::render::{self, GifRecorder};
 use crate::output::report;
 use crate::output::table::{self, Distance, Table};
 use crate::sim::World;
@@ -50,40 +51,35 @@ pub(super) struct Arguments {
     set: Vec<String>,
 }
 
-pub(super) fn parse_seconds(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or_else(|| "expected seconds from 0 to 1e6, such as 2.5".to_owned())
+pub(super) fn parse_seconds(text: &str) -> Result<f64, ValueError> {
+    text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds)).ok_or(ValueError::Seconds)
 }
 
-fn parse_speed(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|speed| (0.1..=100.0).contains(speed))
-        .ok_or_else(|| "expected a factor from 0.1 to 100".to_owned())
+fn parse_speed(text: &str) -> Result<f64, ValueError> {
+    text.parse().ok().filter(|speed| (0.1..=100.0).contains(speed)).ok_or(ValueError::Speed)
 }
 
 impl Arguments {
-    /// A fault that no single argument shows.
+    /// A usage error in a combination of arguments.
     pub fn conflict(&self) -> Option<String> {
-        let too_long = self.gif.is_some() && self.seconds / self.gif_speed > Film::LONGEST;
+        let too_long = self.gif.is_some() && self.seconds / self.gif_speed > GifRecorder::MAX_DURATION;
         let too_many = self.csv.is_some() && ticks_in(self.seconds) / ticks_in(self.csv_step).max(1) > MAX_ROWS;
-        let too_many =
-            too_many.then(|| format!("a table may have {MAX_ROWS} rows; lower --seconds or raise --csv-step"));
-        too_long
-            .then(|| format!("an animation may play for {} s; lower --seconds or raise --gif-speed", Film::LONGEST))
-            .or(too_many)
+        if too_long {
+            Some(format!(
+                "an animation may play for {} s; lower --seconds or raise --gif-speed",
+                GifRecorder::MAX_DURATION
+            ))
+        } else if too_many {
+            Some(format!("a table may have {MAX_ROWS} rows; lower --seconds or raise --csv-step"))
+        } else {
+            None
+        }
     }
 }
 
-pub(super) fn parse_assignment(text: &str) -> Result<String, String> {
+pub(super) fn parse_assignment(text: &str) -> Result<String, ValueError> {
     let well_formed = text.split_once('=').is_some_and(|(target, value)| target.contains('.') && !value.is_empty());
-    if well_formed {
-        Ok(text.to_owned())
-    } else {
-        Err("expected OBJECT.KEY=VALUE, such as car.beamSpring=2e6".to_owned())
-    }
+    if well_formed { Ok(text.to_owned()) } else { Err(ValueError::ObjectAssignment) }
 }
 
 pub(super) fn run(arguments: &Arguments) -> bool {
@@ -102,10 +98,11 @@ pub(super) fn run(arguments: &Arguments) -> bool {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         simulation.use_threads(threads > 1 && pool.is_ok());
     }
-    let mut film = arguments.gif.as_ref().map(|_| Film::new(&simulation.world, arguments.gif_speed));
+    let mut recorder =
+        if arguments.gif.is_some() { Some(GifRecorder::new(&simulation.world, arguments.gif_speed)) } else { None };
     let distances: Vec<Distance> = arguments.distance.iter().cloned().map(Distance).collect();
     for problem in distances.iter().filter_map(|distance| distance.in_world(&simulation.world).err()) {
-        simulation.diagnostics.push(Diagnostic::error("invalid", arguments.file.as_path(), problem));
+        simulation.diagnostics.push(Diagnostic::error("invalid", arguments.file.as_path(), problem.to_string()));
     }
     let mut series = Table::default();
     let mut add_row = |world: &World| {
@@ -117,13 +114,15 @@ pub(super) fn run(arguments: &Arguments) -> bool {
     add_row(&simulation.world);
     simulation.advance_watched(arguments.seconds, |world| {
         add_row(world);
-        film.iter_mut().for_each(|film| film.observe(world));
+        if let Some(recorder) = &mut recorder {
+            recorder.observe(world);
+        }
     });
     if let Some(path) = &arguments.csv {
         simulation.diagnostics.keep(save(path, series.to_csv()));
     }
-    if let Some((path, film)) = arguments.gif.as_ref().zip(film) {
-        simulation.diagnostics.keep(save(path, film.finish()));
+    if let (Some(path), Some(recorder)) = (&arguments.gif, recorder) {
+        simulation.diagnostics.keep(save(path, recorder.finish()));
     }
     if let Some(path) = &arguments.png {
         simulation.diagnostics.keep(save(path, render::still(&simulation.world)));
@@ -158,7 +157,10 @@ fn print_summary(world: &World, detail: bool) {
             summary.deformed
         );
         print(format!("{:name_width$}  {state}; {damage}", object.name));
-        let Some(structure) = object.structure().filter(|_| detail) else { continue };
+        if !detail {
+            continue;
+        }
+        let Some(structure) = object.structure() else { continue };
         for (node, position) in structure.def.nodes.iter().zip(&structure.nodes.position) {
             print(format!("  node {} at ({:.4}, {:.4})", node.id, position.x, position.y));
         }

@@ -1,10 +1,11 @@
 //! `crumple sweep`.
 
+use super::error::ValueError;
 use super::run::{parse_assignment, parse_seconds};
 use super::{print, save};
-use crate::Simulation;
-use crate::defs::{did_you_mean, format_count};
-use crate::output::table::{self, Distance, Table};
+use crate::defs::{Diagnostic, did_you_mean, format_count};
+use crate::output::table::{self, Distance, DistanceError, Table};
+use crate::{Error, Simulation};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -42,7 +43,28 @@ struct Limit {
     bound: f64,
 }
 
-fn parse_limit(text: &str) -> Result<Limit, String> {
+#[derive(Debug, thiserror::Error)]
+enum SweepError {
+    #[error(transparent)]
+    Open(#[from] Error),
+    #[error("error: {0}")]
+    Distance(#[from] DistanceError),
+    #[error("error: there is no column `{column}` to require{suggestion}")]
+    NoSuchColumn { column: String, suggestion: String },
+    #[error("{0}")]
+    Write(Diagnostic),
+    #[error("error: {} went unstable; see the `stable` column", format_count(*.runs, "run"))]
+    Unstable { runs: usize },
+}
+
+/// The result of one run.
+struct Row {
+    /// Each column's name and value.
+    cells: Vec<(String, String)>,
+    is_stable: bool,
+}
+
+fn parse_limit(text: &str) -> Result<Limit, ValueError> {
     let limit = |at: usize| {
         Some(Limit {
             column: text[..at].trim().to_owned(),
@@ -50,9 +72,7 @@ fn parse_limit(text: &str) -> Result<Limit, String> {
             bound: text[at + 1..].trim().parse().ok()?,
         })
     };
-    text.rfind(['<', '>'])
-        .and_then(limit)
-        .ok_or_else(|| "expected COLUMN<X or COLUMN>X, such as 'car.crush<0.6'".to_owned())
+    text.rfind(['<', '>']).and_then(limit).ok_or(ValueError::Limit)
 }
 
 /// Splits at the commas that are not within brackets or quotes.
@@ -75,15 +95,17 @@ impl Arguments {
         self.axes().iter().fold(1, |count, (_, values)| values.len().saturating_mul(count))
     }
 
-    /// A fault that no single argument shows.
+    /// A usage error in a combination of arguments.
     pub fn conflict(&self) -> Option<String> {
         let axes = self.axes();
         let repeated = (0..axes.len()).find(|&index| axes[..index].iter().any(|earlier| earlier.0 == axes[index].0));
-        let repeated =
-            repeated.map(|index| format!("--vary names {} twice; list all its values at once", axes[index].0));
-        repeated.or_else(|| {
-            (!(1..=MAX_RUNS).contains(&self.run_count())).then(|| format!("a sweep takes from 1 to {MAX_RUNS} runs"))
-        })
+        if let Some(index) = repeated {
+            Some(format!("--vary names {} twice; list all its values at once", axes[index].0))
+        } else if !(1..=MAX_RUNS).contains(&self.run_count()) {
+            Some(format!("a sweep takes from 1 to {MAX_RUNS} runs"))
+        } else {
+            None
+        }
     }
 
     /// The keys and values of one run. The last key changes fastest.
@@ -98,44 +120,45 @@ impl Arguments {
         chosen
     }
 
-    fn open(&self, index: usize) -> Result<Simulation, String> {
+    fn open(&self, index: usize) -> Result<Simulation, Error> {
         let varied = self.combination(index).into_iter().map(|(key, value)| format!("{key}={value}"));
         Simulation::open_with(&self.file, &self.set.iter().cloned().chain(varied).collect::<Vec<_>>())
-            .map_err(|error| error.to_string())
     }
 }
 
-/// The row's cells, and whether the run stayed stable.
-fn run_one(
-    arguments: &Arguments,
-    index: usize,
-    distances: &[Distance],
-) -> Result<(Vec<(String, String)>, bool), String> {
+fn run_one(arguments: &Arguments, index: usize, distances: &[Distance]) -> Result<Row, SweepError> {
     let mut simulation = arguments.open(index)?;
     simulation.use_threads(false);
     for distance in distances {
-        distance.in_world(&simulation.world).map_err(|cause| format!("error: {cause}"))?;
+        distance.in_world(&simulation.world)?;
     }
     simulation.advance(arguments.seconds);
     let (figures, is_stable) = (table::row(&simulation.world, distances), simulation.world.failures().next().is_none());
     let mut passes = is_stable;
     for limit in &arguments.require {
         let names = || figures.iter().map(|(name, _)| name.as_str());
-        let missing = || {
-            format!("error: there is no column `{}` to require{}", limit.column, did_you_mean(&limit.column, names()))
+        let missing = || SweepError::NoSuchColumn {
+            column: limit.column.clone(),
+            suggestion: did_you_mean(&limit.column, names()),
         };
         let &(_, value) = figures.iter().find(|(name, _)| *name == limit.column).ok_or_else(missing)?;
         passes &= if limit.is_ceiling { value < limit.bound } else { value > limit.bound };
     }
     let mut cells = arguments.combination(index);
-    cells.extend((!arguments.require.is_empty()).then(|| ("pass".to_owned(), passes.to_string())));
+    if !arguments.require.is_empty() {
+        cells.push(("pass".to_owned(), passes.to_string()));
+    }
     cells.push(("stable".to_owned(), is_stable.to_string()));
     cells.extend(figures.into_iter().map(|(name, value)| (name, value.to_string())));
     cells.push(("hash".to_owned(), format!("0x{:016x}", simulation.world.state_hash())));
-    Ok((cells, is_stable))
+    Ok(Row { cells, is_stable })
 }
 
 pub(super) fn run(arguments: &Arguments) -> bool {
+    sweep(arguments).inspect_err(|error| eprintln!("{error}")).is_ok()
+}
+
+fn sweep(arguments: &Arguments) -> Result<(), SweepError> {
     let (count, distances): (_, Vec<_>) =
         (arguments.run_count(), arguments.distance.iter().cloned().map(Distance).collect());
     let style = ProgressStyle::with_template("{bar:40} {pos} of {len} runs, {eta} left")
@@ -143,18 +166,14 @@ pub(super) fn run(arguments: &Arguments) -> bool {
     let bar = ProgressBar::new(count as u64).with_style(style);
     let outcomes =
         (0..count).into_par_iter().map(|index| run_one(arguments, index, &distances).inspect(|_| bar.inc(1)));
-    let outcomes: Result<Vec<_>, String> = outcomes.collect();
+    let rows: Result<Vec<Row>, SweepError> = outcomes.collect();
     bar.finish_and_clear();
-    let written = outcomes.and_then(|outcomes| {
-        let (mut table, unstable) = (Table::default(), outcomes.iter().filter(|(_, is_stable)| !is_stable).count());
-        outcomes.into_iter().for_each(|(cells, _)| table.push(cells));
-        save(&arguments.csv, table.to_csv()).map_err(|problem| problem.to_string())?;
-        print(format!("wrote {}: {}", arguments.csv.display(), format_count(count, "run")));
-        if unstable == 0 {
-            Ok(())
-        } else {
-            Err(format!("error: {} went unstable; see the `stable` column", format_count(unstable, "run")))
-        }
-    });
-    written.map_err(|message| eprintln!("{message}")).is_ok()
+    let (mut table, mut unstable) = (Table::default(), 0);
+    for row in rows? {
+        unstable += usize::from(!row.is_stable);
+        table.push(row.cells);
+    }
+    save(&arguments.csv, table.to_csv()).map_err(SweepError::Write)?;
+    print(format!("wrote {}: {}", arguments.csv.display(), format_count(count, "run")));
+    if unstable == 0 { Ok(()) } else { Err(SweepError::Unstable { runs: unstable }) }
 }

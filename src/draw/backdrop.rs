@@ -1,7 +1,8 @@
 //! An evening sky and ranges of hills, dark enough for coloured beams to stand out.
 
-use super::canvas::Vertex;
 use super::ground::visible_edges;
+use super::list::Vertex;
+use super::noise::noise;
 use super::occlusion::OcclusionHorizon;
 use super::palette::{faded, mix, rgb};
 use super::{Camera, Canvas, Color};
@@ -12,16 +13,9 @@ const ZENITH: Color = rgb(0x151F3B);
 const HORIZON: Color = rgb(0x5B6F9E);
 const GLOW: Color = rgb(0xC98F8B);
 
-/// Far to near: colour, share of the camera's motion, and foot and height as shares of the screen.
+/// The ranges of hills, far to near: colour, parallax factor, and base and height as fractions of the screen's height.
 const RANGES: [(Color, f64, f32, f32); 3] =
     [(rgb(0x4A5A88), 0.03, 0.60, 0.17), (rgb(0x394A73), 0.07, 0.68, 0.13), (rgb(0x2B3A5C), 0.15, 0.76, 0.09)];
-
-/// Evenly spread over 0 to 1, and the same for the same seed.
-pub(super) fn noise(seed: u32) -> f32 {
-    let mixed = (seed ^ 0x9E37_79B9).wrapping_mul(0x85EB_CA6B);
-    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0xC2B2_AE35);
-    ((mixed ^ mixed >> 13) >> 8) as f32 / (1 << 24) as f32
-}
 
 fn band(canvas: &mut Canvas, (top, top_color): (f32, Color), (bottom, bottom_color): (f32, Color)) {
     let size = canvas.camera.size;
@@ -33,9 +27,9 @@ fn band(canvas: &mut Canvas, (top, top_color): (f32, Color), (bottom, bottom_col
     );
 }
 
-/// The peaks of one of the ranges on the screen, from beyond its left edge to beyond its right.
+/// One range's peaks in screen coordinates, from beyond the left edge to beyond the right.
 fn ridge(camera: &Camera, layer: usize) -> Vec<Vec2> {
-    /// In screen heights, so that the hills look the same at any zoom.
+    /// The spacing of the peaks, in screen heights, so that the hills look the same at any zoom.
     const FACET: f64 = 0.11;
     let (size, (_, parallax, foot, height)) = (camera.size, RANGES[layer]);
     let scroll = camera.center.x * parallax / 12.0;
@@ -48,7 +42,7 @@ fn ridge(camera: &Camera, layer: usize) -> Vec<Vec2> {
     (first..=first + (f64::from(size.x / size.y.max(1.0)) / FACET) as i64 + 2).map(peak).collect()
 }
 
-/// Each range reaches down only to whatever hides it.
+/// To avoid overdraw, each range is filled only down to the terrain or the nearer range that occludes it.
 fn draw_hills(canvas: &mut Canvas, terrain: &[TerrainDef]) {
     let camera = canvas.camera;
     let mut horizon = OcclusionHorizon::new(camera.size);
@@ -61,7 +55,7 @@ fn draw_hills(canvas: &mut Canvas, terrain: &[TerrainDef]) {
         let peaks = ridge(&camera, layer);
         let facets = peaks.windows(2).map(|pair| [pair[0], pair[1]]);
         for [left, right] in facets.clone() {
-            let bottom = horizon.hides_below(left.x, right.x);
+            let bottom = horizon.occluded_below(left.x, right.x);
             if bottom > left.y.min(right.y) {
                 let corners = [left, right, right.with_y(bottom.max(right.y)), left.with_y(bottom.max(left.y))];
                 near_to_far.push(corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));

@@ -1,6 +1,6 @@
-//! Sparks, dust, chips and flashes. They follow the world's events and its time, but are no part of it.
+//! The particle system: sparks, dust, chips and flashes. It reads the world's events and never affects the world.
 
-use super::backdrop::noise;
+use super::noise::noise;
 use super::palette::{faded, mix, rgb};
 use super::{Canvas, Color};
 use crate::defs::TICK;
@@ -8,7 +8,7 @@ use crate::sim::{Event, EventCursor, EventKind, Material, World};
 use glam::DVec2;
 
 const MAX_PARTICLES: usize = 1_500;
-/// J of a hit that make one spark, and one puff of dust.
+/// Contact energy per spark and per puff of dust, in J.
 const ENERGY_PER_SPARK: f64 = 150.0;
 const ENERGY_PER_PUFF: f64 = 300.0;
 
@@ -16,7 +16,7 @@ const ENERGY_PER_PUFF: f64 = 300.0;
 enum Kind {
     Spark,
     Dust,
-    /// Of something that has shattered.
+    /// Debris from a shatter.
     Chip(Color),
     /// A blast's wave, with its radius in m.
     Flash(f64),
@@ -37,22 +37,22 @@ pub(crate) struct Effects {
     particles: Vec<Particle>,
     cursor: EventCursor,
     seed: u32,
-    draws: u32,
+    random_counter: u32,
 }
 
 impl Effects {
-    /// With no particles, and none to come from what has happened in the world so far.
+    /// An empty system that ignores the world's earlier events.
     pub fn starting_at(world: &World) -> Self {
         Self { cursor: world.events.end(), ..Self::default() }
     }
 
     fn random(&mut self) -> f64 {
-        self.draws = self.draws.wrapping_add(1);
-        noise(self.draws ^ self.seed.rotate_left(20)).into()
+        self.random_counter = self.random_counter.wrapping_add(1);
+        noise(self.random_counter ^ self.seed.rotate_left(20)).into()
     }
 
     /// Call after each tick.
-    pub fn follow(&mut self, world: &World) {
+    pub fn step(&mut self, world: &World) {
         for particle in &mut self.particles {
             let acceleration = match particle.kind {
                 Kind::Flash(_) => DVec2::ZERO,
@@ -63,15 +63,16 @@ impl Effects {
             particle.position += particle.velocity * TICK;
             particle.age += TICK;
         }
-        /// m. Sparks start on the surface, so only those clearly under it have landed.
-        const LANDED: f64 = 0.03;
-        let has_landed = |at: DVec2| world.grounds.iter().any(|ground| ground.nearest_exit_edge(at, LANDED).is_some());
+        /// Depth in m at which a particle has landed. It is above zero because sparks start on the surface.
+        const LANDING_DEPTH: f64 = 0.03;
+        let has_landed =
+            |at: DVec2| world.grounds.iter().any(|ground| ground.nearest_exit_edge(at, LANDING_DEPTH).is_some());
         self.particles.retain(|particle| particle.age < particle.life && !has_landed(particle.position));
-        self.collect(world);
+        self.emit_for_events(world);
     }
 
-    /// Call after a command.
-    pub fn collect(&mut self, world: &World) {
+    /// Emits particles for new events. Call after a command.
+    pub fn emit_for_events(&mut self, world: &World) {
         self.seed = world.scene.settings.seed as u32;
         for event in world.events.read(&mut self.cursor) {
             let [position, velocity] = [event.position, event.velocity].map(DVec2::from);
@@ -114,8 +115,9 @@ impl Effects {
         }
     }
 
-    /// A fraction of `count` is a chance. `scatter` is in m/s.
+    /// `count` is rounded stochastically. `scatter` is the greatest random speed, in m/s.
     fn emit(&mut self, kind: Kind, count: f64, position: DVec2, drift: DVec2, scatter: f64) {
+        debug_assert!(self.particles.len() <= MAX_PARTICLES);
         let count = (count + self.random()).min(6.0) as usize;
         for _ in 0..count.min(MAX_PARTICLES - self.particles.len()) {
             let velocity = drift
@@ -134,20 +136,24 @@ impl Effects {
         for particle in layer(true).chain(layer(false)) {
             let (at, spent) = (particle.position, (particle.age / particle.life) as f32);
             match particle.kind {
-                Kind::Dust => canvas.dot(
+                Kind::Dust => canvas.circle_filled(
                     at,
-                    canvas.points(0.05 + 0.3 * particle.age.sqrt()),
+                    canvas.to_points(0.05 + 0.3 * particle.age.sqrt()),
                     faded(rgb(0xCFC3B8), 0.22 * (1.0 - spent)),
                 ),
                 Kind::Spark => {
                     let color = faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 1.0 - spent * spent);
                     canvas.line([at, at - particle.velocity * 0.02], 1.6, color);
                 }
-                Kind::Chip(color) => canvas.dot(at, 1.4, faded(color, 1.0 - spent * spent)),
+                Kind::Chip(color) => canvas.circle_filled(at, 1.4, faded(color, 1.0 - spent * spent)),
                 Kind::Flash(radius) => {
-                    let reached = canvas.points(radius) * spent.sqrt();
-                    canvas.dot(at, reached * 0.7, faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 0.7 * (1.0 - spent)));
-                    canvas.ring(at, reached, 3.0, faded(rgb(0xFFF6C9), 1.0 - spent));
+                    let reached = canvas.to_points(radius) * spent.sqrt();
+                    canvas.circle_filled(
+                        at,
+                        reached * 0.7,
+                        faded(mix(rgb(0xFFF6C9), rgb(0xFF7A2E), spent), 0.7 * (1.0 - spent)),
+                    );
+                    canvas.circle_stroke(at, reached, 3.0, faded(rgb(0xFFF6C9), 1.0 - spent));
                 }
             }
         }

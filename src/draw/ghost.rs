@@ -5,7 +5,7 @@ use crate::defs::{RigidShape, Shape};
 use crate::geom::{Polygon, Rect, edges_of};
 use crate::sim::{Body, World};
 
-/// No load colour is near it.
+/// Distinct from every load colour.
 const PALE: Color = [0xFF, 0xA8, 0xF4, 200];
 const WIDTH: f32 = 2.0;
 
@@ -25,7 +25,9 @@ pub(crate) fn draw_ghost(canvas: &mut Canvas, world: &World, lag: f32) {
             (_, Shape::Rigid(def)) => {
                 let Some(frame) = world.rigid_frame(object, lag) else { continue };
                 match def.shape {
-                    RigidShape::Circle { radius } => canvas.ring(frame.translation, canvas.points(radius), WIDTH, PALE),
+                    RigidShape::Circle { radius } => {
+                        canvas.circle_stroke(frame.translation, canvas.to_points(radius), WIDTH, PALE)
+                    }
                     RigidShape::Box { size } => {
                         let corners = Rect { min: -size / 2.0, max: size / 2.0 }
                             .corners()

@@ -1,7 +1,7 @@
 //! Terrain: a tiled fill, and a strip along its top.
 
-use super::backdrop::noise;
-use super::canvas::Vertex;
+use super::list::Vertex;
+use super::noise::noise;
 use super::palette::{INK, mix, rgb};
 use super::{Canvas, Color};
 use crate::defs::{GroundLook, Picture, TerrainDef};
@@ -13,7 +13,7 @@ use std::sync::{Arc, LazyLock};
 /// m that one tile covers.
 const TILE: f64 = 4.0;
 
-/// Grey stones on a grey ground; each look tints it.
+/// A tiling texture of grey stones, which each `GroundLook` tints.
 static STONES: LazyLock<Arc<Picture>> = LazyLock::new(|| {
     const SIZE: u32 = 512;
     const CELL: u32 = 32;
@@ -37,15 +37,15 @@ static STONES: LazyLock<Arc<Picture>> = LazyLock::new(|| {
 });
 
 /// The fill, the strip, and the strip's lit edge.
-fn colors(look: GroundLook) -> [Color; 3] {
-    match look {
+fn colors(style: GroundLook) -> [Color; 3] {
+    match style {
         GroundLook::Grass => [rgb(0x5C4740), rgb(0x4E9455), rgb(0x86C96B)],
         GroundLook::Concrete => [rgb(0x687084), rgb(0x8891A5), rgb(0xB7BFCF)],
         GroundLook::Ice => [rgb(0x5C8FB8), rgb(0x9CD3EE), rgb(0xE6F7FF)],
     }
 }
 
-/// Its edges, cut to the view, so that screen coordinates stay small at any zoom.
+/// The terrain's edges, clipped to the view so that screen coordinates stay small at any zoom.
 pub(super) fn visible_edges(terrain: &TerrainDef, view: Rect) -> impl Iterator<Item = [DVec2; 2]> {
     let edges = terrain
         .points

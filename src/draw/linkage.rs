@@ -23,7 +23,7 @@ impl Link {
     }
 }
 
-/// Share of a hydro's length, from its first node, that is barrel. The rest is rod.
+/// The barrel's fraction of a hydro's length, from its first node. The rest is rod.
 const BARREL: f64 = 0.55;
 
 /// `skin_of` gives each node's frontmost skin.
@@ -49,17 +49,17 @@ pub(super) fn draw(canvas: &mut Canvas, structure: &Structure, lag: f32, skin_of
             let holds_barrel = stub.node == def.beams[stub.beam].ends()[0];
             // An outline around the broken end, and the bolt that it hangs on.
             let width = link.width();
-            canvas.line([root, tip + (tip - root).normalize_or_zero() * width * 0.2], canvas.points(width), INK);
+            canvas.line([root, tip + (tip - root).normalize_or_zero() * width * 0.2], canvas.to_points(width), INK);
             draw_link(canvas, link, stub.ends, if holds_barrel { barrel.min(1.0) } else { 0.0 });
-            canvas.dot(root, canvas.points(width * 0.7), INK);
-            canvas.dot(root, canvas.points(width * 0.45), mix(STEEL, INK, 0.35));
+            canvas.circle_filled(root, canvas.to_points(width * 0.7), INK);
+            canvas.circle_filled(root, canvas.to_points(width * 0.45), mix(STEEL, INK, 0.35));
         }
     }
 }
 
 /// `barrel` is the share of its length that is barrel, if it is a hydro.
 fn draw_link(canvas: &mut Canvas, link: Link, [from, to]: [DVec2; 2], barrel: f64) {
-    let mut line = |end: DVec2, metres: f64, color| canvas.line([from, end], canvas.points(metres), color);
+    let mut line = |end: DVec2, metres: f64, color| canvas.line([from, end], canvas.to_points(metres), color);
     match link {
         Link::Hydro => {
             line(to, link.width(), INK);

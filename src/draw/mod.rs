@@ -9,6 +9,9 @@ mod ghost;
 mod ground;
 mod hidden;
 mod linkage;
+mod list;
+mod node_frames;
+mod noise;
 mod occlusion;
 mod palette;
 mod skeleton;
@@ -18,13 +21,13 @@ mod sprite;
 mod strain;
 mod structure;
 mod stubs;
-mod turns;
 
 pub(crate) use camera::Camera;
-pub(crate) use canvas::{Canvas, DrawList, Mesh, Text, Vertex};
+pub(crate) use canvas::Canvas;
 pub(crate) use effects::Effects;
 pub(crate) use ghost::draw_ghost;
-pub(crate) use hidden::Hidden;
+pub(crate) use hidden::HiddenParts;
+pub(crate) use list::{DrawList, Mesh, Text, Vertex};
 pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded};
 
 use crate::defs::Span;
@@ -47,64 +50,64 @@ impl Layers {
 pub(crate) struct DrawOptions {
     pub layers: Layers,
     pub colouring: BeamColouring,
-    /// Share of a tick by which the picture is behind the world, so that motion is smooth.
+    /// The fraction of a tick by which drawing lags the world, to interpolate between ticks.
     pub lag: f32,
 }
 
-pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, look: DrawOptions) {
-    draw_world_without(canvas, world, look, |_| Vec::new());
+pub(crate) fn draw_world(canvas: &mut Canvas, world: &World, options: DrawOptions) {
+    draw_world_without(canvas, world, options, |_| Vec::new());
 }
 
-/// `hidden_parts` gives the texts of those of an object's parts that are to be left out.
+/// `hidden_parts` returns the source spans of an object's parts that are not to be drawn.
 pub(crate) fn draw_world_without(
     canvas: &mut Canvas,
     world: &World,
-    look: DrawOptions,
+    options: DrawOptions,
     hidden_parts: impl Fn(&Object) -> Vec<Span>,
 ) {
     backdrop::draw(canvas, &world.scene.terrain);
-    draw_terrain_and_objects(canvas, world, look, hidden_parts);
+    draw_terrain_and_objects(canvas, world, options, hidden_parts);
     for label in &world.scene.labels {
         canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
     }
     if let Some([held, hand]) = world.mouse_joint_ends() {
         canvas.line([held, hand], 2.0, ACCENT);
-        canvas.dot(held, 4.0, ACCENT);
-        canvas.ring(hand, 9.0, 2.0, ACCENT);
+        canvas.circle_filled(held, 4.0, ACCENT);
+        canvas.circle_stroke(hand, 9.0, 2.0, ACCENT);
     }
 }
 
 pub(crate) fn draw_terrain_and_objects(
     canvas: &mut Canvas,
     world: &World,
-    look: DrawOptions,
+    options: DrawOptions,
     hidden_parts: impl Fn(&Object) -> Vec<Span>,
 ) {
     let view = canvas.camera.view().grown(1.0);
     let visible = || world.objects.iter().filter(|object| world.bounds_of(object).overlaps(&view));
-    // Art may reach past its nodes, so it goes behind the ground. Skeletons stay in view even in it.
+    // Skins may reach past their nodes, so they go behind the ground. Skeletons go in front, to show even when buried.
     for (object, each) in visible().filter_map(|object| Some((object, object.structure()?))) {
-        structure::draw_dressing(canvas, each, look, Hidden(&hidden_parts(object)));
+        structure::draw_skins(canvas, each, options, HiddenParts(&hidden_parts(object)));
     }
     world.scene.terrain.iter().rev().for_each(|terrain| ground::draw_fill(canvas, terrain));
     ground::draw_tops(canvas, world);
     for object in visible() {
-        draw_foreground(canvas, world, object, look, Hidden(&hidden_parts(object)));
+        draw_foreground(canvas, world, object, options, HiddenParts(&hidden_parts(object)));
     }
 }
 
-pub(crate) fn draw_object(canvas: &mut Canvas, world: &World, object: &Object, look: DrawOptions) {
+pub(crate) fn draw_object(canvas: &mut Canvas, world: &World, object: &Object, options: DrawOptions) {
     if let Some(structure) = object.structure() {
-        structure::draw_dressing(canvas, structure, look, Hidden(&[]));
+        structure::draw_skins(canvas, structure, options, HiddenParts(&[]));
     }
-    draw_foreground(canvas, world, object, look, Hidden(&[]));
+    draw_foreground(canvas, world, object, options, HiddenParts(&[]));
 }
 
 /// The part of an object that goes in front of the ground.
-fn draw_foreground(canvas: &mut Canvas, world: &World, object: &Object, look: DrawOptions, hidden: Hidden) {
+fn draw_foreground(canvas: &mut Canvas, world: &World, object: &Object, options: DrawOptions, hidden: HiddenParts) {
     match &object.body {
-        Body::Rigid(_) => bodies::draw(canvas, world, object, look.lag),
-        Body::Sprite(sprite) => sprite::draw(canvas, world, sprite, look.lag),
-        Body::Structure(structure) => structure::draw_bare_parts(canvas, structure, look, hidden),
+        Body::Rigid(_) => bodies::draw(canvas, world, object, options.lag),
+        Body::Sprite(sprite) => sprite::draw(canvas, world, sprite, options.lag),
+        Body::Structure(structure) => structure::draw_skeleton(canvas, structure, options, hidden),
     }
 }

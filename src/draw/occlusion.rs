@@ -1,5 +1,5 @@
-//! How much of the screen the ground and the nearer hills hide. Without a graphics card, filling pixels is most of
-//! a frame's cost, so the backdrop leaves out what would be painted over.
+//! Occlusion culling for the backdrop. Without a GPU, fill rate is most of a frame's cost, so the backdrop skips what
+//! the ground and the nearer hills would cover.
 
 use glam::Vec2;
 use std::ops::RangeInclusive;
@@ -25,7 +25,7 @@ impl OcclusionHorizon {
         first..=last
     }
 
-    /// Hides all that is below a line, whose edges run from left to right with no gap in x.
+    /// Adds an occluder: everything below a polyline. Its edges run from left to right with no gap in x.
     pub fn add(&mut self, edges: impl Iterator<Item = [Vec2; 2]>) {
         let (mut lowest, mut start, mut end) = ([f32::NEG_INFINITY; COLUMNS], f32::INFINITY, f32::NEG_INFINITY);
         for [left, right] in edges {
@@ -41,8 +41,8 @@ impl OcclusionHorizon {
         }
     }
 
-    /// The y below which nothing between two x shows, with a margin against rounding.
-    pub fn hides_below(&self, left: f32, right: f32) -> f32 {
+    /// The y below which everything from `left` to `right` is occluded, with a margin for rounding.
+    pub fn occluded_below(&self, left: f32, right: f32) -> f32 {
         self.columns(left, right).map(|column| self.tops[column]).fold(0.0, f32::max) + 1.0
     }
 }

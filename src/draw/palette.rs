@@ -35,11 +35,11 @@ const DENTED: Color = rgb(0xF0E442);
 /// N at which a load first shows, and at which its colour is full. The scale is logarithmic.
 const LOAD_RANGE: (f32, f32) = (100.0, 100_000.0);
 
-/// The colour for each force, by the leading bits of its float, which are its logarithm.
+/// A lookup table from force to colour. The index is the float's leading bits, which approximate its logarithm.
 pub(super) struct LoadColours([Color; 1 << (32 - Self::DROPPED_BITS)]);
 
 impl LoadColours {
-    /// It leaves eight steps to each doubling.
+    /// Keeps three bits of the mantissa: eight steps per doubling.
     const DROPPED_BITS: u32 = 20;
 
     #[inline]
@@ -55,8 +55,8 @@ pub(super) static LOAD_COLOURS: LazyLock<LoadColours> = LazyLock::new(|| {
     }))
 });
 
-/// Permanent change of length at which the colour is full.
-const FULL_SET: f32 = 0.2;
+/// The plastic strain at which the colour saturates.
+const FULL_PLASTIC_STRAIN: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum BeamColouring {
@@ -131,7 +131,7 @@ impl BeamColouring {
         }
     }
 
-    /// The colour at a share of the legend's width.
+    /// The colour at a fraction of the legend's width.
     pub fn along_scale(self, share: f32) -> Color {
         /// They rise in brightness, so that they read in order with any kind of colour vision.
         const STOPS: [u32; 5] = [0x4B3A9E, 0x2E7FD1, 0x22B8A6, 0x9BDB4D, 0xFFF06B];
@@ -149,14 +149,14 @@ impl BeamColouring {
     }
 
     pub(super) fn color_of(self, def: &BeamDef, beam: &BeamReading) -> Color {
-        // The square root gives small shares more of the scale.
+        // The square root spreads small ratios over more of the scale.
         let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
         let decades = |value: f32, least: f32| self.along_scale((value / least).log10() / 4.0);
         match self {
             Self::Load => LOAD_COLOURS.of(beam.force),
             Self::ShareOfYield => share(beam.force, beam.yield_force),
             Self::ShareOfStrength => share(beam.force, def.strength),
-            Self::Deformation => share(beam.plastic_strain, FULL_SET),
+            Self::Deformation => share(beam.plastic_strain, FULL_PLASTIC_STRAIN),
             Self::PeakLoad => decades(beam.peak_force, 100.0),
             Self::Value(TunableKey::BeamSpring) => decades(def.spring, 1e4),
             Self::Value(TunableKey::BeamDeform) => decades(def.deform, 100.0),

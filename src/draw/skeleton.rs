@@ -2,51 +2,52 @@
 
 use super::palette::{ACCENT, ALARM, INK, LOAD_COLOURS, STEEL, faded};
 use super::stubs::{Stub, stubs_of};
-use super::{BeamColouring, Canvas, DrawOptions, Hidden};
+use super::{BeamColouring, Canvas, DrawOptions, HiddenParts};
 use crate::sim::{Activity, BeamReading, Structure};
 use glam::{DVec2, Vec2};
 
-/// Beams narrower than this many points get no outline and no nodes: they would be a smear.
-const FINE: f32 = 1.4;
-/// Points. Nothing is drawn further than this from its nodes.
-const MARGIN: f32 = 40.0;
+/// Width in points up to which beams get no outline and no nodes, which would only blur together.
+const THIN_WIDTH: f32 = 1.4;
+/// Culling margin in points. Nothing is drawn further than this from its nodes.
+const CULL_MARGIN: f32 = 40.0;
 
 /// Draws the nodes that `shows` accepts, and the beams that reach one.
 pub(super) fn draw(
     canvas: &mut Canvas,
     structure: &Structure,
-    look: DrawOptions,
-    hidden: Hidden,
+    options: DrawOptions,
+    hidden: HiddenParts,
     shows: impl Fn(usize) -> bool,
 ) {
     let def = &structure.def;
-    let places: Vec<_> = (0..def.nodes.len()).map(|node| structure.nodes.position_at(node, look.lag)).collect();
-    let on_screen: Vec<Vec2> = places.iter().map(|&place| canvas.camera.to_screen(place)).collect();
-    let width = canvas.points(typical_thickness(structure)).clamp(1.0, 7.0);
+    let positions: Vec<_> = (0..def.nodes.len()).map(|node| structure.nodes.position_at(node, options.lag)).collect();
+    let on_screen: Vec<Vec2> = positions.iter().map(|&position| canvas.camera.to_screen(position)).collect();
+    let width = canvas.to_points(typical_thickness(structure)).clamp(1.0, 7.0);
     let ends = |beam: usize| def.beams[beam].ends().map(|node| on_screen[node]);
 
-    // One bit for each edge of the screen that a node is well beyond.
-    let beyond = |place: &Vec2| {
-        (place.cmplt(Vec2::splat(-MARGIN)).bitmask() | place.cmpgt(canvas.camera.size + MARGIN).bitmask() << 2) as u8
+    // Cohen-Sutherland outcodes: one bit for each edge of the screen that a node is beyond.
+    let outcode = |position: &Vec2| {
+        (position.cmplt(Vec2::splat(-CULL_MARGIN)).bitmask()
+            | position.cmpgt(canvas.camera.size + CULL_MARGIN).bitmask() << 2) as u8
     };
-    let beyond: Vec<u8> = on_screen.iter().map(beyond).collect();
-    let is_in_view = |[a, b]: [usize; 2]| beyond[a] & beyond[b] == 0 && (shows(a) || shows(b));
-    let is_shown = |&beam: &usize| is_in_view(def.beams[beam].ends()) && !hidden.beam(def, beam);
+    let outcodes: Vec<u8> = on_screen.iter().map(outcode).collect();
+    let is_in_view = |[a, b]: [usize; 2]| outcodes[a] & outcodes[b] == 0 && (shows(a) || shows(b));
+    let is_shown = |&beam: &usize| is_in_view(def.beams[beam].ends()) && !hidden.has_beam(def, beam);
     let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
     let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
 
-    let mut stubs = stubs_of(canvas, structure, look.lag, is_shown);
-    // Where a skin stands for the node, it shows the damage as well.
+    let mut stubs = stubs_of(canvas, structure, options.lag, is_shown);
+    // A skinned node needs no stub: the skin shows the damage.
     stubs.retain(|stub| shows(stub.node));
-    draw_stubs(canvas, structure, &stubs, look.colouring, width_of);
-    if width > FINE {
+    draw_stubs(canvas, structure, &stubs, options.colouring, width_of);
+    if width > THIN_WIDTH {
         structure
             .intact_beams()
             .filter(is_shown)
             .for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
-    // The usual look has a short way, since a world can hold 100,000 beams.
-    if look.colouring == BeamColouring::Load && !structure.is_frozen() {
+    // A fast path for the default colouring, since a world can hold 100,000 beams.
+    if options.colouring == BeamColouring::Load && !structure.is_frozen() {
         let colours = &*LOAD_COLOURS;
         for (beam, force) in structure.forces().filter(|(beam, _)| is_shown(beam)) {
             canvas.screen_line(ends(beam), width_of(beam), colours.of(force));
@@ -55,28 +56,31 @@ pub(super) fn draw(
         for (beam, beam_def) in def.beams.iter().enumerate().filter(|(beam, _)| is_shown(beam)) {
             let reading = structure.reading(beam);
             if !reading.broken {
-                let color =
-                    if structure.is_frozen() { faded(ALARM, 0.7) } else { look.colouring.color_of(beam_def, &reading) };
+                let color = if structure.is_frozen() {
+                    faded(ALARM, 0.7)
+                } else {
+                    options.colouring.color_of(beam_def, &reading)
+                };
                 canvas.screen_line(ends(beam), width_of(beam), color);
             }
         }
     }
-    for (node, &place) in places.iter().enumerate().filter(|&(node, _)| {
-        (shows(node) || structure.nodes.is_fixed(node)) && beyond[node] == 0 && !hidden.node(def, node)
+    for (node, &position) in positions.iter().enumerate().filter(|&(node, _)| {
+        (shows(node) || structure.nodes.is_fixed(node)) && outcodes[node] == 0 && !hidden.has_node(def, node)
     }) {
-        // Heavier is larger, gently: a thousand times the mass is four times as wide.
+        // The radius grows slowly with mass: a thousand times the mass is four times as wide.
         let radius = || width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
         if structure.nodes.is_fixed(node) {
-            draw_pin(canvas, place, radius().max(2.5) * 1.2);
-        } else if width > FINE {
-            canvas.dot(place, radius() + 1.0, INK);
-            canvas.dot(place, radius(), STEEL);
+            draw_pin(canvas, position, radius().max(2.5) * 1.2);
+        } else if width > THIN_WIDTH {
+            canvas.circle_filled(position, radius() + 1.0, INK);
+            canvas.circle_filled(position, radius(), STEEL);
         } else if structure.is_loose(node) {
-            canvas.dot(place, 1.5, STEEL);
+            canvas.circle_filled(position, 1.5, STEEL);
         }
     }
     if let Activity::Frozen { node } = structure.activity {
-        canvas.ring(places[node], 14.0, 3.0, ALARM);
+        canvas.circle_stroke(positions[node], 14.0, 3.0, ALARM);
     }
 }
 
@@ -88,7 +92,7 @@ fn draw_stubs(
     colouring: BeamColouring,
     width_of: impl Fn(usize) -> f32,
 ) {
-    for stub in stubs.iter().filter(|stub| width_of(stub.beam) > FINE) {
+    for stub in stubs.iter().filter(|stub| width_of(stub.beam) > THIN_WIDTH) {
         stub.draw_outline(canvas, width_of(stub.beam) + 2.0, faded(INK, 0.8));
     }
     for stub in stubs {
@@ -104,16 +108,16 @@ fn draw_stubs(
     }
 }
 
-/// `reach` is half its width in points.
-pub(super) fn draw_pin(canvas: &mut Canvas, place: DVec2, reach: f32) {
-    for (half, color) in [(reach + 1.2, INK), (reach, ACCENT)] {
+/// `half_width` is half its width in points.
+pub(super) fn draw_pin(canvas: &mut Canvas, position: DVec2, half_width: f32) {
+    for (half, color) in [(half_width + 1.2, INK), (half_width, ACCENT)] {
         let corners = [Vec2::ONE, Vec2::new(-1.0, 1.0), -Vec2::ONE, Vec2::new(1.0, -1.0)];
-        canvas.screen_polygon(corners.map(|corner| canvas.camera.to_screen(place) + corner * half), color);
+        canvas.screen_polygon(corners.map(|corner| canvas.camera.to_screen(position) + corner * half), color);
     }
 }
 
-/// m. In proportion to its beams' length, so that fine and coarse structures both read well.
-/// Those of a 3D file lie over each other, and are thinner.
+/// Beam thickness in m. It is proportional to the mean beam length, so that fine and coarse structures are both
+/// legible. A 3D file's beams overlap in side view, so they are thinner.
 fn typical_thickness(structure: &Structure) -> f64 {
     let def = &structure.def;
     let sample = def.beams[..def.written_beams]

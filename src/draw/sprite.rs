@@ -1,7 +1,7 @@
 //! Sprites and their fragments.
 
 use super::Canvas;
-use super::canvas::Vertex;
+use super::list::Vertex;
 use super::palette::faded;
 use crate::sim::{Sprite, World};
 
@@ -13,9 +13,9 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, sprite: &Sprite, lag: f32
     for shard in visible() {
         let (frame, color) = (world.shard_frame(shard, lag), faded(shard.properties.tint.0, world.opacity_of(shard)));
         for ring in shard.shape.parts.iter().chain(&shard.shape.fringe) {
-            let vertex = |&place| Vertex {
-                position: camera.to_screen(frame.transform_point2(place)),
-                uv: silhouette.uv(place),
+            let vertex = |&point| Vertex {
+                position: camera.to_screen(frame.transform_point2(point)),
+                uv: silhouette.uv(point),
                 color,
             };
             vertices.clear();
@@ -26,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, sprite: &Sprite, lag: f32
     for (shard, (color, width)) in visible().filter_map(|shard| Some((shard, shard.properties.edge?))) {
         let (frame, color) = (world.shard_frame(shard, lag), faded(color.0, world.opacity_of(shard)));
         for crack in &shard.shape.cracks {
-            canvas.line(crack.map(|end| frame.transform_point2(end)), canvas.points(width), color);
+            canvas.line(crack.map(|end| frame.transform_point2(end)), canvas.to_points(width), color);
         }
     }
 }

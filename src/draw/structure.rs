@@ -1,11 +1,11 @@
 //! A whole structure: its skins, its skeleton, or both.
 
 use super::palette::{INK, faded, rgb};
-use super::{Canvas, DrawOptions, Hidden, Layers, linkage, skeleton, skin, soft_body};
+use super::{Canvas, DrawOptions, HiddenParts, Layers, linkage, skeleton, skin, soft_body};
 use crate::sim::{PosedSkin, Structure};
 
-fn shows_skin_alone(structure: &Structure, look: DrawOptions) -> bool {
-    look.layers == Layers::Skin && !structure.is_frozen()
+fn shows_skin_alone(structure: &Structure, options: DrawOptions) -> bool {
+    options.layers == Layers::Skin && !structure.is_frozen()
 }
 
 /// For each node, the frontmost skin that it carries.
@@ -17,46 +17,48 @@ fn skin_of_nodes(structure: &Structure) -> Vec<Option<usize>> {
     skin_of
 }
 
-/// Skins, with the flames and the linkage behind them.
-pub(super) fn draw_dressing(canvas: &mut Canvas, structure: &Structure, look: DrawOptions, hidden: Hidden) {
-    if look.layers != Layers::Skeleton {
-        draw_panels(canvas, structure, look.lag, hidden);
+/// Draws what goes behind the terrain: the skins, with the faces, flames and linkage under them.
+pub(super) fn draw_skins(canvas: &mut Canvas, structure: &Structure, options: DrawOptions, hidden: HiddenParts) {
+    if options.layers != Layers::Skeleton {
+        draw_faces(canvas, structure, options.lag, hidden);
     }
-    draw_flames(canvas, structure, look.lag);
-    soft_body::draw_art(canvas, structure, look);
-    if look.layers == Layers::Skeleton || structure.def.skins.is_empty() {
+    draw_flames(canvas, structure, options.lag);
+    soft_body::draw_skin(canvas, structure, options);
+    if options.layers == Layers::Skeleton || structure.def.skins.is_empty() {
         return;
     }
-    let tint = if shows_skin_alone(structure, look) {
-        linkage::draw(canvas, structure, look.lag, &skin_of_nodes(structure));
+    let tint = if shows_skin_alone(structure, options) {
+        linkage::draw(canvas, structure, options.lag, &skin_of_nodes(structure));
         [255; 4]
     } else {
         rgb(0x8088A0)
     };
     for (index, skin) in structure.def.skins.iter().enumerate() {
-        if !skin.cells.last().is_some_and(|cell| hidden.node(&structure.def, cell.node)) {
-            skin::draw(canvas, structure, index, look.lag, tint);
+        if !skin.cells.last().is_some_and(|cell| hidden.has_node(&structure.def, cell.node)) {
+            skin::draw(&mut canvas.list, &mut canvas.layouts, canvas.camera, structure, index, options.lag, tint);
         }
     }
 }
 
-/// The skeleton, or as much of it as no skin stands for.
-pub(super) fn draw_bare_parts(canvas: &mut Canvas, structure: &Structure, look: DrawOptions, hidden: Hidden) {
-    if let Some(posed) = PosedSkin::of(structure, look.lag).filter(|_| !structure.is_frozen()) {
-        return soft_body::draw_overlays(canvas, &posed, structure, look);
+/// Draws the skeleton. With `Layers::Skin`, only the nodes that have no skin and their beams.
+pub(super) fn draw_skeleton(canvas: &mut Canvas, structure: &Structure, options: DrawOptions, hidden: HiddenParts) {
+    if !structure.is_frozen()
+        && let Some(posed) = PosedSkin::of(structure, options.lag)
+    {
+        return soft_body::draw_overlays(canvas, &posed, structure, options);
     }
-    let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, look));
-    skeleton::draw(canvas, structure, look, hidden, |node| all || skin_of[node].is_none());
+    let (skin_of, all) = (skin_of_nodes(structure), !shows_skin_alone(structure, options));
+    skeleton::draw(canvas, structure, options, hidden, |node| all || skin_of[node].is_none());
 }
 
-/// Triangles and tyres, which give a structure with no skin some body.
-fn draw_panels(canvas: &mut Canvas, structure: &Structure, lag: f32, hidden: Hidden) {
+/// Fills the triangles and tyres that have no skin, so that they look solid.
+fn draw_faces(canvas: &mut Canvas, structure: &Structure, lag: f32, hidden: HiddenParts) {
     if structure.def.hull.faces.is_empty() && structure.def.machinery.wheels.is_empty() {
         return;
     }
     let skin_of = skin_of_nodes(structure);
     let mut fill = |nodes: [usize; 3], color| {
-        if nodes.iter().all(|&node| skin_of[node].is_none() && !hidden.node(&structure.def, node)) {
+        if nodes.iter().all(|&node| skin_of[node].is_none() && !hidden.has_node(&structure.def, node)) {
             canvas.polygon(nodes.map(|node| structure.nodes.position_at(node, lag)), color);
         }
     };
@@ -75,7 +77,7 @@ fn draw_flames(canvas: &mut Canvas, structure: &Structure, lag: f32) {
         structure.def.machinery.thrusters.iter().zip(&structure.machinery.thrusts).filter(|(_, thrust)| **thrust > 0.0)
     {
         let [nozzle, ahead] = [thruster.on, thruster.toward].map(|node| structure.nodes.position_at(node, lag));
-        let flicker = 0.8 + 0.4 * f64::from(super::backdrop::noise(nozzle.x.to_bits() as u32));
+        let flicker = 0.8 + 0.4 * f64::from(super::noise::noise(nozzle.x.to_bits() as u32));
         let jet = (nozzle - ahead).normalize_or_zero() * f64::from(thrust).sqrt() * 0.008 * flicker;
         for (size, color) in [(1.0, faded(rgb(0xFF7A2E), 0.85)), (0.55, rgb(0xFFF0B0))] {
             let (tip, side) = (jet * size, jet.perp() * size * 0.13);

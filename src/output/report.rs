@@ -31,7 +31,7 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    /// Of the node/beam structures that are there at the start, without hydros and wheels.
+    /// Sums the node/beam structures that exist at the start, without their hydros and wheels.
     pub fn of(loaded: &Loaded) -> Self {
         let mut totals = Self::default();
         for object in loaded.scene.iter().flat_map(|scene| &scene.objects) {

@@ -1,5 +1,6 @@
 //! The figures of a world as one row of a table, for `run --csv`, `sweep` and the window's comparison.
 
+use super::EncodeError;
 use crate::defs::did_you_mean;
 use crate::sim::{Object, World};
 
@@ -7,28 +8,33 @@ use crate::sim::{Object, World};
 #[derive(Clone, Debug)]
 pub(crate) struct Distance(pub String);
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DistanceError {
+    #[error("`{0}` must be OBJECT.NODE:NODE, of a structure that is in the scene")]
+    NoSuchStructure(String),
+    #[error("`{object}` has no node `{id}`{suggestion}")]
+    NoSuchNode { object: String, id: String, suggestion: String },
+}
+
 impl Distance {
-    fn nodes_in(&self, object: &Object) -> Option<Result<[usize; 2], String>> {
+    fn nodes_in(&self, object: &Object) -> Option<Result<[usize; 2], DistanceError>> {
         let (a, b) = self.0.strip_prefix(object.name.as_str())?.strip_prefix('.')?.split_once(':')?;
         let nodes = &object.structure()?.def.nodes;
         let find = |id: &str| {
-            let missing = || {
-                format!(
-                    "`{}` has no node `{id}`{}",
-                    object.name,
-                    did_you_mean(id, nodes.iter().map(|node| node.id.as_str()))
-                )
+            let missing = || DistanceError::NoSuchNode {
+                object: object.name.clone(),
+                id: id.to_owned(),
+                suggestion: did_you_mean(id, nodes.iter().map(|node| node.id.as_str())),
             };
             nodes.iter().position(|node| node.id == id).ok_or_else(missing)
         };
         Some(find(a).and_then(|a| Ok([a, find(b)?])))
     }
 
-    /// m. The error is a message.
-    pub fn in_world(&self, world: &World) -> Result<f64, String> {
+    /// The present distance, in m.
+    pub fn in_world(&self, world: &World) -> Result<f64, DistanceError> {
         let found = world.objects.iter().find_map(|object| Some((object.structure()?, self.nodes_in(object)?)));
-        let (structure, nodes) = found
-            .ok_or_else(|| format!("`{}` must be OBJECT.NODE:NODE, of a structure that is in the scene", self.0))?;
+        let (structure, nodes) = found.ok_or_else(|| DistanceError::NoSuchStructure(self.0.clone()))?;
         nodes.map(|nodes| structure.nodes.distance(nodes))
     }
 }
@@ -36,7 +42,7 @@ impl Distance {
 /// An object's figures by name, in SI units.
 pub(crate) fn figures(world: &World, object: &Object) -> Vec<(String, f64)> {
     let summary = world.summary(object);
-    let mut figures = vec![
+    let common = [
         ("x", summary.center.x),
         ("y", summary.center.y),
         ("vx", summary.velocity.x),
@@ -44,20 +50,23 @@ pub(crate) fn figures(world: &World, object: &Object) -> Vec<(String, f64)> {
         ("kinetic_energy", summary.kinetic_energy),
         ("pieces", summary.pieces as f64),
     ];
-    let structure = object.structure();
-    figures.extend(structure.into_iter().flat_map(|structure| {
-        [
+    let named = |(name, value): (&str, f64)| (name.to_owned(), value);
+    let mut figures = Vec::from(common.map(named));
+    if let Some(structure) = object.structure() {
+        let crash = [
             ("deceleration", structure.metrics.accelerometer.now),
             ("peak_deceleration", structure.metrics.accelerometer.peak),
             ("crush", structure.crush()),
             ("deformed", summary.deformed as f64),
             ("broken", summary.broken as f64),
             ("absorbed", structure.absorbed()),
-        ]
-    }));
-    let by_group = structure.into_iter().flat_map(|structure| structure.absorbed_by_group());
-    let named = figures.into_iter().map(|(name, value)| (name.to_owned(), value));
-    named.chain(by_group.map(|(group, energy)| (format!("absorbed@{group}"), energy))).collect()
+        ];
+        figures.extend(crash.map(named));
+        for (group, energy) in structure.absorbed_by_group() {
+            figures.push((format!("absorbed@{group}"), energy));
+        }
+    }
+    figures
 }
 
 /// Each column's name, with its value.
@@ -92,8 +101,7 @@ impl Table {
         self.rows.push(row);
     }
 
-    /// The error is a cause, for a message.
-    pub fn to_csv(&self) -> Result<Vec<u8>, String> {
+    pub fn to_csv(&self) -> Result<Vec<u8>, EncodeError> {
         // A spreadsheet would run text that begins like a formula.
         let as_text = |cell: &str| {
             let is_formula =
@@ -103,8 +111,8 @@ impl Table {
         let mut writer = csv::Writer::from_writer(Vec::new());
         for row in std::iter::once(&self.columns).chain(&self.rows) {
             let cells = (0..self.columns.len()).map(|index| as_text(row.get(index).map_or("", String::as_str)));
-            writer.write_record(cells).map_err(|error| error.to_string())?;
+            writer.write_record(cells)?;
         }
-        writer.into_inner().map_err(|error| error.to_string())
+        writer.into_inner().map_err(|error| error.into_error().into())
     }
 }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Place {
-    /// A node's id or a beam's two, and how many rows before it have the same.
+pub(super) enum Locator {
+    /// A node's id or a beam's two ids. `repeat` counts the earlier rows with the same ids.
     Row {
         key: TunableKey,
         ids: Vec<String>,
@@ -24,7 +24,9 @@ pub(super) enum Place {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub(super) struct Target {
     pub file: PathBuf,
-    pub place: Place,
+    // Recovery files already on disk use this key.
+    #[serde(rename = "place")]
+    pub locator: Locator,
 }
 
 impl Target {
@@ -34,18 +36,18 @@ impl Target {
             .unwrap_or_default();
         Self {
             file: edit_location.span.source.path.clone(),
-            place: Place::Path(steps.into_iter().chain(edit_location.keys.clone()).collect()),
+            locator: Locator::Path(steps.into_iter().chain(edit_location.keys.clone()).collect()),
         }
     }
 
-    /// One for each row of a key.
+    /// The target of each row that has `key`.
     pub fn of_rows(def: &StructureDef, key: TunableKey) -> Vec<Self> {
         let mut seen: HashMap<Vec<usize>, u32> = HashMap::new();
         let target = |row: usize| {
             let nodes = if key == TunableKey::NodeWeight { vec![row] } else { def.beams[row].ends().to_vec() };
             let ids = nodes.iter().map(|&node| def.nodes[node].id.clone()).collect();
             let repeat = *seen.entry(nodes).and_modify(|count| *count += 1).or_default();
-            Self { file: def.provenance(key, row).0.0.source.path.clone(), place: Place::Row { key, ids, repeat } }
+            Self { file: def.provenance(key, row).0.0.source.path.clone(), locator: Locator::Row { key, ids, repeat } }
         };
         def.rows(key).map(target).collect()
     }
@@ -53,9 +55,9 @@ impl Target {
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) struct Change {
-    /// As it is to be written.
+    /// The value to write.
     pub value: serde_json::Value,
-    /// What the file said when it was first tuned; `None` if nothing.
+    /// The file's text for it when it was first tuned, to detect conflicts; `None` if the file had none.
     pub was: Option<String>,
 }
 
@@ -69,11 +71,11 @@ impl Change {
 pub(super) struct Drafts(pub BTreeMap<Target, Change>);
 
 impl Drafts {
-    /// Those that are made in the files' text as it is read.
+    /// The changes to settings, as edits that the loader applies to the files' text.
     pub fn edits(&self) -> Vec<(PathBuf, Edit)> {
-        let edit = |(target, change): (&Target, &Change)| match &target.place {
-            Place::Path(path) => Some((target.file.clone(), Edit::Set(path.clone(), change.value.clone()))),
-            Place::Row { .. } => None,
+        let edit = |(target, change): (&Target, &Change)| match &target.locator {
+            Locator::Path(path) => Some((target.file.clone(), Edit::Set(path.clone(), change.value.clone()))),
+            Locator::Row { .. } => None,
         };
         self.0.iter().filter_map(edit).collect()
     }
@@ -84,7 +86,7 @@ impl Drafts {
             let mut files: Vec<&Path> = self
                 .0
                 .keys()
-                .filter(|target| matches!(target.place, Place::Row { key: own, .. } if own == key))
+                .filter(|target| matches!(target.locator, Locator::Row { key: own, .. } if own == key))
                 .map(|target| &*target.file)
                 .collect();
             files.dedup();

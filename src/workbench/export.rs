@@ -6,11 +6,26 @@ use crate::load;
 use crate::sim::{Body, Object, World};
 use glam::DVec2;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// `start`, and then the keys of what a file said, except for `left_out` and its schema.
-fn extended(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
-    for (key, value) in written.and_then(Value::as_object).into_iter().flatten() {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ExportError {
+    #[error("That has gone")]
+    ObjectGone,
+    #[error("This run is too long to save")]
+    RunTooLong,
+    #[error("{}", load::write_failure(.path, .source))]
+    Write { path: PathBuf, source: std::io::Error },
+}
+
+fn write(path: &Path, text: &str) -> Result<(), ExportError> {
+    load::write_atomically(path, text.as_bytes()).map_err(|source| ExportError::Write { path: path.to_owned(), source })
+}
+
+/// `start`, extended with the entries of `written` other than `left_out` and `$schema`.
+fn merged(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
+    let Some(Value::Object(written)) = written else { return start };
+    for (key, value) in written {
         if key != left_out && key != "$schema" {
             start[key] = value.clone();
         }
@@ -19,18 +34,18 @@ fn extended(mut start: Value, written: Option<&Value>, left_out: &str) -> Value 
 }
 
 fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
-    let mut entry = extended(json!({ "name": name }), def.written.0.as_ref().map(|written| &written.json), "name");
+    let mut entry = merged(json!({ "name": name }), def.written.0.as_ref().map(|written| &written.json), "name");
     entry["position"] = json!(position);
     entry
 }
 
-fn outline(scene: &Scene, objects: Vec<Value>) -> Value {
-    let mut root = extended(json!({ "version": 1 }), scene.written.as_ref().map(|written| &written.json), "title");
+fn scene_json(scene: &Scene, objects: Vec<Value>) -> Value {
+    let mut root = merged(json!({ "version": 1 }), scene.written.as_ref().map(|written| &written.json), "title");
     root["objects"] = objects.into();
     root
 }
 
-/// Where an object would have to be placed to stand as it does now, but whole.
+/// The placement that would spawn an undamaged copy of the object where it is now.
 fn pose_of(world: &World, object: &Object) -> Option<Placement> {
     let placed = |center: DVec2, local: DVec2, rotation: f64| Placement {
         position: center - DVec2::from_angle(rotation).rotate(local),
@@ -63,7 +78,7 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
     })
 }
 
-/// Every object whole and at rest where it is now, with no script.
+/// A scene with every object undamaged and at rest where it is now, and no script.
 pub(crate) fn arranged_scene(world: &World) -> Value {
     let object = |object: &Object| {
         let pose = pose_of(world, object)?;
@@ -74,7 +89,7 @@ pub(crate) fn arranged_scene(world: &World) -> Value {
             .retain(|key, value| !["velocity", "spin"].contains(&key.as_str()) && (key != "rotation" || *value != 0.0));
         Some(entry)
     };
-    let mut root = outline(&world.scene, world.objects.iter().filter_map(object).collect());
+    let mut root = scene_json(&world.scene, world.objects.iter().filter_map(object).collect());
     let is_followed_gone = world.scene.follow.as_ref().is_some_and(|name| world.index_named(name).is_none());
     if let Some(root) = root.as_object_mut() {
         root.retain(|key, _| key != "script" && !(key == "follow" && is_followed_gone));
@@ -85,31 +100,35 @@ pub(crate) fn arranged_scene(world: &World) -> Value {
 fn action(command: &Command) -> Value {
     match command {
         Command::Spawn(def) => json!({ "spawn": entry(def, &def.name, def.placement.position) }),
-        Command::Shatter(order) => {
-            let mut settings = Value::from(order.cutter.given.clone());
-            settings["masks"] = order.masks.iter().map(|Mask { shape, .. }| json!(shape)).collect();
-            settings["object"] = json!(order.object);
+        Command::Shatter(shatter) => {
+            let mut settings = Value::from(shatter.cutter.given.clone());
+            settings["masks"] = shatter.masks.iter().map(|Mask { shape, .. }| json!(shape)).collect();
+            settings["object"] = json!(shatter.object);
             json!({ "shatter": settings })
         }
         other => json!(other),
     }
 }
 
-fn without_blanks(value: &mut Value) {
+fn remove_empty_fields(value: &mut Value) {
     if let Some(entries) = value.as_object_mut() {
         entries.retain(|key, value| !value.is_null() && (key != "channels" || *value != json!({})));
-        entries.values_mut().for_each(without_blanks);
+        entries.values_mut().for_each(remove_empty_fields);
     }
 }
 
-/// The scene with a script that plays the run up to now. `None` if its start has been forgotten.
+/// The scene, with a script that replays the run up to now. `None` if the journal's start has been evicted.
 pub(crate) fn replay_scene(timeline: &Timeline, scene: &Scene) -> Option<Value> {
     let mut root =
-        outline(scene, scene.objects.iter().map(|def| entry(def, &def.name, def.placement.position)).collect());
+        scene_json(scene, scene.objects.iter().map(|def| entry(def, &def.name, def.placement.position)).collect());
     let timed = |(tick, command): (u64, &Command)| {
         let mut entry = json!({ "at": tick as f64 / f64::from(TICK_RATE) });
-        action(command).as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());
-        without_blanks(&mut entry);
+        if let Value::Object(fields) = action(command) {
+            for (key, value) in fields {
+                entry[key] = value;
+            }
+        }
+        remove_empty_fields(&mut entry);
         entry
     };
     // In each tick the player's commands came before the script's, and sorting keeps that order.
@@ -118,8 +137,8 @@ pub(crate) fn replay_scene(timeline: &Timeline, scene: &Scene) -> Option<Value> 
     Some(root)
 }
 
-/// With one line for each object and each entry of the script. The error is a message.
-pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), String> {
+/// Writes a scene, with one line for each object and each script entry.
+pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), ExportError> {
     load::relocate(&mut root, path);
     let line = |(key, value): (&String, &Value)| match value
         .as_array()
@@ -132,13 +151,13 @@ pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), String> {
         ),
         None => format!("  {}: {value}", json!(key)),
     };
-    let text =
-        format!("{{\n{}\n}}\n", root.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join(",\n"));
-    load::write_atomically(path, text.as_bytes()).map_err(|error| load::write_failure(path, &error))
+    let lines: Vec<String> = root.as_object().map(|root| root.iter().map(line).collect()).unwrap_or_default();
+    let text = format!("{{\n{}\n}}\n", lines.join(",\n"));
+    write(path, &text)
 }
 
-/// As a `.pc` file. The error is a message.
-pub(crate) fn write_config(def: &StructureDef, path: &Path) -> Result<(), String> {
+/// Writes a vehicle's parts and variables as a `.pc` file.
+pub(crate) fn write_config(def: &StructureDef, path: &Path) -> Result<(), ExportError> {
     let fitting = &def.fitting.0;
     let parts = fitting
         .slots
@@ -152,5 +171,5 @@ pub(crate) fn write_config(def: &StructureDef, path: &Path) -> Result<(), String
         "parts": parts.collect::<serde_json::Map<_, _>>(),
         "vars": variables.collect::<serde_json::Map<_, _>>(),
     });
-    load::write_atomically(path, format!("{config:#}\n").as_bytes()).map_err(|error| load::write_failure(path, &error))
+    write(path, &format!("{config:#}\n"))
 }

@@ -1,8 +1,9 @@
 //! The designer's workbench, without its panels: rewinding, tuning, rerunning and saving back.
 
+mod baseline;
 mod drafts;
 mod export;
-mod meter;
+mod phase_timer;
 mod recovery;
 mod saving;
 mod selection;
@@ -11,9 +12,9 @@ mod tests;
 mod timeline;
 mod tuner;
 
-pub(crate) use export::{arranged_scene, replay_scene, write_config, write_scene};
-use meter::Meter;
-pub(crate) use saving::Refusal;
+pub(crate) use export::{ExportError, arranged_scene, replay_scene, write_config, write_scene};
+use phase_timer::PhaseTimer;
+pub(crate) use saving::SaveError;
 pub(crate) use selection::Selection;
 pub(crate) use timeline::Timeline;
 pub(crate) use tuner::Tuner;

@@ -1,7 +1,8 @@
-//! Turns tuning into new contents for the files, which differ from the old in those values alone.
+//! Turns tuning into new file contents, in which only the tuned values have changed.
 
-use super::drafts::{Drafts, Place};
-use super::tuner::Base;
+use super::baseline::Baseline;
+use super::drafts::{Drafts, Locator};
+use super::recovery::RecoveryError;
 use crate::defs::{ObjectDef, Source, Span, StructureDef, TunableKey, to_f64_decimal};
 use crate::formats::patch::{self, Splice};
 use crate::formats::{Value, encode_like};
@@ -11,23 +12,42 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Refusal {
-    /// It would overwrite what the text says. Insisting goes ahead.
+pub(crate) enum SaveError {
+    /// It would overwrite an expression or a newer edit. Saving with `overwrite` does so anyway.
     Overwrites(String),
     /// A tuned file is built into the program.
     BuiltIn,
     Failed(String),
 }
 
-pub(super) fn written_at(root: &Value, place: &Place) -> Option<String> {
-    let Place::Path(path) = place else { return None };
-    Some(patch::follow(root, path)).filter(|(_, rest)| rest.is_empty()).map(|(found, _)| found.span.text().to_owned())
+impl From<RecoveryError> for SaveError {
+    fn from(error: RecoveryError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// How the edited text, loaded as a check, differs from the tuning.
+#[derive(Debug, thiserror::Error)]
+enum Mismatch {
+    #[error("the files would not load")]
+    LoadFailed,
+    #[error("its rows cannot take options")]
+    Topology,
+    #[error("`{}` of the row at {row} would come from {cell} instead", .key.name())]
+    Value { key: TunableKey, row: Span, cell: Span },
+}
+
+/// The source text of a setting, if the file has it.
+pub(super) fn written_at(root: &Value, locator: &Locator) -> Option<String> {
+    let Locator::Path(path) = locator else { return None };
+    let (found, rest) = patch::follow(root, path);
+    if rest.is_empty() { Some(found.span.text().to_owned()) } else { None }
 }
 
 /// A span's file, and where in it the span begins.
-type PointOrObject = (PathBuf, usize);
+type SpanKey = (PathBuf, usize);
 
-fn spot(span: &Span) -> PointOrObject {
+fn span_key(span: &Span) -> SpanKey {
     (span.source.path.clone(), span.bytes().start)
 }
 
@@ -35,7 +55,7 @@ fn is_expression(span: &Span) -> bool {
     span.text().starts_with("\"$")
 }
 
-/// What to write for a row's new value. A `scale` key may stand between the two.
+/// The text to write for a row's new value. It divides out any `scale` key that applies to the row.
 fn as_written(def: &StructureDef, key: TunableKey, row: usize, value: f32) -> String {
     let written = def.provenance(key, row).1.of(key).and_then(|span| span.text().parse::<f64>().ok());
     let scale = written
@@ -48,15 +68,15 @@ fn as_written(def: &StructureDef, key: TunableKey, row: usize, value: f32) -> St
     }
 }
 
-/// Of one row: each key's new text, and the cell that gives it now.
+/// For one row: each tuned key's new text, and the cell that supplies its value now.
 type NewValues = BTreeMap<TunableKey, (String, Option<Span>)>;
 
 #[derive(Default)]
 struct Plan {
-    /// For each shared cell, the text that every row which uses it wants; `None` if they differ.
-    cells: BTreeMap<PointOrObject, Option<String>>,
-    rows: BTreeMap<PointOrObject, (Span, NewValues)>,
-    objections: Vec<String>,
+    /// For each cell, the new text if all the rows that use it agree on one; otherwise `None`.
+    cells: BTreeMap<SpanKey, Option<String>>,
+    rows: BTreeMap<SpanKey, (Span, NewValues)>,
+    conflicts: Vec<String>,
 }
 
 impl Plan {
@@ -68,27 +88,28 @@ impl Plan {
             let change = changes.get(&(key, row)).filter(|change| change.number() != def.value(key, row));
             let (cell, text) = (given.of(key), change.map(|change| as_written(def, key, row, change.number())));
             if let Some(cell) = cell {
-                self.cells
-                    .entry(spot(cell))
-                    .and_modify(|wanted| drop(wanted.take_if(|wanted| Some(&*wanted) != text.as_ref())))
-                    .or_insert(text.clone());
+                let wanted = self.cells.entry(span_key(cell)).or_insert_with(|| text.clone());
+                if *wanted != text {
+                    *wanted = None;
+                }
             }
             let (Some(change), Some(text)) = (change, text) else { continue };
-            let (name, place) = (key.name(), cell.unwrap_or(&origin.0));
+            let (name, span) = (key.name(), cell.unwrap_or(&origin.0));
             if cell.map(Span::text) != change.was.as_deref() {
-                self.objections.push(format!("`{name}` at {place} has been edited since it was tuned"));
+                self.conflicts.push(format!("`{name}` at {span} has been edited since it was tuned"));
             } else if cell.is_some_and(is_expression) {
-                self.objections.push(format!("`{name}` at {place} is the expression {}", place.text()));
+                self.conflicts.push(format!("`{name}` at {span} is the expression {}", span.text()));
             }
             self.rows
-                .entry(spot(&origin.0))
+                .entry(span_key(&origin.0))
                 .or_insert_with(|| (origin.0.clone(), BTreeMap::new()))
                 .1
                 .insert(key, (text, cell.cloned()));
         }
     }
 
-    /// With `share`, a cell that all its rows agree on is changed; otherwise each row gets an option.
+    /// The new text of each file. With `share`, a shared cell is edited in place if all its rows agree. Otherwise each
+    /// row gets an inline option.
     fn texts(&self, share: bool) -> BTreeMap<PathBuf, String> {
         let mut files: BTreeMap<PathBuf, (Arc<Source>, Vec<Splice>)> = BTreeMap::new();
         let mut roots: BTreeMap<&PathBuf, Option<Value>> = BTreeMap::new();
@@ -101,7 +122,7 @@ impl Plan {
                 let is_own = |cell: &Span| cell.source.path == *path && row.bytes().contains(&cell.bytes().start);
                 let is_agreed = |cell: &Span| {
                     share
-                        && self.cells[&spot(cell)].is_some()
+                        && self.cells[&span_key(cell)].is_some()
                         && !is_expression(cell)
                         && cell.source.path.extension() == path.extension()
                 };
@@ -110,8 +131,8 @@ impl Plan {
                     None => options.push((key.name(), text.clone())),
                 }
             }
-            if let Some(root) =
-                roots.entry(path).or_insert_with(|| patch::parse(&row.source)).as_ref().filter(|_| !options.is_empty())
+            if !options.is_empty()
+                && let Some(root) = roots.entry(path).or_insert_with(|| patch::parse(&row.source))
             {
                 add(row, patch::row_options(patch::find(root, row).1, &options));
             }
@@ -120,11 +141,11 @@ impl Plan {
     }
 }
 
-/// Why a structure as it would reload differs from how it is tuned, if it does.
-fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<String> {
+/// The first difference between a tuned structure and the one loaded from the edited text.
+fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<Mismatch> {
     let (tuned, reloaded) = (tuned.structure()?, reloaded.structure()?);
     if !tuned.has_shape_of(reloaded) {
-        return Some("its rows cannot take options".to_owned());
+        return Some(Mismatch::Topology);
     }
     let rows = |key: TunableKey| {
         (0..if key == TunableKey::NodeWeight { tuned.nodes.len() } else { tuned.beams.len() })
@@ -139,59 +160,55 @@ fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<String> {
     };
     let (key, row) = TunableKey::ALL.into_iter().flat_map(rows).find(differs)?;
     let (origin, given) = reloaded.provenance(key, row);
-    Some(format!(
-        "`{}` of the row at {} would come from {} instead",
-        key.name(),
-        origin.0,
-        given.of(key).unwrap_or(&origin.0)
-    ))
+    Some(Mismatch::Value { key, row: origin.0.clone(), cell: given.of(key).unwrap_or(&origin.0).clone() })
 }
 
-/// The new bytes of each file. They have been loaded, and found to give the tuned values.
+/// The new bytes of each file, checked by loading them and comparing the result with the tuning.
 pub(super) fn prepare(
     request: &Request,
-    base: &Base,
+    baseline: &Baseline,
     drafts: &Drafts,
-    insist: bool,
-) -> Result<Vec<(PathBuf, Vec<u8>)>, Refusal> {
+    overwrite: bool,
+) -> Result<Vec<(PathBuf, Vec<u8>)>, SaveError> {
     if drafts.0.keys().any(|target| samples::is_embedded(&target.file)) {
-        return Err(Refusal::BuiltIn);
+        return Err(SaveError::BuiltIn);
     }
     if let Some(archive) = drafts.0.keys().find_map(|target| load::archive_of(&target.file)) {
-        return Err(Refusal::Failed(format!("Nothing was saved: unpack {} to edit it", archive.display())));
+        return Err(SaveError::Failed(format!("Nothing was saved: unpack {} to edit it", archive.display())));
     }
     let mut plan = Plan::default();
-    base.objects().filter_map(ObjectDef::structure).for_each(|def| plan.add(def, drafts));
+    baseline.objects().filter_map(ObjectDef::structure).for_each(|def| plan.add(def, drafts));
     let mut texts = BTreeMap::new();
-    for (target, change) in drafts.0.iter().filter(|(target, _)| matches!(target.place, Place::Path(_))) {
+    for (target, change) in drafts.0.iter().filter(|(target, _)| matches!(target.locator, Locator::Path(_))) {
         let on_disk = load::read_text(&target.file, &[]);
-        if patch::parse(&on_disk).and_then(|root| written_at(&root, &target.place)) != change.was {
-            plan.objections.push(format!("a tuned setting in {} has been edited since", target.file.display()));
+        if patch::parse(&on_disk).and_then(|root| written_at(&root, &target.locator)) != change.was {
+            plan.conflicts.push(format!("a tuned setting in {} has been edited since", target.file.display()));
         }
         texts.entry(target.file.clone()).or_insert_with(|| load::read_text(&target.file, &request.edits).text.clone());
     }
-    if let Some(first) = plan.objections.first().filter(|_| !insist) {
-        let others = plan.objections.iter().any(|other| other != first);
-        return Err(Refusal::Overwrites(format!("{first}{}", if others { ", and there are more" } else { "" })));
+    if !overwrite && let Some(first) = plan.conflicts.first() {
+        let others = plan.conflicts.iter().any(|other| other != first);
+        return Err(SaveError::Overwrites(format!("{first}{}", if others { ", and there are more" } else { "" })));
     }
     let attempt = |share: bool| {
         let texts: BTreeMap<PathBuf, String> = texts.clone().into_iter().chain(plan.texts(share)).collect();
         let edits = texts.iter().map(|(path, text)| (path.clone(), Edit::Replace(text.clone()))).collect();
-        let (Some(reloaded), ..) = Base::load(&Request { edits, ..request.clone() }) else {
-            return Err("the files would not load".to_owned());
+        let (Some(reloaded), ..) = Baseline::load(&Request { edits, ..request.clone() }) else {
+            return Err(Mismatch::LoadFailed);
         };
-        base.objects()
+        baseline
+            .objects()
             .zip(reloaded.objects())
             .find_map(|(old, new)| mismatch(&drafts.tuned_object(old), new))
             .map_or(Ok(texts), Err)
     };
     let texts = attempt(true)
         .or_else(|_| attempt(false))
-        .map_err(|cause| Refusal::Failed(format!("Nothing was saved, because {cause}")))?;
+        .map_err(|cause| SaveError::Failed(format!("Nothing was saved, because {cause}")))?;
     let encoded = |(path, text): (PathBuf, String)| {
         let (bytes, fingerprint) = load::read_with_fingerprint(&path);
-        let failure = |cause: &str| Refusal::Failed(format!("Nothing was saved, because {} {cause}", path.display()));
-        if base.files.get(&path).is_some_and(|&known| known != fingerprint) {
+        let failure = |cause: &str| SaveError::Failed(format!("Nothing was saved, because {} {cause}", path.display()));
+        if baseline.files.get(&path).is_some_and(|&known| known != fingerprint) {
             return Err(failure("has changed on disk and has not reloaded"));
         }
         let bytes = encode_like(&bytes, &text).ok_or_else(|| failure("holds bytes that could not be kept"))?;

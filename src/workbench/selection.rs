@@ -43,10 +43,11 @@ impl Selection {
         Self::of(object, beams, (0..def.nodes.len()).filter(|&node| body.holds(&def.nodes[node].origin.0)))
     }
 
-    /// The rows that take a key's value from one cell, such as a modifier's; with `None`, from the default.
+    /// The rows that take a key's value from one cell, such as a modifier's. With `None`, the rows that take the
+    /// default.
     pub fn sharing(object: ObjectId, def: &StructureDef, key: TunableKey, cell: Option<&Span>) -> Self {
-        let spot = |span: &Span| (span.source.path.clone(), span.bytes());
-        let rows = def.rows(key).filter(|&row| def.provenance(key, row).1.of(key).map(spot) == cell.map(spot));
+        let span_key = |span: &Span| (span.source.path.clone(), span.bytes());
+        let rows = def.rows(key).filter(|&row| def.provenance(key, row).1.of(key).map(span_key) == cell.map(span_key));
         if key == TunableKey::NodeWeight { Self::of(object, [], rows) } else { Self::of(object, rows, []) }
     }
 
@@ -54,7 +55,7 @@ impl Selection {
         self.beams.is_empty() && self.nodes.is_empty()
     }
 
-    /// Adds another, or takes it away if it is all here already.
+    /// Adds `other` to the selection, or removes it if all of it is already selected.
     pub fn toggle(&mut self, other: Self) {
         if self.object != other.object {
             *self = other;
@@ -65,13 +66,13 @@ impl Selection {
         }
     }
 
-    /// Drops whatever a reload has taken away.
-    pub fn fit_to(&mut self, def: &StructureDef) {
+    /// Drops the indices that a reload has put out of range.
+    pub fn retain_existing(&mut self, def: &StructureDef) {
         self.beams.retain(|&beam| beam < def.beams.len());
         self.nodes.retain(|&node| node < def.nodes.len());
     }
 
-    /// Those that can be tuned under a key. A soft body's are no rows of a file, unless it was baked.
+    /// The selected rows that can be tuned under `key`. An unbaked soft body has none, since no file lists its rows.
     pub fn rows(&self, def: &StructureDef, key: TunableKey) -> Vec<usize> {
         let picked = if key == TunableKey::NodeWeight { &self.nodes } else { &self.beams };
         let is_written = |row: usize| def.provenance(key, row).0.0.text().starts_with('[');

@@ -1,15 +1,15 @@
-//! A world with its past. The past is a journal of commands and some snapshots; any moment between
-//! two snapshots is found by running again from the first, which gives the same bits.
+//! A world with its history: a journal of commands, and periodic snapshots. A seek restores the nearest earlier
+//! snapshot and replays the journal. The simulation is deterministic, so the result is bit-identical.
 
-use super::Meter;
+use super::PhaseTimer;
 use crate::defs::{Command, ObjectDef, Scene, Shape};
 use crate::governor::ThreadGovernor;
 use crate::sim::World;
 use std::sync::Arc;
 
-/// Ticks between snapshots while there is room, and at most.
-const CLOSEST: u64 = 50;
-const FURTHEST: u64 = 1_000;
+/// The range of ticks between snapshots. The gap starts at the least, and grows as memory runs short.
+const MIN_SNAPSHOT_INTERVAL: u64 = 50;
+const MAX_SNAPSHOT_INTERVAL: u64 = 1_000;
 
 #[derive(Clone)]
 struct Entry {
@@ -20,34 +20,34 @@ struct Entry {
 
 struct Snapshot {
     world: World,
-    /// How many of the journal's commands it has had.
-    done: usize,
+    /// How many of the journal's commands had been applied to it.
+    applied: usize,
     bytes: usize,
 }
 
 pub(crate) struct Timeline {
-    /// With every command of its tick done.
+    /// All the commands of its current tick have been applied.
     pub world: World,
     /// The furthest tick that has been run.
     pub end: u64,
-    /// Ticks at which something yielded, or broke if it says `true`.
+    /// Each is a tick, with `true` for a break and `false` for a yield.
     pub marks: Vec<(u64, bool)>,
-    /// Whether the journal's future is still to be played, as it is in a rerun.
+    /// Whether the journal's later commands are still to be applied, as in a rerun.
     pub replaying: bool,
-    pub meter: Meter,
+    pub phase_timer: PhaseTimer,
     governor: ThreadGovernor,
     journal: Vec<Entry>,
-    /// The sum over its entries.
+    /// The sum of the journal entries' `bytes`.
     journal_bytes: usize,
-    done: usize,
+    applied: usize,
     /// Whether the journal still goes back to the start.
-    whole: bool,
+    is_complete: bool,
     snapshots: Vec<Snapshot>,
     budget: usize,
 }
 
 impl Timeline {
-    /// Bytes for each of the two that a comparison needs.
+    /// The memory for one timeline, in bytes. A comparison holds two.
     pub const BUDGET: usize = 128 << 20;
 
     pub fn new(scene: Arc<Scene>, budget: usize) -> Self {
@@ -59,10 +59,10 @@ impl Timeline {
             replaying: false,
             journal: Vec::new(),
             journal_bytes: 0,
-            meter: Meter::default(),
+            phase_timer: PhaseTimer::default(),
             governor: ThreadGovernor::default(),
-            done: 0,
-            whole: true,
+            applied: 0,
+            is_complete: true,
             snapshots: Vec::new(),
             budget,
         };
@@ -70,9 +70,9 @@ impl Timeline {
         timeline
     }
 
-    /// The same commands, about to be played on a new version of the scene and of what was spawned.
-    /// `None` if the first of them have been forgotten.
-    pub fn again(&self, scene: Arc<Scene>, copies: &[ObjectDef]) -> Option<Self> {
+    /// A new timeline that will replay the player's commands on new definitions of the scene and the spawned objects.
+    /// `None` if the journal's start has been evicted.
+    pub fn for_rerun(&self, scene: Arc<Scene>, copies: &[ObjectDef]) -> Option<Self> {
         let renewed = |(tick, command): (u64, &Command)| {
             let command = match command {
                 Command::Spawn(old) => copies.iter().find(|copy| copy.name == old.name).map_or_else(
@@ -83,24 +83,24 @@ impl Timeline {
             };
             Entry { tick, bytes: size_of::<Entry>() + 200, command }
         };
-        let mut again =
+        let mut rerun =
             Self { journal: self.commands()?.map(renewed).collect(), replaying: true, ..Self::new(scene, self.budget) };
-        again.count_journal();
-        again.catch_up();
-        Some(again)
+        rerun.count_journal();
+        rerun.apply_due_commands();
+        Some(rerun)
     }
 
-    /// What the player has done up to now, which leaves out reloads. `None` if some is forgotten.
+    /// The player's commands so far, without reloads. `None` if the journal's start has been evicted.
     pub fn commands(&self) -> Option<impl Iterator<Item = (u64, &Command)>> {
-        let played = self.journal[..if self.replaying { self.journal.len() } else { self.done }].iter();
-        self.whole.then(|| {
+        let played = self.journal[..if self.replaying { self.journal.len() } else { self.applied }].iter();
+        self.is_complete.then(|| {
             played
                 .filter(|entry| !matches!(entry.command, Command::Reload { .. }))
                 .map(|entry| (entry.tick, &entry.command))
         })
     }
 
-    /// The earliest tick that can be sought.
+    /// The earliest tick that a seek can reach.
     pub fn start(&self) -> u64 {
         self.snapshots.first().map_or(self.world.tick, |first| first.world.tick)
     }
@@ -110,6 +110,7 @@ impl Timeline {
     }
 
     fn count_journal(&mut self) {
+        debug_assert!(self.journal.is_sorted_by_key(|entry| entry.tick), "the journal is in tick order");
         self.journal_bytes = self.journal.iter().map(|entry| entry.bytes).sum();
     }
 
@@ -117,32 +118,33 @@ impl Timeline {
         self.journal_bytes + 2 * size_of_val(&self.marks[..])
     }
 
-    /// Forgets what came after the present, except for commands that are being replayed.
+    /// Discards the history after the current tick. A replay keeps its remaining commands.
     pub fn branch(&mut self) {
-        let (tick, done) = (self.world.tick, self.done);
-        self.snapshots.retain(|snapshot| snapshot.world.tick <= tick && snapshot.done <= done);
+        let (tick, applied) = (self.world.tick, self.applied);
+        debug_assert!(applied <= self.journal.len());
+        self.snapshots.retain(|snapshot| snapshot.world.tick <= tick && snapshot.applied <= applied);
         self.marks.truncate(self.marks.partition_point(|&(at, _)| at <= tick));
         if !self.replaying {
-            self.journal_bytes -= self.journal.drain(done..).map(|entry| entry.bytes).sum::<usize>();
+            self.journal_bytes -= self.journal.drain(applied..).map(|entry| entry.bytes).sum::<usize>();
         }
         self.end = tick;
     }
 
-    /// Anything but a reload ends a replay.
+    /// Applies and records a command. Any command but `Reload` or `View` ends a replay.
     pub fn apply(&mut self, command: Command) {
         self.replaying &= matches!(command, Command::Reload { .. } | Command::View { .. });
         self.branch();
         let before = self.world.damage;
         let bytes = 2 * size_of::<Entry>() + self.cost_of(&command);
         self.world.apply(&command);
-        self.journal.insert(self.done, Entry { tick: self.world.tick, command, bytes });
-        self.done += 1;
+        self.journal.insert(self.applied, Entry { tick: self.world.tick, command, bytes });
+        self.applied += 1;
         self.mark(before);
         self.journal_bytes += bytes;
-        self.make_room(0);
+        self.evict_to_fit(0);
     }
 
-    /// Bytes that a command holds on to, besides its own.
+    /// An estimate of the heap bytes that a command keeps alive.
     fn cost_of(&self, command: &Command) -> usize {
         let of_new = |def: &ObjectDef| {
             let known = || self.world.objects.iter().map(|object| &object.def.shape);
@@ -171,54 +173,56 @@ impl Timeline {
     }
 
     fn mark(&mut self, before: [u64; 2]) {
-        let changed = [false, true]
-            .into_iter()
-            .filter(|&broke| self.world.damage[usize::from(broke)] > before[usize::from(broke)]);
-        self.marks.extend(changed.map(|broke| (self.world.tick, broke)));
-    }
-
-    fn catch_up(&mut self) {
-        while let Some(entry) = self.journal.get(self.done).filter(|entry| entry.tick <= self.world.tick) {
-            self.world.apply(&entry.command);
-            self.done += 1;
+        for broke in [false, true] {
+            if self.world.damage[usize::from(broke)] > before[usize::from(broke)] {
+                self.marks.push((self.world.tick, broke));
+            }
         }
     }
 
-    /// One tick on, along what is recorded if that goes further.
+    fn apply_due_commands(&mut self) {
+        while let Some(entry) = self.journal.get(self.applied).filter(|entry| entry.tick <= self.world.tick) {
+            self.world.apply(&entry.command);
+            self.applied += 1;
+        }
+    }
+
+    /// Advances one tick, and applies any commands recorded for it.
     pub fn step(&mut self) {
         let before = self.world.damage;
-        self.meter.start();
-        self.governor.step(&mut self.world, |phase| self.meter.lap(phase));
-        self.catch_up();
+        self.phase_timer.start();
+        self.governor.step(&mut self.world, |phase| self.phase_timer.lap(phase));
+        self.apply_due_commands();
         if self.world.tick > self.end {
             self.end = self.world.tick;
             self.mark(before);
-            if self.end.is_multiple_of(CLOSEST) {
+            if self.end.is_multiple_of(MIN_SNAPSHOT_INTERVAL) {
                 self.take_snapshot();
             }
         }
     }
 
-    /// A copy that can play from `tick`, or from the start of the past if that is later, up to the present.
+    /// A copy for replaying up to the current tick. It starts at the last snapshot at or before `tick`, or else at the
+    /// first snapshot.
     pub fn excerpt(&self, tick: u64) -> Option<Self> {
         let from = self.snapshots.iter().rfind(|snapshot| snapshot.world.tick <= tick).or(self.snapshots.first())?;
-        let journal = self.journal.get(from.done..self.done)?.to_vec();
-        let (world, end, meter) = (from.world.clone(), self.world.tick, Meter::default());
+        let journal = self.journal.get(from.applied..self.applied)?.to_vec();
+        let (world, end, phase_timer) = (from.world.clone(), self.world.tick, PhaseTimer::default());
         let mut excerpt =
-            Self { world, end, journal, meter, done: 0, marks: Vec::new(), snapshots: Vec::new(), ..*self };
-        excerpt.catch_up();
+            Self { world, end, journal, phase_timer, applied: 0, marks: Vec::new(), snapshots: Vec::new(), ..*self };
+        excerpt.apply_due_commands();
         Some(excerpt)
     }
 
-    /// It stays within what is recorded.
+    /// Goes to `tick`, clamped to the recorded range.
     pub fn seek(&mut self, tick: u64) {
         let tick = tick.clamp(self.start().min(self.end), self.end);
         let nearest = self.snapshots.iter().rfind(|snapshot| snapshot.world.tick <= tick);
         if let Some(snapshot) =
             nearest.filter(|snapshot| tick < self.world.tick || snapshot.world.tick > self.world.tick)
         {
-            (self.world, self.done) = (snapshot.world.clone(), snapshot.done);
-            self.catch_up();
+            (self.world, self.applied) = (snapshot.world.clone(), snapshot.applied);
+            self.apply_due_commands();
         }
         while self.world.tick < tick {
             self.step();
@@ -228,21 +232,23 @@ impl Timeline {
     fn take_snapshot(&mut self) {
         let bytes = self.world.footprint();
         if bytes <= self.budget / 2 {
-            self.make_room(bytes);
-            self.snapshots.push(Snapshot { world: self.world.clone(), done: self.done, bytes });
+            self.evict_to_fit(bytes);
+            self.snapshots.push(Snapshot { world: self.world.clone(), applied: self.applied, bytes });
         }
-        self.make_room(0);
+        self.evict_to_fit(0);
     }
 
-    /// Thins the older snapshots first, and then forgets the oldest.
-    fn make_room(&mut self, bytes: usize) {
+    /// Evicts history until `bytes` more fit in the budget. It thins the older snapshots first, and then drops the
+    /// oldest.
+    fn evict_to_fit(&mut self, bytes: usize) {
         while self.bytes() + bytes > self.budget {
             let tick_of = |index: usize| self.snapshots[index].world.tick;
             let gap = |index: usize| tick_of(index + 1) - tick_of(index - 1);
-            let loss = |index: usize| gap(index) as f64 / (self.end - tick_of(index) + FURTHEST) as f64;
-            let spare = (1..self.snapshots.len().saturating_sub(1)).filter(|&index| gap(index) <= FURTHEST);
+            let loss = |index: usize| gap(index) as f64 / (self.end - tick_of(index) + MAX_SNAPSHOT_INTERVAL) as f64;
+            let spare =
+                (1..self.snapshots.len().saturating_sub(1)).filter(|&index| gap(index) <= MAX_SNAPSHOT_INTERVAL);
             if self.bytes_of_log() > self.budget / 2 || self.snapshots.is_empty() {
-                if !self.forget_oldest_commands() {
+                if !self.evict_oldest_commands() {
                     return;
                 }
             } else {
@@ -251,15 +257,17 @@ impl Timeline {
         }
     }
 
-    /// Returns whether there was anything to forget.
-    fn forget_oldest_commands(&mut self) -> bool {
-        let (count, marks) = (self.done.div_ceil(4), self.marks.len().div_ceil(4));
+    /// Drops the oldest quarter of the applied commands and of the marks. Returns whether there were any.
+    fn evict_oldest_commands(&mut self) -> bool {
+        let (count, marks) = (self.applied.div_ceil(4), self.marks.len().div_ceil(4));
         self.journal.drain(..count);
         self.marks.drain(..marks);
         self.count_journal();
-        self.snapshots
-            .retain_mut(|snapshot| snapshot.done.checked_sub(count).map(|done| snapshot.done = done).is_some());
-        (self.done, self.whole) = (self.done - count, self.whole && count == 0);
+        self.snapshots.retain(|snapshot| snapshot.applied >= count);
+        for snapshot in &mut self.snapshots {
+            snapshot.applied -= count;
+        }
+        (self.applied, self.is_complete) = (self.applied - count, self.is_complete && count == 0);
         count + marks > 0
     }
 }

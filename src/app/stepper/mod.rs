@@ -1,15 +1,16 @@
-//! The thread that steps a playback. Orders go to it and snapshots come back, and no frame waits for either.
+//! The thread that steps a playback. It receives commands and sends back snapshots; the window never blocks on it.
 
 use super::clock::Speed;
-use super::playback::{Order, Playback, Progress};
+use super::playback::{Playback, Progress};
+use super::playback_command::PlaybackCommand;
 use super::snapshot::Snapshot;
 use crate::workbench::Timeline;
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
 enum Message {
-    Order(Order),
-    /// So many real s have passed, and the next frame wants a snapshot.
+    Command(PlaybackCommand),
+    /// The real s since the last frame. It also requests a snapshot.
     Frame(f64, Speed),
     Query(Box<dyn FnOnce(&Timeline) + Send>),
     /// Answered once all work is done and published.
@@ -19,18 +20,18 @@ enum Message {
 
 struct Update {
     snapshot: Snapshot,
-    /// How many orders have been carried out since the last update.
-    orders: usize,
+    /// How many commands were executed since the last update.
+    commands: usize,
     progress: Progress,
 }
 
-/// The window's end. When it is dropped, the thread ends after its present tick.
+/// The window's handle to the thread. Dropping it ends the thread after the current tick.
 pub(super) struct Stepper {
     pub shown: Snapshot,
     /// Summed over the updates, until it is taken.
     pub progress: Progress,
-    /// Orders that the latest snapshot is too old to have had.
-    unconfirmed: VecDeque<Order>,
+    /// Commands sent but not yet in a snapshot. They are predicted again on each new one.
+    unconfirmed: VecDeque<PlaybackCommand>,
     messages: Sender<Message>,
     updates: Receiver<Update>,
 }
@@ -39,31 +40,31 @@ impl Stepper {
     pub fn start(playback: Playback) -> Self {
         let ((messages, inbox), (outbox, updates)) = (channel(), channel());
         let shown = playback.snapshot();
-        let worker = Worker { playback, outbox, orders: 0, has_changed: false, frames_waiting: 0 };
+        let worker = Worker { playback, outbox, commands: 0, has_changed: false, frames_waiting: 0 };
         std::thread::spawn(move || worker.run(&inbox));
         Self { shown, progress: Progress::default(), unconfirmed: VecDeque::new(), messages, updates }
     }
 
-    fn send(&self, message: Message) {
+    fn post(&self, message: Message) {
         // It fails only if the thread has panicked, which `receive` passes on.
         let _ = self.messages.send(message);
     }
 
-    pub fn order(&mut self, order: Order) {
-        self.send(Message::Order(order.clone()));
-        self.shown.predict(&order);
-        self.unconfirmed.push_back(order);
+    pub fn send(&mut self, command: PlaybackCommand) {
+        self.post(Message::Command(command.clone()));
+        self.shown.predict(&command);
+        self.unconfirmed.push_back(command);
     }
 
     /// Call once a frame, even while paused. The ticks for `elapsed` real seconds run while the frame is drawn.
     pub fn advance(&self, elapsed: f64, speed: Speed) {
-        self.send(Message::Frame(elapsed, speed));
+        self.post(Message::Frame(elapsed, speed));
     }
 
-    /// Reads the timeline between two ticks, after the orders so far.
+    /// Runs `read` on the stepping thread, between two ticks and after all commands sent so far.
     pub fn query<T: Send + 'static>(&self, read: impl FnOnce(&Timeline) -> T + Send + 'static) -> Receiver<T> {
         let (answer, answered) = channel();
-        self.send(Message::Query(Box::new(move |timeline| drop(answer.send(read(timeline))))));
+        self.post(Message::Query(Box::new(move |timeline| drop(answer.send(read(timeline))))));
         answered
     }
 
@@ -73,7 +74,8 @@ impl Stepper {
         loop {
             match self.updates.try_recv() {
                 Ok(update) => {
-                    self.unconfirmed.drain(..update.orders);
+                    debug_assert!(update.commands <= self.unconfirmed.len(), "each command is confirmed once");
+                    self.unconfirmed.drain(..update.commands);
                     self.progress.add(update.progress);
                     newest = Some(update.snapshot);
                 }
@@ -83,25 +85,25 @@ impl Stepper {
         }
         if let Some(snapshot) = newest {
             self.shown = snapshot;
-            self.unconfirmed.iter().for_each(|order| self.shown.predict(order));
+            self.unconfirmed.iter().for_each(|command| self.shown.predict(command));
         }
     }
 
-    /// Waits until the next `receive` will show all that has been asked for.
+    /// Blocks until the thread has done all its work and published a snapshot.
     #[cfg(test)]
     pub fn flush(&self) {
         let (answer, answered) = channel();
-        self.send(Message::Flush(answer));
+        self.post(Message::Flush(answer));
         answered.recv().unwrap();
     }
 }
 
-/// The thread's end.
+/// The state that the thread owns.
 struct Worker {
     playback: Playback,
     outbox: Sender<Update>,
-    /// These three are since the last update.
-    orders: usize,
+    /// This field and the next two count from the last update.
+    commands: usize,
     has_changed: bool,
     frames_waiting: u32,
 }
@@ -113,7 +115,7 @@ impl Worker {
             if matches!(first, Err(TryRecvError::Disconnected)) {
                 return;
             }
-            // Collected first, or a stream of slow orders could hold back every snapshot.
+            // Drain the queue before handling any, or a stream of slow commands could starve the snapshots.
             let messages: Vec<Message> = first.into_iter().chain(inbox.try_iter()).collect();
             messages.into_iter().for_each(|message| self.handle(message));
             self.publish_if_wanted();
@@ -125,24 +127,24 @@ impl Worker {
         }
     }
 
-    /// A snapshot costs a clone, so there is about one a frame: when that frame's ticks are done or, if they take
+    /// A snapshot clones the world, so about one is sent per frame: when the frame's ticks are done or, if they take
     /// too long, when the next frame begins.
     fn publish_if_wanted(&mut self) {
-        if self.has_changed && self.frames_waiting > u32::from(!self.playback.is_on_time()) {
+        if self.has_changed && self.frames_waiting > u32::from(!self.playback.is_caught_up()) {
             self.publish();
         }
     }
 
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Order(order) => {
-                self.playback.carry_out(order);
-                (self.orders, self.has_changed) = (self.orders + 1, true);
+            Message::Command(command) => {
+                self.playback.execute(command);
+                (self.commands, self.has_changed) = (self.commands + 1, true);
             }
             Message::Frame(elapsed, speed) => {
                 self.playback.clock.advance(elapsed, speed);
-                // In slow motion the picture moves on between ticks.
-                self.has_changed |= self.playback.is_on_time() && !self.playback.clock.is_paused();
+                // The interpolation lag changes even when no tick is due, as in slow motion.
+                self.has_changed |= self.playback.is_caught_up() && !self.playback.clock.is_paused();
                 self.frames_waiting = if self.has_changed { self.frames_waiting + 1 } else { 1 };
             }
             Message::Query(read) => {
@@ -162,9 +164,9 @@ impl Worker {
 
     fn publish(&mut self) {
         let (snapshot, progress) = (self.playback.snapshot(), self.playback.take_progress());
-        // It fails only if the window has let go, which the inbox tells too.
-        let _ = self.outbox.send(Update { snapshot, orders: self.orders, progress });
-        (self.orders, self.has_changed, self.frames_waiting) = (0, false, u32::from(!self.playback.is_on_time()));
+        // It fails only if the `Stepper` was dropped, and `run` then sees the inbox disconnect.
+        let _ = self.outbox.send(Update { snapshot, commands: self.commands, progress });
+        (self.commands, self.has_changed, self.frames_waiting) = (0, false, u32::from(!self.playback.is_caught_up()));
     }
 }
 

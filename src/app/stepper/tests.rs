@@ -1,5 +1,5 @@
 use super::*;
-use crate::app::playback::Definitions;
+use crate::app::playback_command::Definitions;
 use crate::defs::TICK;
 use crate::sim::World;
 use crate::test_support::{command, scene_at, shipped};
@@ -23,7 +23,7 @@ impl Stepper {
         }
     }
 
-    /// Stands for a tick that lasts until the result is dropped.
+    /// Blocks the thread, as a very long tick would, until the returned sender is dropped.
     fn stall(&self) -> Sender<()> {
         let ((release, released), (announce, announced)) = (channel(), channel());
         self.query(move |_| (announce.send(()), released.recv()));
@@ -31,7 +31,7 @@ impl Stepper {
         release
     }
 
-    /// With no flush, so that it sees only what the thread sends of its own accord.
+    /// Does not flush, so it sees only what the thread publishes by itself.
     fn next_update(&self) -> Update {
         self.updates.recv_timeout(std::time::Duration::from_secs(120)).unwrap()
     }
@@ -42,11 +42,11 @@ const BALL: &str = "spawn: {name: \"ball\", circle: {radius: 0.4}, position: [-3
 #[test]
 fn frames_and_tools_go_on_during_a_tick_that_does_not_end() {
     let mut stepper = crash_wall();
-    // This snapshot arrives after the order below, and is too old to have had it.
+    // This snapshot is taken before the command below, but received after it.
     stepper.advance(TICK, Speed::default());
     stepper.flush();
     let stall = stepper.stall();
-    stepper.order(Order::Apply(command(BALL)));
+    stepper.send(PlaybackCommand::Apply(command(BALL)));
     for _ in 0..100 {
         stepper.receive();
         assert_eq!((stepper.shown.world.tick, stepper.shown.world.objects.len()), (1, 2));
@@ -54,7 +54,7 @@ fn frames_and_tools_go_on_during_a_tick_that_does_not_end() {
     }
     drop(stall);
     let world = stepper.settle();
-    assert_eq!(world.objects.len(), 2, "the order counts once");
+    assert_eq!(world.objects.len(), 2, "the command counts once");
     assert!((2..20).contains(&world.tick), "the 400 ticks that were missed are not caught up on");
     assert!(stepper.shown.clock.overload().is_some() && stepper.unconfirmed.is_empty());
 }
@@ -66,9 +66,9 @@ fn a_frame_gets_one_snapshot_with_all_its_ticks_and_a_paused_frame_gets_none() {
     let update = stepper.next_update();
     assert_eq!((update.snapshot.world.tick, update.progress.ticks, update.snapshot.clock.lag()), (10, 10, 0.5));
 
-    stepper.order(Order::SetPaused(true));
+    stepper.send(PlaybackCommand::SetPaused(true));
     stepper.advance(0.016, Speed::default());
-    assert_eq!(stepper.next_update().orders, 1);
+    assert_eq!(stepper.next_update().commands, 1);
     for _ in 0..5 {
         stepper.advance(0.016, Speed::default());
         assert_eq!(stepper.query(|timeline| timeline.world.tick).recv(), Ok(10));
@@ -77,13 +77,13 @@ fn a_frame_gets_one_snapshot_with_all_its_ticks_and_a_paused_frame_gets_none() {
 }
 
 #[test]
-fn a_run_is_its_journal_whichever_ticks_the_orders_land_on() {
+fn the_journal_reproduces_a_run_whichever_ticks_the_commands_land_on() {
     let mut stepper = crash_wall();
     for frame in 0..60 {
         stepper.receive();
         if frame % 7 == 0 {
-            stepper.order(Order::Apply(command(BALL)));
-            stepper.order(Order::Apply(command(&format!("input: {{object: \"car\", brake: {}}}", frame % 2))));
+            stepper.send(PlaybackCommand::Apply(command(BALL)));
+            stepper.send(PlaybackCommand::Apply(command(&format!("input: {{object: \"car\", brake: {}}}", frame % 2))));
         }
         stepper.advance(0.016, Speed::default());
         if frame % 10 == 0 {
@@ -91,11 +91,11 @@ fn a_run_is_its_journal_whichever_ticks_the_orders_land_on() {
         }
     }
     let (tick, hash) = (stepper.settle().tick, stepper.shown.world.state_hash());
-    let again = stepper.query(|timeline| timeline.again(timeline.world.scene.clone(), &[]));
-    let mut again = again.recv().unwrap().unwrap();
-    (0..tick).for_each(|_| again.step());
-    assert!(tick > 50 && again.world.objects.len() == 10);
-    assert_eq!(again.world.state_hash(), hash);
+    let rerun = stepper.query(|timeline| timeline.for_rerun(timeline.world.scene.clone(), &[]));
+    let mut rerun = rerun.recv().unwrap().unwrap();
+    (0..tick).for_each(|_| rerun.step());
+    assert!(tick > 50 && rerun.world.objects.len() == 10);
+    assert_eq!(rerun.world.state_hash(), hash);
 }
 
 #[test]
@@ -105,9 +105,9 @@ fn rewinds_that_pile_up_are_summed_and_a_step_follows_them() {
     let hash = stepper.shown.world.state_hash();
     stepper.play(29);
     let stall = stepper.stall();
-    (0..3).for_each(|_| stepper.order(Order::Rewind(10)));
+    (0..3).for_each(|_| stepper.send(PlaybackCommand::Rewind(10)));
     assert!(stepper.shown.clock.is_paused());
-    stepper.order(Order::Step);
+    stepper.send(PlaybackCommand::Step);
     drop(stall);
     assert_eq!(stepper.settle().state_hash(), hash);
     assert!(stepper.shown.end == 71 && stepper.progress.has_jumped);
@@ -119,10 +119,10 @@ fn new_definitions_wait_while_the_past_is_shown_even_if_the_window_has_not_seen_
     stepper.play(20);
     let scene = scene_at(&shipped("scenes/crash-wall.json"));
     let has_them = |world: &World| std::sync::Arc::ptr_eq(&world.scene, &scene);
-    stepper.order(Order::Seek(5));
-    stepper.order(Order::Redefine(Definitions { scene: scene.clone(), copies: Vec::new() }));
+    stepper.send(PlaybackCommand::Seek(5));
+    stepper.send(PlaybackCommand::Redefine(Definitions { scene: scene.clone(), copies: Vec::new() }));
     assert!(!has_them(stepper.settle()) && stepper.shown.end == 20);
-    stepper.order(Order::Step);
+    stepper.send(PlaybackCommand::Step);
     assert!(has_them(stepper.settle()) && stepper.shown.end == 6);
 }
 

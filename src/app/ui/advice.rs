@@ -1,4 +1,4 @@
-//! The Advice tab: what would shake apart in BeamNG, with its cures, and what is loose or unbraced.
+//! The Advice tab: what would be unstable in BeamNG and how to fix it, and what is loose or unbraced.
 
 use super::theme::{DANGER, muted};
 use crate::app::App;
@@ -9,11 +9,12 @@ use egui_macroquad::egui::{RichText, Ui};
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let world = app.session.world();
     let Some((id, def)) =
-        app.desk.selected(world).and_then(|object| Some((object.id, object.structure()?.def.clone())))
+        app.workbench.selected(world).and_then(|object| Some((object.id, object.structure()?.def.clone())))
     else {
-        return drop(ui.label(muted("This has no beams.")));
+        ui.label(muted("This has no beams."));
+        return;
     };
-    let all = app.desk.advice_for(&def, world);
+    let all = app.workbench.advice_for(&def, world);
     if all.iter().all(|advice| advice.diagnostic.severity == Severity::Note) {
         let rate = format_number((world.scene.settings.substeps(BEAMNG_SUBSTEPS) * TICK_RATE).into());
         ui.label(if def.soft_body.is_some() {

@@ -2,10 +2,10 @@
 
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
-use crate::app::desk::Errand;
-use crate::app::playback::Order;
-use crate::app::smashing::Smashing;
+use crate::app::playback_command::PlaybackCommand;
+use crate::app::shatter_settings::ShatterSettings;
 use crate::app::tools::{CRATE, Spawnable, Tool};
+use crate::app::workbench_state::FileAction;
 use crate::formats::patch;
 use crate::load::{Request, read_text, samples};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Slider, Ui};
@@ -20,7 +20,10 @@ pub(super) struct TopBar {
 fn friendly_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     let mut letters = stem.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
 }
 
 impl Default for TopBar {
@@ -42,10 +45,10 @@ impl TopBar {
                 ui.label(RichText::new("CRUMPLE").color(ACCENT).size(17.0).extra_letter_spacing(1.5));
                 self.scene_picker(ui, app);
                 if ui.button("Open…").clicked() {
-                    app.desk.errand = Some(Errand::Open);
+                    app.workbench.file_action = Some(FileAction::Open);
                 }
                 if ui.button("Folder…").on_hover_text("Open a BeamNG vehicle or mod").clicked() {
-                    app.desk.errand = Some(Errand::OpenFolder);
+                    app.workbench.file_action = Some(FileAction::OpenFolder);
                 }
                 if ui.button("Reset").clicked() {
                     app.reset();
@@ -61,7 +64,7 @@ impl TopBar {
                 } else {
                     RichText::new("Workbench")
                 };
-                ui.toggle_value(&mut app.show_inspector, label);
+                ui.toggle_value(&mut app.show_workbench, label);
                 ui.toggle_value(&mut app.show_help, "Help");
             });
         });
@@ -94,7 +97,7 @@ fn time_controls(ui: &mut Ui, app: &mut App) {
         session.toggle_pause();
     }
     if ui.button("Step").on_hover_text("One tick of 4 ms").clicked() {
-        session.stepper.order(Order::Step);
+        session.stepper.send(PlaybackCommand::Step);
     }
     if ui.button("−").on_hover_text("Slower").clicked() {
         session.speed.slower();
@@ -127,7 +130,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
         egui::Color32::from_gray(235),
     );
 
-    let shift = if app.show_inspector { -90.0 } else { 0.0 };
+    let shift = if app.show_workbench { -90.0 } else { 0.0 };
     card(context, "tools", Align2::CENTER_BOTTOM, [shift, -32.0], |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -144,26 +147,30 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
     let mut wants_file = false;
     match app.tools.current {
         Tool::Spawn => options(&mut |ui| wants_file = palette(ui, &mut app.tools.to_spawn)),
-        tool @ (Tool::Shatter | Tool::Blast) => options(&mut |ui| smashing(ui, &mut app.tools.smashing, tool)),
+        tool @ (Tool::Shatter | Tool::Blast) => {
+            options(&mut |ui| shatter_controls(ui, &mut app.tools.shatter_settings, tool))
+        }
         _ => {}
     }
     if wants_file {
-        app.desk.errand = Some(Errand::Spawn);
+        app.workbench.file_action = Some(FileAction::Spawn);
     }
 }
 
-fn smashing(ui: &mut Ui, smashing: &mut Smashing, tool: Tool) {
+fn shatter_controls(ui: &mut Ui, settings: &mut ShatterSettings, tool: Tool) {
     ui.horizontal(|ui| {
         ui.spacing_mut().slider_width = 80.0;
         ui.label("Size");
-        ui.add(Slider::new(&mut smashing.size, 15.0..=250.0).logarithmic(true).show_value(false));
+        ui.add(Slider::new(&mut settings.size, 15.0..=250.0).logarithmic(true).show_value(false));
         ui.label("Force");
-        ui.add(Slider::new(&mut smashing.speed, 0.0..=10.0).show_value(false));
+        ui.add(Slider::new(&mut settings.speed, 0.0..=10.0).show_value(false));
         if tool == Tool::Shatter {
             ui.label("Pieces");
-            ui.add(Slider::new(&mut smashing.seeds, 1..=200).logarithmic(true));
-            ui.checkbox(&mut smashing.square, "Square");
-            smashing.roll += u64::from(ui.button("N  New cracks").clicked());
+            ui.add(Slider::new(&mut settings.cell_count, 1..=200).logarithmic(true));
+            ui.checkbox(&mut settings.square, "Square");
+            if ui.button("N  New cracks").clicked() {
+                settings.crack_seed += 1;
+            }
         }
     });
 }
@@ -179,7 +186,7 @@ fn palette(ui: &mut Ui, choice: &mut Spawnable) -> bool {
         structures.iter().for_each(|path| offer(ui, choice, path));
     });
     ui.horizontal(|ui| {
-        // The crate has its place in the first row.
+        // The crate is already in the first row.
         props.iter().filter(|path| !path.ends_with(CRATE)).for_each(|path| offer(ui, choice, path));
         if let Spawnable::File(own) = choice.clone()
             && !structures.contains(&own)

@@ -2,8 +2,8 @@
 
 use super::theme::{ACCENT, muted};
 use crate::app::App;
-use crate::app::desk::Errand;
-use crate::app::playback::Order;
+use crate::app::playback_command::PlaybackCommand;
+use crate::app::workbench_state::FileAction;
 use crate::defs::format_number;
 use crate::output::table::{self, Distance};
 use crate::sim::World;
@@ -12,8 +12,8 @@ use egui_macroquad::egui::{self, RichText, Ui};
 /// m/s² in one g.
 const G: f64 = 9.81;
 
-/// A column of `sweep` as people read it: its label, and its value with a unit.
-fn presented(column: &str, value: f64) -> Option<(String, String)> {
+/// Formats a column of `sweep` for display: its label, and its value with a unit.
+fn format_figure(column: &str, value: f64) -> Option<(String, String)> {
     let energy = || format!("{} kJ", format_number((value / 10.0).round() / 100.0));
     let (label, figure) = match column {
         "peak_deceleration" => ("Peak deceleration", format!("{:.1} g", value / G)),
@@ -29,13 +29,13 @@ fn presented(column: &str, value: f64) -> Option<(String, String)> {
     Some((label.to_owned(), figure))
 }
 
-fn figures(world: &World, name: &str, gauge: &[String; 2]) -> Vec<(String, String)> {
+fn figures(world: &World, name: &str, measured_nodes: &[String; 2]) -> Vec<(String, String)> {
     let mut row = world.index_named(name).map(|index| table::figures(world, &world.objects[index])).unwrap_or_default();
-    let column = gauge.join(":");
+    let column = measured_nodes.join(":");
     if let Ok(distance) = Distance(format!("{name}.{column}")).in_world(world) {
         row.insert(row.iter().position(|(column, _)| column == "deformed").unwrap_or(0), (column, distance));
     }
-    row.into_iter().filter_map(|(column, value)| presented(&column, value)).collect()
+    row.into_iter().filter_map(|(column, value)| format_figure(&column, value)).collect()
 }
 
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
@@ -44,29 +44,35 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
             app.rerun();
         }
         if ui.button("Save run…").on_hover_text("As a scene whose script reproduces it").clicked() {
-            app.desk.errand = Some(Errand::SaveRun);
+            app.workbench.file_action = Some(FileAction::SaveRun);
         }
         if app.session.shown().ghost.is_some() && ui.button("Clear ghost").clicked() {
-            app.session.stepper.order(Order::ClearGhost);
+            app.session.stepper.send(PlaybackCommand::ClearGhost);
         }
     });
-    let Some(object) = app.desk.selected(app.session.world()).filter(|object| object.structure().is_some()) else {
-        return drop(ui.label(muted("This has no beams.")));
+    let Some(object) = app.workbench.selected(app.session.world()).filter(|object| object.structure().is_some()) else {
+        ui.label(muted("This has no beams."));
+        return;
     };
     ui.horizontal(|ui| {
         let label = ui.label("Measure between");
-        for id in &mut app.desk.gauge {
+        for id in &mut app.workbench.measured_nodes {
             ui.add(egui::TextEdit::singleline(id).desired_width(70.0).hint_text("node")).labelled_by(label.id);
         }
     });
-    let now = figures(app.session.world(), &object.name, &app.desk.gauge);
-    let before = app.session.shown().ghost.as_ref().map(|ghost| figures(&ghost.world, &object.name, &app.desk.gauge));
+    let now = figures(app.session.world(), &object.name, &app.workbench.measured_nodes);
+    let before = app
+        .session
+        .shown()
+        .ghost
+        .as_ref()
+        .map(|ghost| figures(&ghost.world, &object.name, &app.workbench.measured_nodes));
     egui::Grid::new("figures").spacing([12.0, 1.0]).min_row_height(18.0).min_col_width(70.0).striped(true).show(
         ui,
         |ui| {
-            ["", "This run", if before.is_some() { "Before" } else { "" }]
-                .into_iter()
-                .for_each(|heading| drop(ui.label(muted(heading))));
+            for heading in ["", "This run", if before.is_some() { "Before" } else { "" }] {
+                ui.label(muted(heading));
+            }
             ui.end_row();
             for (label, figure) in now {
                 let old = before.iter().flatten().find(|(other, _)| *other == label).map(|(_, old)| old);

@@ -8,11 +8,8 @@ use egui_macroquad::egui::{self, Align2, Color32, FontId, RichText, Stroke, Ui};
 const WIDTH: f32 = 132.0;
 
 pub(super) fn show(context: &egui::Context, app: &App) {
-    let Some((object, Some(structure))) =
-        app.driver.vehicle(app.session.world()).map(|object| (object, object.structure()))
-    else {
-        return;
-    };
+    let Some(object) = app.driver.vehicle(app.session.world()) else { return };
+    let Some(structure) = object.structure() else { return };
     let machinery = &structure.def.machinery;
     card(context, "dashboard", Align2::LEFT_BOTTOM, [EDGE, -32.0], |ui| {
         ui.set_width(WIDTH);
@@ -30,14 +27,14 @@ pub(super) fn show(context: &egui::Context, app: &App) {
                 ui.label(muted("Shift: boost").small());
             }
             for (def, wheel) in structure.wheels().filter(|(_, wheel)| wheel.torn_off || wheel.burst) {
-                let instability = if wheel.torn_off { "wheel is off" } else { "tyre is flat" };
-                ui.label(RichText::new(format!("{} {instability}", def.name)).color(DANGER).small());
+                let fault = if wheel.torn_off { "wheel is off" } else { "tyre is flat" };
+                ui.label(RichText::new(format!("{} {fault}", def.name)).color(DANGER).small());
             }
         });
     });
 }
 
-/// Speed in figures, within an arc that shows the engine's rpm.
+/// The speed as a number, inside an arc that shows the engine's rpm.
 fn dial(ui: &mut Ui, structure: &Structure) {
     const STEPS: usize = 28;
     const RED_LINE: f32 = 0.88;

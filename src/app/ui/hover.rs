@@ -8,7 +8,7 @@ use crate::sim::{Pick, Structure};
 use egui_macroquad::egui::{self, RichText};
 use glam::Vec2;
 
-struct Facts<'a> {
+struct Tooltip<'a> {
     title: String,
     rows: Vec<(&'static str, String)>,
     origin: Option<&'a Origin>,
@@ -19,7 +19,7 @@ fn in_unit(value: impl Into<f64>, unit: &str) -> String {
     if value.is_finite() { format!("{} {unit}", format_number(value)) } else { "no limit".to_owned() }
 }
 
-fn beam_facts(structure: &Structure, index: usize) -> Facts<'_> {
+fn beam_tooltip(structure: &Structure, index: usize) -> Tooltip<'_> {
     let (beam, reading) = (&structure.def.beams[index], structure.reading(index));
     let [a, b] = beam.ends().map(|node| &structure.def.nodes[node].id);
     let direction = if reading.force < 0.0 { "N push" } else { "N pull" };
@@ -34,10 +34,10 @@ fn beam_facts(structure: &Structure, index: usize) -> Facts<'_> {
         ("beamDeform", in_unit(beam.deform, "N")),
         ("beamStrength", in_unit(beam.strength, "N")),
     ];
-    Facts { title: format!("beam {a} – {b}"), rows, origin: Some(&beam.origin) }
+    Tooltip { title: format!("beam {a} – {b}"), rows, origin: Some(&beam.origin) }
 }
 
-fn node_facts(structure: &Structure, index: usize) -> Facts<'_> {
+fn node_tooltip(structure: &Structure, index: usize) -> Tooltip<'_> {
     let (node, position) = (&structure.def.nodes[index], structure.nodes.position[index]);
     let mut rows = vec![
         ("position", format!("{:.3}, {:.3} m", position.x, position.y)),
@@ -52,50 +52,52 @@ fn node_facts(structure: &Structure, index: usize) -> Facts<'_> {
         ("nodeWeight", in_unit(node.mass, "kg")),
         ("frictionCoef", format_number(node.friction.static_coefficient.into())),
     ];
-    rows.extend((!node.groups.is_empty()).then(|| ("group", node.groups.join(", "))));
-    Facts { title: format!("node {}", node.id), rows, origin: Some(&node.origin) }
+    if !node.groups.is_empty() {
+        rows.push(("group", node.groups.join(", ")));
+    }
+    Tooltip { title: format!("node {}", node.id), rows, origin: Some(&node.origin) }
 }
 
 pub(super) fn show(context: &egui::Context, app: &App, pointer: Vec2) {
-    /// s that the pointer must rest, so that values do not flicker up during play.
+    /// Tooltip delay in s, so that it does not flash up during play.
     const DELAY: f32 = 0.25;
     let resting = context.input(|input| input.pointer.time_since_last_movement()) > DELAY;
     if !matches!(app.tools.current, Tool::Drag | Tool::Cut | Tool::Break | Tool::Select)
-        || !(resting || app.show_inspector)
+        || !(resting || app.show_workbench)
     {
         return;
     }
     let (world, query) = (app.session.world(), query(&app.camera, pointer));
     let Some((index, pick)) = world.pick_detail(query.point.0, query.reach.0) else { return };
     let object = &world.objects[index];
-    if app.tools.hides_detail(object, app.look, app.show_inspector) {
+    if app.tools.hides_detail(object, app.draw_options, app.show_workbench) {
         return;
     }
-    let facts = match (object.structure(), pick) {
-        (Some(structure), Pick::Beam(beam)) => beam_facts(structure, beam),
-        (Some(structure), Pick::Node(node)) => node_facts(structure, node),
+    let tooltip = match (object.structure(), pick) {
+        (Some(structure), Pick::Beam(beam)) => beam_tooltip(structure, beam),
+        (Some(structure), Pick::Node(node)) => node_tooltip(structure, node),
         _ => {
             let motion = world.motion_of_object(object);
             let rows =
                 vec![("mass", in_unit(motion.mass, "kg")), ("speed", format!("{:.2} m/s", motion.velocity.length()))];
-            Facts { title: "rigid body".to_owned(), rows, origin: None }
+            Tooltip { title: "rigid body".to_owned(), rows, origin: None }
         }
     };
     // It opens toward the middle of the window, so that it never covers the pointer.
     let toward = (app.camera.size / 2.0 - pointer).signum();
     let pivot =
         egui::Align2([toward.x, toward.y].map(|way| if way > 0.0 { egui::Align::Min } else { egui::Align::Max }));
-    let area = egui::Area::new(egui::Id::new(("hover", facts.rows.len())))
+    let area = egui::Area::new(egui::Id::new(("hover", tooltip.rows.len())))
         .order(egui::Order::Tooltip)
         .interactable(false)
         .pivot(pivot);
     area.fixed_pos((pointer + toward * 20.0).to_array()).show(context, |ui| {
         frame(context).show(ui, |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            ui.label(RichText::new(format!("{}: {}", object.name, facts.title)).color(ACCENT));
+            ui.label(RichText::new(format!("{}: {}", object.name, tooltip.title)).color(ACCENT));
             egui::Grid::new("facts").spacing([14.0, 1.0]).min_row_height(17.0).show(ui, |ui| {
                 for (name, value) in
-                    facts.rows.into_iter().chain(facts.origin.map(|origin| ("from", origin.0.to_string())))
+                    tooltip.rows.into_iter().chain(tooltip.origin.map(|origin| ("from", origin.0.to_string())))
                 {
                     ui.label(muted(name));
                     ui.label(value);

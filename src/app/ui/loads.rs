@@ -2,7 +2,7 @@
 
 use super::theme::muted;
 use crate::app::App;
-use crate::app::desk::Tab;
+use crate::app::workbench_state::Tab;
 use crate::defs::{TICK, format_number};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{self, Ui};
@@ -11,20 +11,26 @@ const ROWS: usize = 7;
 
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let Some((id, structure)) =
-        app.desk.selected(app.session.world()).and_then(|object| Some((object.id, object.structure()?)))
+        app.workbench.selected(app.session.world()).and_then(|object| Some((object.id, object.structure()?)))
     else {
-        return drop(ui.label(muted("This has no beams.")));
+        ui.label(muted("This has no beams."));
+        return;
     };
     let mut chosen = None;
     let mut table = |ui: &mut Ui, headings: [&str; 3], rows: &mut dyn Iterator<Item = (usize, String, String)>| {
         egui::Grid::new(headings[0]).spacing([10.0, 1.0]).min_row_height(18.0).min_col_width(90.0).striped(true).show(
             ui,
             |ui| {
-                headings.into_iter().for_each(|heading| drop(ui.label(muted(heading))));
+                for heading in headings {
+                    ui.label(muted(heading));
+                }
                 ui.end_row();
                 for (beam, first, second) in rows.take(ROWS) {
-                    chosen = ui.link(structure.def.name_of(beam)).clicked().then_some(beam).or(chosen);
-                    [first, second].into_iter().for_each(|cell| drop(ui.label(cell)));
+                    if ui.link(structure.def.name_of(beam)).clicked() {
+                        chosen = Some(beam);
+                    }
+                    ui.label(first);
+                    ui.label(second);
                     ui.end_row();
                 }
             },
@@ -56,6 +62,6 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     }
     if let Some(beam) = chosen {
         app.select(Some(Selection::of(id, [beam], [])));
-        app.desk.tab = Tab::Tune;
+        app.workbench.tab = Tab::Tune;
     }
 }

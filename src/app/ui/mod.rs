@@ -4,12 +4,12 @@ mod advice;
 mod bars;
 mod compare;
 mod dashboard;
-mod dial;
-mod errands;
+mod file_picker;
 mod help;
 mod hover;
 mod loads;
 mod notices;
+mod number_field;
 mod parts;
 mod plot;
 mod scrubber;
@@ -26,37 +26,37 @@ pub(super) use theme::install as install_theme;
 pub(super) use timings::Timings;
 
 use super::App;
-use super::playback::Order;
+use super::playback_command::PlaybackCommand;
 use egui_macroquad::egui;
 use glam::Vec2;
 
-/// Points at the right of the window.
-pub(super) const WORKBENCH_COVERS: f32 = workbench::WIDTH + 32.0;
+/// The width that the workbench panel covers at the right of the window, in points.
+pub(super) const WORKBENCH_INSET: f32 = workbench::WIDTH + 32.0;
 
 #[derive(Default)]
 pub(super) struct Panels {
     top_bar: bars::TopBar,
-    errands: errands::Errands,
+    file_picker: file_picker::FilePicker,
 }
 
 impl Panels {
-    /// `pointer` is where the pointer is over the world, if it is.
+    /// `pointer` is the pointer's screen position, or `None` if a panel has it.
     pub fn show(&mut self, context: &egui::Context, app: &mut App, pointer: Option<Vec2>) {
-        app.desk.follow(app.session.world());
+        app.workbench.prune_selection(app.session.world());
         let plotted =
-            app.desk.selection.as_ref().and_then(|selection| Some((selection.object, *selection.beams.first()?)));
-        if app.show_inspector && plotted != app.session.shown().plotted {
-            app.session.stepper.order(Order::Plot(plotted));
+            app.workbench.selection.as_ref().and_then(|selection| Some((selection.object, *selection.beams.first()?)));
+        if app.show_workbench && plotted != app.session.shown().plotted {
+            app.session.stepper.send(PlaybackCommand::Plot(plotted));
         }
         self.top_bar.show(context, app);
         bars::show_tools(context, app);
         dashboard::show(context, app);
         timings::show(context, app);
-        let shows_timeline = app.show_inspector || app.session.is_paused() || app.session.shown().ghost.is_some();
+        let shows_timeline = app.show_workbench || app.session.is_paused() || app.session.shown().ghost.is_some();
         if shows_timeline {
             scrubber::show(context, app);
         }
-        if app.show_inspector {
+        if app.show_workbench {
             workbench::show(context, app);
         }
         notices::show(context, &mut app.session, if shows_timeline { 48.0 } else { 0.0 });
@@ -64,15 +64,15 @@ impl Panels {
             help::show(context, &mut app.show_help);
         }
         let is_pressed = context.input(|input| input.pointer.any_down());
-        if let Some(pointer) = pointer.filter(|_| !is_pressed) {
+        if !is_pressed && let Some(pointer) = pointer {
             hover::show(context, app, pointer);
         }
-        app.session.take_tuning(!is_pressed);
+        app.session.apply_tuning(!is_pressed);
         if !is_pressed {
-            app.desk.held = None;
+            app.workbench.drag_start = None;
             app.session.end_gesture();
         }
         workbench::save_if_asked(app);
-        self.errands.show(context, app);
+        self.file_picker.show(context, app);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::theme::muted;
 use crate::app::App;
-use crate::app::desk::Errand;
+use crate::app::workbench_state::FileAction;
 use crate::defs::{PartTree, SlotDef};
 use crate::formats::jbeam::SLOT_PREFIX;
 use crate::load::CONFIG_KEY;
@@ -10,12 +10,13 @@ use egui_macroquad::egui::{self, Ui};
 use std::collections::BTreeSet;
 
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    let selected = app.desk.selected(app.session.world());
+    let selected = app.workbench.selected(app.session.world());
     let Some((object, def)) = selected
         .and_then(|object| Some((object, &object.structure()?.def)))
         .filter(|(_, def)| !def.fitting.0.slots.is_empty())
     else {
-        return drop(ui.label(muted("This has no slots. Open a vehicle's folder, or spawn the buggy.")));
+        ui.label(muted("This has no slots. Open a vehicle's folder, or spawn the buggy."));
+        return;
     };
     let (id, name, fitting) = (object.id, object.def.name.clone(), &def.fitting.0);
     let mut change = None;
@@ -33,16 +34,18 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
                 }
             });
             if ui.button("Save as…").on_hover_text("These parts and variables, as a .pc file").clicked() {
-                app.desk.errand = Some(Errand::SaveConfig);
+                app.workbench.file_action = Some(FileAction::SaveConfig);
             }
         });
     }
-    let hidden = app.desk.hidden.entry(id).or_default();
+    let hidden = app.workbench.hidden.entry(id).or_default();
     ui.spacing_mut().item_spacing.y = 2.0;
-    eye(ui, &fitting.parts[0].name, &fitting.parts[0].title, hidden);
+    visibility_checkbox(ui, &fitting.parts[0].name, &fitting.parts[0].title, hidden);
     for (index, slot) in fitting.slots.iter().enumerate() {
         let chosen = ui.push_id(index, |ui| ui.horizontal(|ui| slot_row(ui, fitting, slot, hidden)).inner).inner;
-        change = chosen.map(|part| (format!("{SLOT_PREFIX}{}", slot.name), part)).or(change);
+        if let Some(part) = chosen {
+            change = Some((format!("{SLOT_PREFIX}{}", slot.name), part));
+        }
     }
     ui.label(muted("Untick a part to hide it. It still has its weight and its beams.").small());
     if let Some((key, choice)) = change {
@@ -50,7 +53,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     }
 }
 
-fn eye(ui: &mut Ui, part: &str, label: &str, hidden: &mut BTreeSet<String>) {
+fn visibility_checkbox(ui: &mut Ui, part: &str, label: &str, hidden: &mut BTreeSet<String>) {
     let mut is_shown = !hidden.contains(part);
     if ui.checkbox(&mut is_shown, label).on_hover_text(part).changed() && !hidden.remove(part) {
         hidden.insert(part.to_owned());
@@ -68,15 +71,18 @@ fn slot_row(ui: &mut Ui, fitting: &PartTree, slot: &SlotDef, hidden: &mut BTreeS
     ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
         ui.set_min_width(size.x);
         match occupant {
-            Some(part) => eye(ui, &part.name, &slot.title, hidden),
-            None => drop(ui.add_enabled(false, egui::Checkbox::new(&mut false, &slot.title))),
+            Some(part) => visibility_checkbox(ui, &part.name, &slot.title, hidden),
+            None => {
+                ui.add_enabled(false, egui::Checkbox::new(&mut false, &slot.title));
+            }
         }
     });
     let mut chosen = None;
     let picker = egui::ComboBox::from_id_salt("part").width(PICKER_WIDTH).height(400.0).truncate();
     picker.selected_text(occupant.map_or("Empty", |part| &part.title)).show_ui(ui, |ui| {
-        let choices = slot.choices.iter().map(|(name, title)| (&name[..], &title[..]));
-        for (name, title) in (!slot.is_core).then_some(("none", "Empty")).into_iter().chain(choices) {
+        let mut choices = if slot.is_core { Vec::new() } else { vec![("none", "Empty")] };
+        choices.extend(slot.choices.iter().map(|(name, title)| (&name[..], &title[..])));
+        for (name, title) in choices {
             if ui.selectable_label(occupant.map_or("none", |part| &part.name) == name, title).clicked() {
                 chosen = Some(name.to_owned());
             }

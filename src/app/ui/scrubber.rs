@@ -2,12 +2,12 @@
 
 use super::theme::{ACCENT, DANGER, EDGE, MUTED, card, muted};
 use crate::app::App;
-use crate::app::playback::Order;
+use crate::app::playback_command::PlaybackCommand;
 use crate::defs::TICK;
 use egui_macroquad::egui::{self, Align2, Color32, Stroke};
 
 pub(super) fn show(context: &egui::Context, app: &mut App) {
-    let beside = if app.show_inspector { super::WORKBENCH_COVERS } else { 0.0 };
+    let beside = if app.show_workbench { super::WORKBENCH_INSET } else { 0.0 };
     let width = (context.screen_rect().width() - beside - 2.0 * EDGE - 110.0).max(120.0);
     card(context, "timeline", Align2::LEFT_TOP, [EDGE, super::theme::BELOW_TOP_BAR], |ui| {
         ui.horizontal(|ui| {
@@ -39,7 +39,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
             ui.add_sized([78.0, 22.0], egui::Label::new(muted(format!("of {:.2} s", last as f64 * TICK))));
             if let Some(pointer) = response.interact_pointer_pos() {
                 let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
-                app.travel(Order::Seek(start + (share * span).round() as u64));
+                app.seek(PlaybackCommand::Seek(start + (share * span).round() as u64));
             }
             response.on_hover_text("Drag, or hold Backspace, to rewind. Marks above are yields, and below are breaks");
         });

@@ -1,9 +1,9 @@
 //! Controls for the settings of a soft body, a sprite, a box or the world.
 
-use super::dial::{Dial, name_label};
+use super::number_field::{NumberField, name_label};
 use super::theme::muted;
 use crate::app::App;
-use crate::app::desk::Errand;
+use crate::app::workbench_state::FileAction;
 use crate::defs::{BreakMode, EditLocation, ObjectDef, Shape, TICK_RATE};
 use crate::formats::soft::applies_to;
 use crate::load::is_settings_of_picture;
@@ -20,7 +20,7 @@ enum Control {
 }
 use Control::{Choice, Flag, Number, Whole};
 
-/// Each is the `preset` of one kind.
+/// The choices of `preset` for a soft body, and for a brittle sprite.
 const PRESETS: [(&str, Control); 2] = [
     ("soft", Choice(&["jelly", "rubber", "clay", "metal"])),
     ("brittle", Choice(&["glass", "pottery", "stone", "wood"])),
@@ -87,14 +87,14 @@ pub(super) fn number(value: f64) -> Value {
 
 /// Returns the new value if the user changed it.
 fn control(ui: &mut Ui, name: &str, control: Control, value: &Value, is_unsaved: bool) -> Option<Value> {
-    let dial = |ui: &mut Ui, unit, range| {
-        Dial { name, unit, range, is_unsaved }.show(ui, value.as_f64().unwrap_or(f64::INFINITY), |_| {})
+    let field = |ui: &mut Ui, unit, range| {
+        NumberField { name, unit, range, is_unsaved }.show(ui, value.as_f64().unwrap_or(f64::INFINITY), |_| {})
     };
     match control {
         Number(unit, low, high) => {
-            dial(ui, unit, [low, high]).map(|new| if new.is_finite() { number(new) } else { Value::Null })
+            field(ui, unit, [low, high]).map(|new| if new.is_finite() { number(new) } else { Value::Null })
         }
-        Whole(low, high) => dial(ui, "", [low, high]).filter(|new| new.is_finite()).map(|new| number(new.round())),
+        Whole(low, high) => field(ui, "", [low, high]).filter(|new| new.is_finite()).map(|new| number(new.round())),
         Flag => {
             let mut flag = value.as_bool().unwrap_or_default();
             let (label, response) =
@@ -104,14 +104,21 @@ fn control(ui: &mut Ui, name: &str, control: Control, value: &Value, is_unsaved:
         Choice(choices) => {
             let buttons = |ui: &mut Ui| {
                 (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 6.0);
-                choices.iter().rev().filter(|choice| ui.selectable_label(value == **choice, **choice).clicked()).last()
+                let mut chosen = None;
+                // Reversed, because this side is laid out from right to left.
+                for &choice in choices.iter().rev() {
+                    if ui.selectable_label(value == choice, choice).clicked() {
+                        chosen = Some(choice);
+                    }
+                }
+                chosen
             };
             egui::Sides::new().show(ui, |ui| name_label(ui, name, is_unsaved), buttons).1.map(|choice| json!(choice))
         }
     }
 }
 
-/// `values` are those in force.
+/// Shows a control for each key. `values` holds the current settings, defaults included.
 fn controls<'a>(
     ui: &mut Ui,
     app: &mut App,
@@ -129,7 +136,7 @@ fn controls<'a>(
     }
 }
 
-/// A picture by itself can change from one kind to the other.
+/// Shows the presets of `PRESETS[own_kind]`. A picture opened without a scene gets both rows, since it can switch kind.
 fn presets(ui: &mut Ui, app: &mut App, edit_location: &EditLocation, values: &Value, own_kind: usize) {
     let (edit_location, may_change) =
         (edit_location.under("preset"), is_settings_of_picture(&edit_location.span.source.path));
@@ -144,7 +151,8 @@ fn presets(ui: &mut Ui, app: &mut App, edit_location: &EditLocation, values: &Va
 
 pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
     let Some(edit_location) = def.written.0.as_ref().and_then(|written| written.edit_location.clone()) else {
-        return drop(ui.label(muted("No file holds this yet. Save the world as a scene to tune it.")));
+        ui.label(muted("No file holds this yet. Save the world as a scene to tune it."));
+        return;
     };
     match &def.shape {
         Shape::Rigid(rigid) => {
@@ -153,11 +161,11 @@ pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
         }
         Shape::Sprite(sprite) => {
             let mut values = json!(sprite.cutter_in(&app.session.tuner.scene.cutter).resolved());
-            json!(sprite.settings)
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(key, value)| values[key] = value.clone());
+            if let Value::Object(settings) = json!(sprite.settings) {
+                for (key, value) in settings {
+                    values[key] = value;
+                }
+            }
             presets(ui, app, &edit_location, &values, 1);
             controls(ui, app, &edit_location, &values, SPRITE.iter());
         }
@@ -179,18 +187,19 @@ pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
 
 pub(super) fn world(ui: &mut Ui, app: &mut App) {
     if ui.button("Save as a scene…").on_hover_text("Every object, whole, where it stands now").clicked() {
-        app.desk.errand = Some(Errand::SaveArrangement);
+        app.workbench.file_action = Some(FileAction::SaveArrangement);
     }
     let scene = app.session.tuner.scene.clone();
     let Some(edit_location) = scene.written.as_ref().and_then(|written| written.edit_location.as_ref()) else {
-        return drop(ui.label(muted("A file by itself has no world settings. Save it as a scene to get them.")));
+        ui.label(muted("A file by itself has no world settings. Save it as a scene to get them."));
+        return;
     };
     let (gravity, rate) =
         (scene.settings.gravity, scene.settings.fixed_substeps.map(|substeps| (substeps * TICK_RATE).to_string()));
     let draft = app.session.tuner.draft_at(&edit_location.under("gravity"));
     let down = -draft.and_then(|draft| draft[1].as_f64()).unwrap_or(gravity.y);
-    let dial = Dial { name: "gravity", unit: "m/s²", range: [-5.0, 30.0], is_unsaved: draft.is_some() };
-    if let Some(new) = dial.show(ui, down + 0.0, |_| {}).filter(|new| new.is_finite()) {
+    let field = NumberField { name: "gravity", unit: "m/s²", range: [-5.0, 30.0], is_unsaved: draft.is_some() };
+    if let Some(new) = field.show(ui, down + 0.0, |_| {}).filter(|new| new.is_finite()) {
         app.session.tune(|tuner| {
             tuner.tune_setting(&edit_location.under("gravity"), json!([number(gravity.x), number(-new)]))
         });

@@ -1,10 +1,10 @@
 //! The panels, used through their labels as a person would.
 
-use super::{Panels, errands, install_theme};
+use super::{Panels, file_picker, install_theme};
 use crate::app::App;
-use crate::app::desk::Errand;
 use crate::app::driver::Keys;
 use crate::app::session::Session;
+use crate::app::workbench_state::FileAction;
 use crate::defs::{StructureDef, TunableKey};
 use crate::load::Request;
 use crate::test_support::samples;
@@ -18,10 +18,10 @@ struct Window(Harness<'static, (App, Panels)>);
 
 fn catch_up(app: &mut App) {
     app.session.stepper.flush();
-    app.show_latest();
+    app.receive_snapshot();
 }
 
-/// One frame, whose ticks it waits for.
+/// Advances one frame, and waits for its ticks.
 fn advance(app: &mut App, keys: Keys, elapsed: f64) {
     app.advance(keys, elapsed);
     catch_up(app);
@@ -29,7 +29,7 @@ fn advance(app: &mut App, keys: Keys, elapsed: f64) {
 
 impl Window {
     fn open(path: &Path) -> Self {
-        let app = App { show_inspector: true, ..App::new(Session::new(Request::new(path), None).unwrap()) };
+        let app = App { show_workbench: true, ..App::new(Session::new(Request::new(path), None).unwrap()) };
         let show = |context: &egui::Context, (app, panels): &mut (App, Panels)| {
             catch_up(app);
             panels.show(context, app, None);
@@ -121,7 +121,7 @@ fn a_softer_nose_is_tuned_rerun_compared_and_saved() {
 }
 
 #[test]
-fn advice_names_the_shaking_nodes_and_its_button_cures_them() {
+fn advice_names_the_unstable_nodes_and_its_button_fixes_them() {
     let folder = samples();
     let mut window = Window::open(&folder.path().join("jbeam/hatchback.jbeam"));
     window.choose(0, "bonnet");
@@ -150,7 +150,7 @@ fn a_bad_value_is_refused_and_a_line_link_selects_the_rows_that_share_it() {
     window.app().select(Some(crate::workbench::Selection::of(id, [], [0])));
     window.0.run_steps(3);
     window.click(&format!("line {}", original.nodes[0].value_spans.of(TunableKey::NodeWeight).unwrap().line()));
-    assert_eq!(window.app().desk.selection.as_ref().unwrap().nodes.len(), 6);
+    assert_eq!(window.app().workbench.selection.as_ref().unwrap().nodes.len(), 6);
 }
 
 #[test]
@@ -170,8 +170,8 @@ fn a_lone_picture_is_tuned_live_and_its_settings_are_saved_beside_it() {
 fn world_settings_are_tuned_once_a_lone_file_is_saved_as_a_scene() {
     let folder = samples();
     let mut window = Window::open(&folder.path().join("jbeam/cage.jbeam"));
-    errands::finish(Errand::SaveArrangement, folder.path().join("mine.json"), window.app());
-    window.app().show_inspector = true;
+    file_picker::finish(FileAction::SaveArrangement, folder.path().join("mine.json"), window.app());
+    window.app().show_workbench = true;
     window.0.run_steps(3);
     window.click("World");
     window.enter("gravity", "1.62");
@@ -204,8 +204,8 @@ fn parts_are_swapped_hidden_and_saved_as_a_config_and_tuning_reaches_each_file()
     assert!(has_cage(&mut window));
     window.click("Engine");
     let app = window.app();
-    assert_eq!(app.desk.hidden_parts(&app.session.world().objects[0]).len(), 1);
-    errands::finish(Errand::SaveConfig, buggy.join("mine.pc"), app);
+    assert_eq!(app.workbench.hidden_parts(&app.session.world().objects[0]).len(), 1);
+    file_picker::finish(FileAction::SaveConfig, buggy.join("mine.pc"), app);
     assert!(Window::open(&buggy.join("mine.pc")).def() == window.def());
 
     window.click("Tune");
@@ -218,7 +218,7 @@ fn parts_are_swapped_hidden_and_saved_as_a_config_and_tuning_reaches_each_file()
             .iter()
             .all(|name| written.iter().any(|path| path.ends_with(name)))
     );
-    window.app().session.take_files();
+    window.app().session.sync_files();
     assert!(
         window.def().nodes == tuned.nodes
             && window.def().beams[..tuned.written_beams] == tuned.beams[..tuned.written_beams]

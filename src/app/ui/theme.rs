@@ -1,4 +1,4 @@
-//! One look for every panel.
+//! The colours, fonts and frames that all panels share.
 
 use egui_macroquad::egui::{self, Align2, Color32, CornerRadius, FontId, Stroke, TextStyle, Ui};
 
@@ -55,7 +55,7 @@ pub(super) fn frame(context: &egui::Context) -> egui::Frame {
     egui::Frame::window(&context.style()).inner_margin(egui::vec2(10.0, 7.0)).shadow(egui::Shadow::NONE)
 }
 
-/// A panel that keeps to an edge or a corner of the window.
+/// A panel anchored to an edge or a corner of the window.
 pub(super) fn card<R>(
     context: &egui::Context,
     name: &str,

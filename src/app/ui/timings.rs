@@ -1,4 +1,4 @@
-//! The overlay of where the time goes.
+//! The profiler overlay: time per frame in each phase.
 
 use super::theme::{ACCENT, EDGE, card, muted};
 use crate::app::App;
@@ -16,13 +16,13 @@ pub(in crate::app) struct Timings {
     pub is_shown: bool,
     /// Spent on the draw list and on painting it, in this period.
     pub drawing: Duration,
-    /// s, frames and ticks of this period.
+    /// The s, frames and ticks counted so far in this period.
     elapsed: f32,
     frames: u32,
     ticks: u32,
     /// Spent on each phase of those ticks, on the stepping thread.
     stepping: [Duration; Phase::ALL.len()],
-    /// Of the last period: each part's ms a frame, the frames a second, and the share of real time.
+    /// Results of the last period: ms per frame for each phase, frames per second, and simulated time over real time.
     rows: Vec<(&'static str, f32)>,
     rate: f32,
     share: f32,

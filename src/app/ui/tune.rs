@@ -1,9 +1,10 @@
 //! The Tune tab: choosing rows, their values and where those come from, and a file's variables.
 
-use super::dial::{Dial, tidy};
+use super::number_field::{NumberField, round_significant};
 use super::theme::muted;
 use super::{plot, settings};
 use crate::app::App;
+use crate::app::notice::Notice;
 use crate::defs::{StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{self, Ui};
@@ -18,45 +19,53 @@ fn range_of(key: TunableKey) -> [f64; 2] {
 }
 
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    let (Some(object), Some(selection)) = (app.desk.selected(app.session.world()), app.desk.selection.clone()) else {
-        return drop(ui.label(muted("Spawn something to tune.")));
+    let (Some(object), Some(selection)) =
+        (app.workbench.selected(app.session.world()), app.workbench.selection.clone())
+    else {
+        ui.label(muted("Spawn something to tune."));
+        return;
     };
     let of_rows =
         |def: &&std::sync::Arc<StructureDef>| !Selection::whole(object.id).rows(def, TunableKey::NodeWeight).is_empty();
     let Some(running) = object.structure().map(|structure| &structure.def).filter(of_rows) else {
         return settings::object(ui, app, &object.def.clone());
     };
-    // While looking at the past, the world has the values of then.
+    // A rewound world has old values, so show the tuner's definition instead.
     let tuned =
         app.session.tuner.scene.all_objects().chain(&app.session.tuner.copies).find(|def| def.name == object.def.name);
     let def = tuned.and_then(|def| def.structure()).filter(|def| def.has_shape_of(running)).unwrap_or(running).clone();
-    chooser(ui, app, &def, &selection);
+    selection_picker(ui, app, &def, &selection);
     let unsaved = app.session.tuner.tuned_rows(&def);
     for key in TunableKey::ALL {
         let rows = selection.rows(&def, key);
         let is_unsaved = unsaved.iter().any(|(own, row)| *own == key && rows.binary_search(row).is_ok());
-        row_dial(ui, app, &def, key, &rows, is_unsaved);
+        row_field(ui, app, &def, key, &rows, is_unsaved);
     }
-    ui.checkbox(&mut app.desk.sets_alike, "Give every row the same value")
+    ui.checkbox(&mut app.workbench.sets_same_value, "Give every row the same value")
         .on_hover_text("Otherwise a slider shows the median, and scales every row in proportion");
     plot::show(ui, app);
     variables(ui, app, &def);
 }
 
-fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection) {
+fn selection_picker(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection) {
     let (id, mut chosen) = (selection.object, None);
     ui.horizontal(|ui| {
         if ui.selectable_label(selection.is_whole(), "All").clicked() {
             chosen = Some(Selection::whole(id));
         }
         egui::ComboBox::from_id_salt("group").selected_text("Group").width(80.0).height(400.0).show_ui(ui, |ui| {
-            let name = def.groups().into_keys().filter(|name| ui.selectable_label(false, *name).clicked()).last();
-            chosen = name.map(|name| Selection::in_group(id, def, name)).or(chosen.take());
+            for name in def.groups().into_keys() {
+                if ui.selectable_label(false, name).clicked() {
+                    chosen = Some(Selection::in_group(id, def, name));
+                }
+            }
         });
         egui::ComboBox::from_id_salt("part").selected_text("Part").width(70.0).height(400.0).show_ui(ui, |ui| {
-            let part =
-                def.fitting.0.parts.iter().filter(|part| ui.selectable_label(false, &part.name).clicked()).last();
-            chosen = part.map(|part| Selection::in_part(id, def, &part.body)).or(chosen.take());
+            for part in &def.fitting.0.parts {
+                if ui.selectable_label(false, &part.name).clicked() {
+                    chosen = Some(Selection::in_part(id, def, &part.body));
+                }
+            }
         });
         ui.label(muted("or use tool 9").small());
     });
@@ -65,7 +74,7 @@ fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection
             ([], []) => {
                 let world = app.session.world();
                 let needed = app
-                    .desk
+                    .workbench
                     .selected(world)
                     .and_then(|object| object.structure())
                     .map_or(0, |structure| structure.rate.substeps_needed);
@@ -88,8 +97,8 @@ fn chooser(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection
     }
 }
 
-/// The median of the values that can be scaled, or else any value.
-fn typical(values: &[(usize, f32)]) -> f64 {
+/// The median of the finite, non-zero values. If there are none, the first value.
+fn median(values: &[(usize, f32)]) -> f64 {
     let mut usable: Vec<f32> = values.iter().map(|&(_, value)| value).filter(|value| value.is_normal()).collect();
     let middle = usable.len() / 2;
     crate::defs::to_f64_decimal(if usable.is_empty() {
@@ -99,19 +108,19 @@ fn typical(values: &[(usize, f32)]) -> f64 {
     })
 }
 
-fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, rows: &[usize], is_unsaved: bool) {
+fn row_field(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, rows: &[usize], is_unsaved: bool) {
     let Some(&first) = rows.first() else { return };
     let values: Vec<(usize, f32)> = rows.iter().map(|&row| (row, def.value(key, row))).collect();
     let cell_of = |row: usize| def.provenance(key, row).1.of(key);
     let is_shared =
         rows.iter().all(|&row| cell_of(row).map(|span| span.bytes()) == cell_of(first).map(|span| span.bytes()));
-    let mut wants_sharers = false;
+    let mut selects_shared = false;
     let source = |ui: &mut Ui| {
         if is_shared {
             let (short, full) = cell_of(first).map_or(("default".to_owned(), "the default".to_owned()), |span| {
                 (format!("line {}", span.line()), format!("{} at {span}", span.text()))
             });
-            wants_sharers = ui
+            selects_shared = ui
                 .link(egui::RichText::new(short).small())
                 .on_hover_text(format!("Select every row that takes {full}"))
                 .clicked();
@@ -126,17 +135,21 @@ fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, row
             ));
         }
     };
-    let dial = Dial { name: key.name(), unit: key.unit(), range: range_of(key), is_unsaved };
-    if let Some(new) = dial.show(ui, typical(&values), source) {
+    let field = NumberField { name: key.name(), unit: key.unit(), range: range_of(key), is_unsaved };
+    if let Some(new) = field.show(ui, median(&values), source) {
         if let Some(problem) = key.problem_with(new) {
-            return app.session.tell(Err(format!("{} {problem}", key.name())));
+            return app.session.notify(Notice::error(format!("{} {problem}", key.name())));
         }
-        app.desk.held.take_if(|(held, _)| *held != key);
-        let start = &app.desk.held.get_or_insert((key, values)).1;
-        let (old, alike) = (typical(start), app.desk.sets_alike);
-        // Zero and no limit cannot be scaled into anything else.
+        app.workbench.drag_start.take_if(|(held, _)| *held != key);
+        let start = &app.workbench.drag_start.get_or_insert((key, values)).1;
+        let (old, alike) = (median(start), app.workbench.sets_same_value);
+        // Scaling to or from zero or infinity is meaningless, so set the value instead.
         let scaled = |value: f64| {
-            if alike || value == old || !old.is_normal() || !new.is_normal() { new } else { tidy(value * new / old) }
+            if alike || value == old || !old.is_normal() || !new.is_normal() {
+                new
+            } else {
+                round_significant(value * new / old)
+            }
         };
         let bounded = |value: f64| {
             if value.is_normal() { value.clamp(limits::MIN_POSITIVE_VALUE, limits::QUANTITY) } else { value }
@@ -147,7 +160,7 @@ fn row_dial(ui: &mut Ui, app: &mut App, def: &StructureDef, key: TunableKey, row
             .collect();
         app.session.tune(|tuner| tuner.tune_rows(def, key, &tuned));
     }
-    if let Some(id) = app.desk.selection.as_ref().map(|selection| selection.object).filter(|_| wants_sharers) {
+    if selects_shared && let Some(id) = app.workbench.selection.as_ref().map(|selection| selection.object) {
         app.select(Some(Selection::sharing(id, def, key, cell_of(first))));
     }
 }
@@ -164,12 +177,12 @@ fn variables(ui: &mut Ui, app: &mut App, def: &StructureDef) {
             if low.is_finite() { low } else { -spread }.min(high),
             if high.is_finite() { high } else { spread }.max(low),
         ];
-        let dial = Dial { name: &variable.title, unit: &variable.unit, range, is_unsaved: draft.is_some() };
+        let field = NumberField { name: &variable.title, unit: &variable.unit, range, is_unsaved: draft.is_some() };
         let named = |ui: &mut Ui| {
-            drop(ui.label(muted(if variable.title == variable.name { "" } else { &variable.name }).small()))
+            ui.label(muted(if variable.title == variable.name { "" } else { &variable.name }).small());
         };
         if let Some(new) = ui
-            .push_id(&variable.name, |ui| dial.show(ui, draft.unwrap_or(variable.value), named))
+            .push_id(&variable.name, |ui| field.show(ui, draft.unwrap_or(variable.value), named))
             .inner
             .filter(|new| new.is_finite())
         {

@@ -9,24 +9,24 @@ use egui_macroquad::egui::{self, Align2, Ui};
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     ui.horizontal(|ui| {
         for (layers, name) in Layers::ALL.into_iter().zip(["Skin", "Both", "Skeleton"]) {
-            ui.selectable_value(&mut app.look.layers, layers, name);
+            ui.selectable_value(&mut app.draw_options.layers, layers, name);
         }
     });
     egui::Grid::new("colourings").spacing([10.0, 0.0]).show(ui, |ui| {
         for pair in BeamColouring::ALL.chunks(2) {
             for &mode in pair {
-                if ui.radio_value(&mut app.look.colouring, mode, mode.name()).clicked() {
+                if ui.radio_value(&mut app.draw_options.colouring, mode, mode.name()).clicked() {
                     app.show_beams();
                 }
             }
             ui.end_row();
         }
     });
-    legend(ui, app.look.colouring);
+    legend(ui, app.draw_options.colouring);
     ui.separator();
-    ui.checkbox(&mut app.desk.shows_names, "Node names");
-    ui.checkbox(&mut app.desk.shows_weights, "Node weights");
-    ui.checkbox(&mut app.desk.shows_center, "Centre of mass");
+    ui.checkbox(&mut app.workbench.shows_names, "Node names");
+    ui.checkbox(&mut app.workbench.shows_weights, "Node weights");
+    ui.checkbox(&mut app.workbench.shows_center, "Centre of mass");
 }
 
 fn legend(ui: &mut Ui, colouring: BeamColouring) {

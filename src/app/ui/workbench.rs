@@ -1,11 +1,12 @@
-//! The workbench's panel: the object that it is about, its tabs, and saving.
+//! The workbench panel: the object picker, the tabs, and undo and save.
 
 use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
 use super::{advice, compare, loads, parts, settings, tune, view};
 use crate::app::App;
-use crate::app::desk::{Errand, Tab};
+use crate::app::notice::Notice;
+use crate::app::workbench_state::{FileAction, Tab};
 use crate::defs::format_count;
-use crate::workbench::{Refusal, Selection};
+use crate::workbench::{SaveError, Selection};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
 
 pub(super) const WIDTH: f32 = 350.0;
@@ -19,12 +20,14 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         let height = context.screen_rect().height()
             - BELOW_TOP_BAR
             - 200.0
-            - if app.desk.refusal.is_some() { 90.0 } else { 0.0 };
-        let area =
-            egui::ScrollArea::vertical().id_salt(app.desk.tab as u8).max_height(height).min_scrolled_height(height);
+            - if app.workbench.save_error.is_some() { 90.0 } else { 0.0 };
+        let area = egui::ScrollArea::vertical()
+            .id_salt(app.workbench.tab as u8)
+            .max_height(height)
+            .min_scrolled_height(height);
         area.show(ui, |ui| {
             ui.set_width(WIDTH - 8.0);
-            match app.desk.tab {
+            match app.workbench.tab {
                 Tab::Tune => tune::show(ui, app),
                 Tab::Parts => parts::show(ui, app),
                 Tab::View => view::show(ui, app),
@@ -41,11 +44,11 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
 
 fn object_picker(ui: &mut Ui, app: &mut App) {
     let world = app.session.world();
-    if app.desk.selected(world).is_none() {
-        app.desk.selection =
+    if app.workbench.selected(world).is_none() {
+        app.workbench.selection =
             app.driver.vehicle(world).or(world.objects.first()).map(|object| Selection::whole(object.id));
     }
-    let selected = app.desk.selected(world);
+    let selected = app.workbench.selected(world);
     ui.horizontal(|ui| {
         ui.heading("Workbench");
         let picker = egui::ComboBox::from_id_salt("object").width(ui.available_width()).height(400.0).truncate();
@@ -55,7 +58,7 @@ fn object_picker(ui: &mut Ui, app: &mut App) {
                     .selectable_label(selected.is_some_and(|selected| selected.id == object.id), &object.name)
                     .clicked()
                 {
-                    app.desk.selection = Some(Selection::whole(object.id));
+                    app.workbench.selection = Some(Selection::whole(object.id));
                 }
             }
         });
@@ -64,9 +67,10 @@ fn object_picker(ui: &mut Ui, app: &mut App) {
 
 fn tabs(ui: &mut Ui, app: &mut App) {
     let world = app.session.world();
-    let def = app.desk.selected(world).and_then(|object| object.structure()).map(|structure| &structure.def);
-    let is_unstable = def
-        .is_some_and(|def| app.desk.advice_for(def, world).iter().any(|advice| advice.diagnostic.code == "unstable"));
+    let def = app.workbench.selected(world).and_then(|object| object.structure()).map(|structure| &structure.def);
+    let is_unstable = def.is_some_and(|def| {
+        app.workbench.advice_for(def, world).iter().any(|advice| advice.diagnostic.code == "unstable")
+    });
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 4.5);
         for (tab, name) in [
@@ -80,7 +84,7 @@ fn tabs(ui: &mut Ui, app: &mut App) {
         ] {
             let label =
                 if tab == Tab::Advice && is_unstable { RichText::new(name).color(DANGER) } else { RichText::new(name) };
-            ui.selectable_value(&mut app.desk.tab, tab, label);
+            ui.selectable_value(&mut app.workbench.tab, tab, label);
         }
     });
 }
@@ -97,7 +101,7 @@ fn footer(ui: &mut Ui, app: &mut App) {
         }
         if ui.add_enabled(unsaved > 0, Button::new("Discard")).clicked() {
             app.session.tune(|tuner| tuner.discard());
-            app.desk.refusal = None;
+            app.workbench.save_error = None;
         }
         let label = if unsaved > 0 {
             RichText::new(format!("Save {}", format_count(unsaved, "value"))).color(ACCENT)
@@ -105,42 +109,47 @@ fn footer(ui: &mut Ui, app: &mut App) {
             muted("Saved")
         };
         if ui.add_enabled(unsaved > 0, Button::new(label)).on_hover_text("Ctrl+S").clicked() {
-            app.desk.wants_save = Some(false);
+            app.workbench.wants_save = Some(false);
         }
     });
-    let (message, remedy) = match &app.desk.refusal {
+    let (message, fix_label) = match &app.workbench.save_error {
         None => return,
-        Some(Refusal::Overwrites(what)) => (format!("Not saved: {what}."), Some("Overwrite")),
-        Some(Refusal::BuiltIn) => {
+        Some(SaveError::Overwrites(what)) => (format!("Not saved: {what}."), Some("Overwrite")),
+        Some(SaveError::BuiltIn) => {
             ("The samples are built in. Choose a folder for copies that you can edit.".to_owned(), Some("Save a copy…"))
         }
-        Some(Refusal::Failed(message)) => (message.clone(), None),
+        Some(SaveError::Failed(message)) => (message.clone(), None),
     };
     ui.label(RichText::new(message).color(DANGER).small());
     ui.horizontal(|ui| {
-        if remedy.is_some_and(|remedy| ui.button(remedy).clicked()) {
-            match app.desk.refusal.take() {
-                Some(Refusal::BuiltIn) => app.desk.errand = Some(Errand::CopySamples),
-                _ => app.desk.wants_save = Some(true),
+        if fix_label.is_some_and(|fix_label| ui.button(fix_label).clicked()) {
+            match app.workbench.save_error.take() {
+                Some(SaveError::BuiltIn) => app.workbench.file_action = Some(FileAction::CopySamples),
+                _ => app.workbench.wants_save = Some(true),
             }
         }
-        app.desk.refusal.take_if(|_| ui.button("Cancel").clicked());
+        if app.workbench.save_error.is_some() && ui.button("Cancel").clicked() {
+            app.workbench.save_error = None;
+        }
     });
 }
 
 /// Call every frame, whether or not the panel shows.
 pub(super) fn save_if_asked(app: &mut App) {
-    let Some(insist) = app.desk.wants_save.take().filter(|_| app.session.tuner.unsaved() > 0) else { return };
-    let outcome = app.session.tuner.save(insist);
-    app.session.take_files();
+    let Some(overwrite) = app.workbench.wants_save.take() else { return };
+    if app.session.tuner.unsaved() == 0 {
+        return;
+    }
+    let outcome = app.session.tuner.save(overwrite);
+    app.session.sync_files();
     if let Ok(files) = &outcome {
         let names: Vec<_> = files.iter().map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
-        app.session.tell(Ok(if names.is_empty() {
+        app.session.notify(Notice::info(if names.is_empty() {
             "The files have those values already".to_owned()
         } else {
             format!("Saved {}", names.join(", "))
         }));
     }
-    app.desk.refusal = outcome.err();
-    app.show_inspector |= app.desk.refusal.is_some();
+    app.workbench.save_error = outcome.err();
+    app.show_workbench |= app.workbench.save_error.is_some();
 }

@@ -1,4 +1,4 @@
-//! Keeps layouts from frame to frame. One changes only when its skin is cut, or breaks after a cut.
+//! Caches layouts between frames. A layout changes only when its skin is cut, or when a beam of a cut skin breaks.
 
 use super::layout::Layout;
 use super::strokes::trace_strokes;
@@ -7,9 +7,9 @@ use crate::sim::{BeamCut, Structure};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// By the address of the definition, and the index of the skin.
+/// Keyed by the definition's address and the skin's index.
 #[derive(Default)]
-pub(crate) struct Layouts(HashMap<(usize, usize), Vec<Entry>>);
+pub(crate) struct LayoutCache(HashMap<(usize, usize), Vec<Entry>>);
 
 struct Entry {
     /// Held so that no other definition can take its address.
@@ -20,7 +20,7 @@ struct Entry {
     is_used: bool,
 }
 
-impl Layouts {
+impl LayoutCache {
     pub(super) fn of(&mut self, structure: &Structure, index: usize) -> Arc<Layout> {
         let (def, skin) = (&structure.def, &structure.def.skins[index]);
         let is_in_skin = |beam: usize| def.beams[beam].ends().iter().all(|node| skin.cell_of.contains_key(node));
@@ -34,8 +34,8 @@ impl Layouts {
             entry.is_used = true;
             return entry.layout.clone();
         }
-        let whole: Vec<usize> = structure.intact_beams().filter(|&beam| is_in_skin(beam)).collect();
-        let layout = Arc::new(Layout::new(skin, &trace_strokes(structure, skin, &cuts, &whole)));
+        let intact: Vec<usize> = structure.intact_beams().filter(|&beam| is_in_skin(beam)).collect();
+        let layout = Arc::new(Layout::new(skin, &trace_strokes(structure, skin, &cuts, &intact)));
         entries.push(Entry { _def: def.clone(), cuts, broken, layout: layout.clone(), is_used: true });
         layout
     }

@@ -1,7 +1,6 @@
-//! The lines along a skin's cut and torn edges. They are clipped to the patches, so they lie on the art
-//! and move with it.
+//! The lines along a skin's cut and torn edges. They are clipped to the patches, so they deform with the texture.
 
-use super::convex::left_of;
+use super::convex::clip_to_left;
 use super::layout::{Layout, Seam};
 use super::pose::Pose;
 use crate::geom::{Rect, Ring, edges_of};
@@ -19,16 +18,17 @@ pub(super) fn open_seams(layout: &Layout, pose: &Pose) -> Vec<[DVec2; 2]> {
     layout.seams.iter().filter(|seam| seam.is_cut || is_torn(seam)).map(|seam| seam.ends).collect()
 }
 
-/// The art within `width` m of some seams, as convex rings, each with the patch that it lies in.
+/// The skin within `width` m of the seams, as convex rings, each with the index of its patch.
 pub(super) fn band(layout: &Layout, seams: &[[DVec2; 2]], width: f64) -> Vec<(usize, Ring)> {
     let mut parts = Vec::new();
     for &[from, to] in seams {
-        // Pointed ends fill the outside of a bend, without standing out past the next seam's band.
+        // Pointed caps fill the outside of a bend, without sticking out past the next seam's band.
         let along = (to - from).normalize_or_zero() * width;
         let side = along.perp();
         let strip = [from - along, from - side, to - side, to + along, to + side, from + side];
         for patch in layout.sweep.overlapping(Rect::around(strip)) {
-            let ring = edges_of(&strip).fold(layout.patches[patch].ring.clone(), |ring, edge| left_of(&ring, edge));
+            let ring =
+                edges_of(&strip).fold(layout.patches[patch].ring.clone(), |ring, edge| clip_to_left(&ring, edge));
             if ring.len() > 2 {
                 parts.push((patch, ring));
             }

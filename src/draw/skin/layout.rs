@@ -1,7 +1,7 @@
-//! A skin's mesh, split along the strokes of its cuts and shared out among its cells.
-//! All places are in the file's own side view.
+//! A skin's mesh, split along its cuts into patches that are each assigned to a cell. All positions are in the rest
+//! pose: the side view as the file gives it.
 
-use super::convex::{ON_LINE, is_entered, left_of, shared_border};
+use super::convex::{EPSILON, clip_to_left, overlaps_segment, shared_border};
 use super::strokes::{Stroke, segments_of};
 use crate::defs::SkinDef;
 use crate::draw::strain::RestTriangle;
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 pub(super) struct SkinPatch {
     pub triangle: usize,
     pub ring: Ring,
-    /// The cell that carries it: the nearest on its side of every stroke.
+    /// The cell that it moves with: the nearest that no stroke separates it from.
     pub owner: usize,
     /// For each vertex of the triangle, the owner's slot there.
     pub slots: [usize; 3],
@@ -26,16 +26,16 @@ pub(super) struct Seam {
     pub is_cut: bool,
 }
 
-/// Two cells whose art may be joined.
+/// Two cells whose patches may be joined.
 pub(super) struct Pair {
     pub cells: [usize; 2],
     /// Whether a stroke passes between their sites.
     pub is_cut: bool,
-    /// Their slots at each vertex that both have a share in.
+    /// The two cells' slots at each vertex that they share.
     pub slots: Vec<[usize; 2]>,
 }
 
-/// One cell's share in one vertex. Slots that are joined are drawn at one point.
+/// One cell's copy of one vertex. Joined slots are welded into one point.
 pub(super) struct Slot {
     pub vertex: usize,
     pub cell: usize,
@@ -43,13 +43,13 @@ pub(super) struct Slot {
 
 pub(super) struct Layout {
     pub patches: Vec<SkinPatch>,
-    /// Of the patches' bounds.
+    /// The broad phase over the patches' bounds.
     pub sweep: SweepList,
-    /// Those that are cut, or have a different owner on each side.
+    /// Only the seams that are cut, or have a different owner on each side.
     pub seams: Vec<Seam>,
     pub pairs: Vec<Pair>,
     pub slots: Vec<Slot>,
-    /// Of each triangle of the skin.
+    /// The rest shape of each triangle of the skin.
     pub rest: Vec<RestTriangle>,
 }
 
@@ -77,17 +77,17 @@ impl Layout {
 }
 
 fn split(triangle: [DVec2; 3], strokes: &[Stroke]) -> Vec<Ring> {
-    let (mut rings, bounds) = (vec![triangle.to_vec()], Rect::around(triangle).grown(ON_LINE));
+    let (mut rings, bounds) = (vec![triangle.to_vec()], Rect::around(triangle).grown(EPSILON));
     for [from, to] in strokes.iter().flat_map(|stroke| segments_of(stroke)) {
         if !bounds.overlaps(&Rect::around([from, to])) {
             continue;
         }
-        // Across each end as well, so that a seam is cut for all its length or for none.
+        // Also split at right angles at each end, so that a seam is either wholly cut or not at all.
         let across = |end: DVec2| [end, end + (to - from).normalize_or_zero().perp()];
         for [a, b] in [across(from), across(to), [from, to]] {
             for index in 0..rings.len() {
-                if is_entered(&rings[index], [from, to]) {
-                    let [left, right] = [[a, b], [b, a]].map(|line| left_of(&rings[index], line));
+                if overlaps_segment(&rings[index], [from, to]) {
+                    let [left, right] = [[a, b], [b, a]].map(|line| clip_to_left(&rings[index], line));
                     if left.len() > 2 && right.len() > 2 {
                         rings[index] = left;
                         rings.push(right);
@@ -102,12 +102,12 @@ fn split(triangle: [DVec2; 3], strokes: &[Stroke]) -> Vec<Ring> {
 fn find_seams(patches: &[SkinPatch], sweep: &SweepList, strokes: &[Stroke]) -> Vec<Seam> {
     let mut seams = Vec::new();
     for (index, patch) in patches.iter().enumerate() {
-        let bounds = Rect::around(patch.ring.iter().copied()).grown(10.0 * ON_LINE);
+        let bounds = Rect::around(patch.ring.iter().copied()).grown(10.0 * EPSILON);
         for other in sweep.overlapping(bounds).filter(|&other| other > index) {
             if let Some(ends) = shared_border(&patch.ring, &patches[other].ring) {
                 let mut segments = strokes.iter().flat_map(|stroke| segments_of(stroke));
                 let is_cut =
-                    segments.any(|segment| distance_to_segment(ends[0].midpoint(ends[1]), segment) < 10.0 * ON_LINE);
+                    segments.any(|segment| distance_to_segment(ends[0].midpoint(ends[1]), segment) < 10.0 * EPSILON);
                 seams.push(Seam { patches: [index, other], ends, is_cut });
             }
         }
@@ -115,9 +115,10 @@ fn find_seams(patches: &[SkinPatch], sweep: &SweepList, strokes: &[Stroke]) -> V
     seams
 }
 
-/// Whether two places are on opposite sides of some stroke: the way between them crosses it an odd number of times.
-fn are_parted(places: [DVec2; 2], strokes: &[Stroke]) -> bool {
-    let crossings = |stroke| segments_of(stroke).filter(|&segment| segments_cross(places, segment).is_some()).count();
+/// Whether two points are on opposite sides of some stroke, by the even-odd rule.
+fn are_separated(positions: [DVec2; 2], strokes: &[Stroke]) -> bool {
+    let crossings =
+        |stroke| segments_of(stroke).filter(|&segment| segments_cross(positions, segment).is_some()).count();
     strokes.iter().any(|stroke| crossings(stroke) % 2 == 1)
 }
 
@@ -125,7 +126,7 @@ fn choose_owners(skin: &SkinDef, patches: &mut [SkinPatch], seams: &[Seam], stro
     let mut is_settled = vec![true; patches.len()];
     for (patch, is_settled) in patches.iter_mut().zip(&mut is_settled) {
         let middle = patch.ring.iter().sum::<DVec2>() / patch.ring.len() as f64;
-        let is_on_its_side = |&cell: &usize| !are_parted([middle, skin.cells[cell].site], strokes);
+        let is_on_its_side = |&cell: &usize| !are_separated([middle, skin.cells[cell].site], strokes);
         if !is_on_its_side(&patch.owner) {
             let distance = |cell: usize| skin.cells[cell].site.distance_squared(middle);
             let mut cells: Vec<usize> = (0..skin.cells.len()).collect();
@@ -136,7 +137,7 @@ fn choose_owners(skin: &SkinDef, patches: &mut [SkinPatch], seams: &[Seam], stro
             }
         }
     }
-    // Art that is cut off from every node goes with art that it touches, if possible not across a cut.
+    // A patch that is cut off from every cell takes a neighbouring patch's owner, if possible not across a cut.
     loop {
         let is_frontier = |seam: &&Seam| is_settled[seam.patches[0]] != is_settled[seam.patches[1]];
         let Some(seam) = seams.iter().filter(is_frontier).min_by_key(|seam| seam.is_cut) else { return };
@@ -146,8 +147,8 @@ fn choose_owners(skin: &SkinDef, patches: &mut [SkinPatch], seams: &[Seam], stro
     }
 }
 
-/// A vertex has a slot for each cell that meets there, and for each that owns art in a triangle there.
-/// The slots are sorted by vertex, then by cell.
+/// A vertex has a slot for each cell that meets there, and for each owner of a patch in an adjacent triangle. The slots
+/// are sorted by vertex, then by cell.
 fn assign_slots(skin: &SkinDef, patches: &mut [SkinPatch]) -> Vec<Slot> {
     let mut shares = Vec::new();
     for patch in patches.iter() {
@@ -158,7 +159,11 @@ fn assign_slots(skin: &SkinDef, patches: &mut [SkinPatch]) -> Vec<Slot> {
     shares.sort_unstable();
     shares.dedup();
     for patch in patches {
-        let slot = |vertex: usize| shares.partition_point(|&share| share < (vertex, patch.owner));
+        let slot = |vertex: usize| {
+            let slot = shares.partition_point(|&share| share < (vertex, patch.owner));
+            debug_assert_eq!(shares[slot], (vertex, patch.owner), "a patch's owner has a slot at each vertex");
+            slot
+        };
         patch.slots = skin.triangles[patch.triangle].vertices.map(slot);
     }
     shares.into_iter().map(|(vertex, cell)| Slot { vertex, cell }).collect()
@@ -174,6 +179,6 @@ fn find_pairs(skin: &SkinDef, slots: &[Slot], strokes: &[Stroke]) -> Vec<Pair> {
             pairs.entry([slot.cell, slots[second].cell]).or_default().push([first, second]);
         }
     }
-    let is_cut = |cells: [usize; 2]| are_parted(cells.map(|cell| skin.cells[cell].site), strokes);
+    let is_cut = |cells: [usize; 2]| are_separated(cells.map(|cell| skin.cells[cell].site), strokes);
     pairs.into_iter().map(|(cells, slots)| Pair { cells, is_cut: is_cut(cells), slots }).collect()
 }

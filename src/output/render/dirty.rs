@@ -3,7 +3,7 @@
 use crate::draw::{DrawList, Mesh, Vertex};
 use glam::{UVec2, Vec2};
 
-/// Pixels from `min` up to `max`, which is left out. It is never empty.
+/// A rectangle of pixels, with `min` inclusive and `max` exclusive. It is never empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Region {
     pub min: UVec2,
@@ -23,7 +23,7 @@ impl Region {
         pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
     }
 
-    /// In rows from the top.
+    /// In row-major order.
     pub fn pixels(self) -> impl Iterator<Item = UVec2> {
         (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| UVec2::new(x, y)))
     }
@@ -37,14 +37,14 @@ fn triangles(list: &DrawList) -> Vec<Triangle> {
     list.meshes.iter().flat_map(|mesh| mesh.triangles().map(|corners| (fingerprint(mesh), corners))).collect()
 }
 
-/// Holds every pixel in which the two lists' pictures can differ. `None` if there is none.
+/// The dirty rectangle: it bounds every pixel in which the two lists can render differently. `None` if there is none.
 pub(super) fn dirty_region(old: &DrawList, new: &DrawList, size: UVec2) -> Option<Region> {
     if old.texts != new.texts {
         return Some(Region::whole(size));
     }
     let (old, new) = (triangles(old), triangles(new));
-    // With the common end left out, the rest is compared in order. A pixel that no unequal pair touches gets the
-    // same triangles in the same order from both lists.
+    // Drop the common suffix, and compare the rest pair by pair. A pixel that no unequal pair touches gets the same
+    // triangles in the same order from both lists.
     let common_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let [old, new] = [&old, &new].map(|list| &list[..list.len() - common_end]);
     let pairs = (0..old.len().max(new.len())).map(|index| [old.get(index), new.get(index)]);

@@ -1,21 +1,19 @@
 //! Pictures and animations of a world, made with no display.
 
 mod dirty;
-mod film;
+mod gif_recorder;
 mod raster;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use film::Film;
+pub(crate) use gif_recorder::GifRecorder;
 
+use super::EncodeError;
 use crate::draw::{Camera, Canvas, DrawList, DrawOptions, Effects, draw_world};
 use crate::sim::World;
 use dirty::Region;
 use glam::UVec2;
 use image::RgbImage;
-
-/// Encoded bytes, or the cause of failure.
-pub(crate) type Encoded = Result<Vec<u8>, String>;
 
 fn draw_list(world: &World, camera: Camera, effects: &Effects) -> DrawList {
     let mut canvas = Canvas::new(camera);
@@ -30,13 +28,13 @@ fn paint(list: &DrawList, size: UVec2) -> RgbImage {
     image
 }
 
-pub(crate) fn still(world: &World) -> Encoded {
+pub(crate) fn still(world: &World) -> Result<Vec<u8>, EncodeError> {
     const SIZE: UVec2 = UVec2::new(1280, 720);
-    png(&paint(&draw_list(world, Camera::opening(world, SIZE.as_vec2()), &Effects::default()), SIZE))
+    png(&paint(&draw_list(world, Camera::initial(world, SIZE.as_vec2()), &Effects::default()), SIZE))
 }
 
-pub(crate) fn png(image: &RgbImage) -> Encoded {
+pub(crate) fn png(image: &RgbImage) -> Result<Vec<u8>, EncodeError> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    image.write_to(&mut bytes, image::ImageFormat::Png).map_err(|error| error.to_string())?;
+    image.write_to(&mut bytes, image::ImageFormat::Png)?;
     Ok(bytes.into_inner())
 }

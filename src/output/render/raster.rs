@@ -1,4 +1,4 @@
-//! Paints a draw list with no display.
+//! A software scanline rasteriser for draw lists.
 //!
 //! Triangles are filled without anti-aliasing at twice the size and then averaged, because
 //! anti-aliased triangles show seams where they meet.
@@ -14,8 +14,10 @@ const SUPERSAMPLING: usize = 2;
 /// Rows of samples that one thread paints at a time.
 const BAND: usize = 64;
 
-/// Paints one region of `image` afresh. A pixel's colour does not depend on the region that it is painted with.
+/// Repaints one region of `image`. A pixel gets the same colour whichever region contains it.
 pub(super) fn paint(image: &mut RgbImage, list: &DrawList, region: Region) {
+    debug_assert!(region.min.cmplt(region.max).all(), "a region is never empty");
+    debug_assert!(region.max.x <= image.width() && region.max.y <= image.height());
     let ([left, top], [row_length, rows]) =
         [region.min, region.size()].map(|pixels| pixels.to_array().map(|count| count as usize * SUPERSAMPLING)).into();
     let mut samples = vec![Vec3::ZERO; row_length * rows];
@@ -33,14 +35,14 @@ pub(super) fn paint(image: &mut RgbImage, list: &DrawList, region: Region) {
         image[pixel.into()] = image::Rgb(mean.to_array().map(|channel| channel as u8));
     }
     if let Ok(font) = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT) {
-        list.texts.iter().for_each(|text| write(image, region, &font, text));
+        list.texts.iter().for_each(|text| draw_text(image, region, &font, text));
     }
 }
 
 struct Band<'a> {
     samples: &'a mut [Vec3],
     row_length: usize,
-    /// Of its first sample in the whole picture.
+    /// The position of its first sample in the whole image.
     left: usize,
     top: usize,
 }
@@ -82,7 +84,7 @@ impl Band<'_> {
     }
 }
 
-fn write(image: &mut RgbImage, region: Region, font: &FontRef, text: &Text) {
+fn draw_text(image: &mut RgbImage, region: Region, font: &FontRef, text: &Text) {
     let font = font.as_scaled(text.height * 1.12);
     let line_count = text.text.lines().count() as f32;
     for (row, line) in text.text.lines().enumerate() {
@@ -99,8 +101,10 @@ fn write(image: &mut RgbImage, region: Region, font: &FontRef, text: &Text) {
             outline.draw(|x, y, coverage| {
                 let (x, y) =
                     (u32::try_from(corner.x as i64 + i64::from(x)), u32::try_from(corner.y as i64 + i64::from(y)));
-                if let Some(pixel) = x.ok().zip(y.ok()).filter(|&pixel| region.contains(pixel.into())) {
-                    for (channel, ink) in image[pixel].0.iter_mut().zip(text.color) {
+                if let (Ok(x), Ok(y)) = (x, y)
+                    && region.contains((x, y).into())
+                {
+                    for (channel, ink) in image[(x, y)].0.iter_mut().zip(text.color) {
                         *channel = (f32::from(*channel)
                             + (f32::from(ink) - f32::from(*channel)) * coverage.min(1.0).sqrt())
                             as u8;

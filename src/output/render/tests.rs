@@ -8,7 +8,7 @@ const SIZE: UVec2 = UVec2::new(320, 160);
 #[test]
 fn painting_only_the_dirty_region_gives_the_whole_new_picture() {
     let mut world = World::new(scene_at(&shipped("scenes/lesson-spring.json")));
-    let (camera, mut effects) = (Camera::opening(&world, SIZE.as_vec2()), Effects::default());
+    let (camera, mut effects) = (Camera::initial(&world, SIZE.as_vec2()), Effects::default());
     let mut list = draw_list(&world, camera, &effects);
     assert!(!list.texts.is_empty());
     let (mut image, at) = (paint(&list, SIZE), camera.center);
@@ -22,7 +22,7 @@ fn painting_only_the_dirty_region_gives_the_whole_new_picture() {
             _ => {}
         }
         for _ in 0..5 {
-            effects.follow(&world);
+            effects.step(&world);
             world.step();
         }
         let old = std::mem::replace(&mut list, draw_list(&world, camera, &effects));
@@ -37,15 +37,15 @@ fn painting_only_the_dirty_region_gives_the_whole_new_picture() {
 fn a_world_at_rest_is_not_painted_again_and_adds_few_bytes_to_a_film() {
     let mut world = World::new(scene_at(&shipped("jbeam/hatchback.jbeam")));
     (0..2_500).for_each(|_| world.step());
-    let (camera, effects) = (Camera::opening(&world, SIZE.as_vec2()), Effects::default());
-    let (before, first_frame) = (draw_list(&world, camera, &effects), Film::new(&world, 1.0).finish().unwrap());
-    let mut film = Film::new(&world, 1.0);
+    let (camera, effects) = (Camera::initial(&world, SIZE.as_vec2()), Effects::default());
+    let (before, first_frame) = (draw_list(&world, camera, &effects), GifRecorder::new(&world, 1.0).finish().unwrap());
+    let mut recorder = GifRecorder::new(&world, 1.0);
     for _ in 0..1_000 {
         world.step();
-        film.observe(&world);
+        recorder.observe(&world);
     }
     assert_eq!(dirty_region(&before, &draw_list(&world, camera, &effects), SIZE), None);
-    let added = film.finish().unwrap().len() - first_frame.len();
+    let added = recorder.finish().unwrap().len() - first_frame.len();
     assert!((100..100 * 40).contains(&added), "{added} bytes for 100 frames");
 }
 
@@ -57,7 +57,7 @@ fn the_hills_that_are_left_out_leave_no_hole_from_any_view() {
         for _ in 0..60 {
             let zoom = 0.2 * 1_000_f64.powf(random.f64());
             let center = DVec2::new((random.f64() - 0.3) * (60.0 + 300.0 / zoom), (random.f64() - 0.5) * 200.0 / zoom);
-            let camera = Camera { center, zoom, size: SIZE.as_vec2(), covered: random.f32() * 100.0 };
+            let camera = Camera { center, zoom, size: SIZE.as_vec2(), right_inset: random.f32() * 100.0 };
             let mut list = draw_list(&world, camera, &Effects::default());
             list.texts.clear();
             list.meshes.retain(|mesh| mesh.is_opaque);

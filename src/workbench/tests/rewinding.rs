@@ -5,7 +5,7 @@ use crate::test_support::{command, samples, scene_at, shipped};
 use crate::workbench::{Timeline, Tuner, arranged_scene, replay_scene, write_scene};
 
 /// Ticks and what a player does at them, in the playground.
-fn mayhem() -> Vec<(u64, Command)> {
+fn player_commands() -> Vec<(u64, Command)> {
     let actions = [
         (0, "input: {object: \"car\", throttle: 1}"),
         (40, "spawn: {name: \"pot\", sprite: \"props/vase.json\", position: [3, 3]}"),
@@ -32,8 +32,8 @@ fn play(timeline: &mut Timeline, commands: &[(u64, Command)], ticks: u64) -> Vec
     (0..=ticks).map(hash_at).collect()
 }
 
-/// Its footprint, once that is seen to cover a real clone.
-fn charged(world: &World) -> usize {
+/// The world's footprint, after checking that a real clone allocates no more.
+fn checked_footprint(world: &World) -> usize {
     let taken = allocation_counter::measure(|| drop(world.clone())).bytes_max as usize;
     assert!(taken <= world.footprint(), "{taken} bytes are charged as {}", world.footprint());
     world.footprint()
@@ -46,7 +46,7 @@ fn any_seek_equals_the_straight_run_across_cuts_shatters_and_reloads() {
     let car = tuner.scene.objects.iter().find(|object| object.name == "car").unwrap().structure().unwrap().clone();
     tuner.tune_rows(&car, TunableKey::BeamSpring, &[(0, 9e6), (1, 1e5)]);
     tuner.refresh();
-    let mut commands = mayhem();
+    let mut commands = player_commands();
     commands.push((120, Command::Reload { scene: tuner.scene.clone(), copies: Vec::new() }));
     let hashes = play(&mut timeline, &commands, 260);
     assert!(timeline.marks.contains(&(100, true)), "the cut leaves a mark");
@@ -70,11 +70,11 @@ fn any_seek_equals_the_straight_run_across_cuts_shatters_and_reloads() {
 fn a_snapshot_takes_no_more_memory_than_it_is_charged_and_a_minute_of_the_playground_fits() {
     let mut timeline = Timeline::new(scene_at(&shipped("scenes/playground.json")), Timeline::BUDGET);
 
-    let at_first = charged(&timeline.world);
-    charged(&World::new(scene_at(&shipped("scenes/lesson-spring.json"))));
-    play(&mut timeline, &mayhem(), 200);
+    let at_first = checked_footprint(&timeline.world);
+    checked_footprint(&World::new(scene_at(&shipped("scenes/lesson-spring.json"))));
+    play(&mut timeline, &player_commands(), 200);
     // Snapshots are thinned to one in four seconds before any of the past is given up.
-    assert!(charged(&timeline.world).max(at_first) * (60 / 4 + 2) < Timeline::BUDGET / 2);
+    assert!(checked_footprint(&timeline.world).max(at_first) * (60 / 4 + 2) < Timeline::BUDGET / 2);
 }
 
 #[test]
@@ -86,12 +86,12 @@ fn a_snapshot_is_charged_for_what_rapier_keeps_of_a_crowd_that_has_gone() {
     }
     for _ in 0..100 {
         world.step();
-        charged(&world);
+        checked_footprint(&world);
     }
     for name in ["a", "b", "c", "d"] {
         world.apply(&command(&format!("delete: {{object: \"{name}\"}}")));
         world.step();
-        charged(&world);
+        checked_footprint(&world);
     }
 }
 
@@ -126,11 +126,11 @@ fn the_past_is_thinned_and_then_forgotten_and_never_outgrows_its_budget() {
 fn a_rerun_and_a_saved_run_both_reproduce_it() {
     let scene = scene_at(&shipped("scenes/playground.json"));
     let mut timeline = Timeline::new(scene.clone(), Timeline::BUDGET);
-    let hash = play(&mut timeline, &mayhem(), 200)[200];
+    let hash = play(&mut timeline, &player_commands(), 200)[200];
 
-    let mut again = timeline.again(scene.clone(), &[]).unwrap();
-    (0..200).for_each(|_| again.step());
-    assert_eq!(again.world.state_hash(), hash);
+    let mut rerun = timeline.for_rerun(scene.clone(), &[]).unwrap();
+    (0..200).for_each(|_| rerun.step());
+    assert_eq!(rerun.world.state_hash(), hash);
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.json");

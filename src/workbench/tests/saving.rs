@@ -1,7 +1,7 @@
 use crate::defs::{StructureDef, TunableKey};
 use crate::load::Request;
 use crate::test_support::{corpus_files, scene_at, shipped};
-use crate::workbench::{Refusal, Tuner};
+use crate::workbench::{SaveError, Tuner};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -91,10 +91,10 @@ fn a_variable_is_saved_as_its_default() {
 }
 
 #[test]
-fn an_expression_or_a_newer_edit_is_overwritten_only_on_insisting() {
+fn an_expression_or_a_newer_edit_is_overwritten_only_when_confirmed() {
     let mut bench = Bench::new(PART).unwrap();
     bench.tune(TunableKey::BeamDamp, &[(0, 9.0)]);
-    assert!(matches!(bench.tuner.save(false), Err(Refusal::Overwrites(why)) if why.contains("$=$k / 2")));
+    assert!(matches!(bench.tuner.save(false), Err(SaveError::Overwrites(why)) if why.contains("$=$k / 2")));
     assert_eq!(bench.text(), PART);
     bench.tuner.save(true).unwrap();
     assert_eq!(bench.text(), PART.replace(r#"["a", "b"]"#, r#"["a", "b", {"beamDamp": 9}]"#));
@@ -102,9 +102,9 @@ fn an_expression_or_a_newer_edit_is_overwritten_only_on_insisting() {
     bench.tune(TunableKey::BeamDeform, &[(1, 9.0)]);
     let newer = bench.text().replace(": 7}", ": 70}");
     fs::write(&bench.path, &newer).unwrap();
-    assert!(matches!(bench.tuner.save(true), Err(Refusal::Failed(why)) if why.contains("changed on disk")));
+    assert!(matches!(bench.tuner.save(true), Err(SaveError::Failed(why)) if why.contains("changed on disk")));
     assert!(bench.tuner.reload());
-    assert!(matches!(bench.tuner.save(false), Err(Refusal::Overwrites(why)) if why.contains("edited since")));
+    assert!(matches!(bench.tuner.save(false), Err(SaveError::Overwrites(why)) if why.contains("edited since")));
     assert_eq!((bench.text(), bench.def().beams[1].deform), (newer, 9.0));
 }
 
@@ -115,7 +115,7 @@ fn a_failed_write_says_so_and_keeps_both_the_file_and_the_tuning() {
     let mut permissions = bench.path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&bench.path, permissions).unwrap();
-    assert!(matches!(bench.tuner.save(false), Err(Refusal::Failed(why)) if why.contains("permission denied")));
+    assert!(matches!(bench.tuner.save(false), Err(SaveError::Failed(why)) if why.contains("permission denied")));
     assert_eq!((bench.text().as_str(), bench.tuner.unsaved()), (PART, 1));
 }
 
@@ -143,7 +143,7 @@ fn a_built_in_sample_is_saved_as_a_copy() {
     let mut tuner = Tuner::open(Request::new("<built-in>/scenes/crash-wall.json"), None).unwrap();
     let def = tuner.scene.objects[0].structure().unwrap().clone();
     tuner.tune_rows(&def, TunableKey::NodeWeight, &[(0, 33.0)]);
-    assert_eq!(tuner.save(false), Err(Refusal::BuiltIn));
+    assert_eq!(tuner.save(false), Err(SaveError::BuiltIn));
     let folder = tempfile::tempdir().unwrap();
     tuner.move_to_copies(folder.path()).unwrap();
     assert_eq!(tuner.save(false), Ok(vec![folder.path().join("jbeam/hatchback.jbeam")]));
@@ -187,7 +187,7 @@ fn tune_at_random(files: Vec<std::path::PathBuf>) {
                 bench.tune(key, &values);
             }
             let tuned = bench.def();
-            bench.tuner.save(true).unwrap_or_else(|refusal| panic!("{}: {refusal:?}", original.display()));
+            bench.tuner.save(true).unwrap_or_else(|error| panic!("{}: {error:?}", original.display()));
             let reloaded = scene_at(&bench.path).objects[0].structure().unwrap().clone();
             for (key, row) in TunableKey::ALL.into_iter().flat_map(|key| tuned.rows(key).map(move |row| (key, row))) {
                 assert_eq!(reloaded.value(key, row), tuned.value(key, row), "{}", original.display());

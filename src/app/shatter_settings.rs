@@ -8,34 +8,35 @@ use glam::DVec2;
 use serde_json::json;
 use std::sync::Arc;
 
-pub(super) struct Smashing {
+pub(super) struct ShatterSettings {
     pub square: bool,
-    /// Points on the screen, so that the tool suits whatever is in view.
+    /// Radius in screen points, so that the tool suits any zoom.
     pub size: f64,
-    pub seeds: u32,
+    pub cell_count: u32,
     /// m/s.
     pub speed: f64,
-    /// Picks another pattern of cracks.
-    pub roll: u64,
+    /// Seeds the pattern of cracks.
+    pub crack_seed: u64,
 }
 
-impl Default for Smashing {
+impl Default for ShatterSettings {
     fn default() -> Self {
-        Self { square: false, size: 60.0, seeds: 24, speed: 3.0, roll: 0 }
+        Self { square: false, size: 60.0, cell_count: 24, speed: 3.0, crack_seed: 0 }
     }
 }
 
-impl Smashing {
-    /// A blast reaches this many times as far as a shatter, and throws this many times as fast.
-    const BLAST: (f64, f64) = (2.0, 5.0);
+impl ShatterSettings {
+    /// A blast's radius and speed, as multiples of a shatter's.
+    const BLAST_SCALE: (f64, f64) = (2.0, 5.0);
 
-    fn order(&self, at: DVec2, zoom: f64) -> ShatterCommand {
+    fn shatter_command(&self, at: DVec2, zoom: f64) -> ShatterCommand {
         let radius = self.radius(zoom);
         let square = MaskShape::Rectangle { center: Point(at), size: [Extent(2.0 * radius); 2], rotation: None };
         let side =
             |speed: f64| json!({ "force_base_strength": 0, "scatter_speed": speed, "allow_recutted_fragments": true });
         let cutter = json!({
-            "seed": self.roll, "voronoi_seed_count": self.seeds, "voronoi_seed_density_mode": "toward_mask_center",
+            "seed": self.crack_seed, "voronoi_seed_count": self.cell_count,
+            "voronoi_seed_density_mode": "toward_mask_center",
             "inside": side(self.speed), "outside": side(self.speed / 6.0),
         });
         let mask = if self.square { Mask::new(square) } else { Mask::circle(at, radius) };
@@ -48,28 +49,28 @@ impl Smashing {
     }
 
     pub fn shatter(&self, at: DVec2, zoom: f64) -> Command {
-        Command::Shatter(Arc::new(self.order(at, zoom)))
+        Command::Shatter(Arc::new(self.shatter_command(at, zoom)))
     }
 
     pub fn blast(&self, at: DVec2, zoom: f64) -> Command {
         let (radius, speed) =
-            (Extent(Self::BLAST.0 * self.size / zoom), crate::defs::Factor(Self::BLAST.1 * self.speed));
+            (Extent(Self::BLAST_SCALE.0 * self.size / zoom), crate::defs::Factor(Self::BLAST_SCALE.1 * self.speed));
         Command::Blast(Blast { center: Point(at), radius, speed })
     }
 
     pub fn preview_shatter(&self, canvas: &mut Canvas, world: &World, at: DVec2) {
-        let order = self.order(at, canvas.camera.zoom);
-        let cracks = world.preview_cracks(&order);
+        let command = self.shatter_command(at, canvas.camera.zoom);
+        let cracks = world.preview_cracks(&command);
         for (width, color) in [(2.6, [0x14, 0x1A, 0x28, 150]), (1.2, [255; 4])] {
             cracks.iter().for_each(|&crack| canvas.line(crack, width, color));
         }
-        edges_of(&order.masks[0].ring(32)).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
+        edges_of(&command.masks[0].ring(32)).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
     }
 
     pub fn preview_blast(&self, canvas: &mut Canvas, at: DVec2) {
-        let radius = (Self::BLAST.0 * self.size) as f32;
-        canvas.dot(at, radius * Blast::SHATTER_RADIUS_RATIO as f32, [0xFF, 0x7A, 0x2E, 36]);
-        canvas.ring(at, radius, 1.5, ACCENT);
-        canvas.ring(at, radius * Blast::BREAK_RADIUS_RATIO as f32, 1.5, [0xFF, 0x7A, 0x2E, 255]);
+        let radius = (Self::BLAST_SCALE.0 * self.size) as f32;
+        canvas.circle_filled(at, radius * Blast::SHATTER_RADIUS_RATIO as f32, [0xFF, 0x7A, 0x2E, 36]);
+        canvas.circle_stroke(at, radius, 1.5, ACCENT);
+        canvas.circle_stroke(at, radius * Blast::BREAK_RADIUS_RATIO as f32, 1.5, [0xFF, 0x7A, 0x2E, 255]);
     }
 }

@@ -1,10 +1,10 @@
-//! What the workbench's panels remember between frames, and what they mark in the world.
+//! The workbench panel's state between frames, and the overlays that it draws on the world.
 
 use crate::analysis::{Advice, advise};
 use crate::defs::{Span, StructureDef, TunableKey, format_number};
-use crate::draw::{ACCENT, ALARM, Canvas, Color, Hidden, INK, faded};
+use crate::draw::{ACCENT, ALARM, Canvas, Color, HiddenParts, INK, faded};
 use crate::sim::{Object, ObjectId, Structure, World};
-use crate::workbench::{Refusal, Selection};
+use crate::workbench::{SaveError, Selection};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(super) enum Tab {
 
 /// What a file dialog is open for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Errand {
+pub(super) enum FileAction {
     Open,
     OpenFolder,
     Spawn,
@@ -33,7 +33,7 @@ pub(super) enum Errand {
 }
 
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct WorkbenchState {
     pub tab: Tab,
     pub selection: Option<Selection>,
     /// The names of the parts that are not drawn, for each object.
@@ -42,39 +42,41 @@ pub(super) struct Desk {
     pub shows_weights: bool,
     pub shows_center: bool,
     /// Whether a slider gives every row one value, instead of scaling them all.
-    pub sets_alike: bool,
-    /// The rows' values when the slider that is held was taken.
-    pub held: Option<(TunableKey, Vec<(usize, f32)>)>,
-    /// Why the latest save did not happen.
-    pub refusal: Option<Refusal>,
-    pub errand: Option<Errand>,
-    /// Whether the save that was asked for is to overwrite expressions and newer edits.
+    pub sets_same_value: bool,
+    /// The rows' values at the start of the current slider drag. Scaling starts from these.
+    pub drag_start: Option<(TunableKey, Vec<(usize, f32)>)>,
+    /// Why the latest save failed.
+    pub save_error: Option<SaveError>,
+    pub file_action: Option<FileAction>,
+    /// A requested save. `true` lets it overwrite expressions and newer edits.
     pub wants_save: Option<bool>,
     /// The ids of two nodes whose distance is compared.
-    pub gauge: [String; 2],
+    pub measured_nodes: [String; 2],
     advice: Option<(Arc<StructureDef>, Arc<[Advice]>)>,
 }
 
-impl Desk {
+impl WorkbenchState {
     pub fn selected<'w>(&self, world: &'w World) -> Option<&'w Object> {
         world.object(self.selection.as_ref()?.object)
     }
 
     pub fn hidden_parts(&self, object: &Object) -> Vec<Span> {
-        let both = object.structure().zip(self.hidden.get(&object.id));
-        both.map(|(structure, names)| Hidden::bodies(&structure.def, names)).unwrap_or_default()
-    }
-
-    /// Call once a frame, since a reload or a rewind may have changed the selected object.
-    pub fn follow(&mut self, world: &World) {
-        if let (Some(structure), Some(selection)) =
-            (self.selected(world).and_then(Object::structure), &mut self.selection)
-        {
-            selection.fit_to(&structure.def);
+        match (object.structure(), self.hidden.get(&object.id)) {
+            (Some(structure), Some(names)) => HiddenParts::spans(&structure.def, names),
+            _ => Vec::new(),
         }
     }
 
-    /// It is worked out again only when the values change.
+    /// Drops selected rows that no longer exist. Call once a frame: a reload or a rewind may have changed the object.
+    pub fn prune_selection(&mut self, world: &World) {
+        if let (Some(structure), Some(selection)) =
+            (self.selected(world).and_then(Object::structure), &mut self.selection)
+        {
+            selection.retain_existing(&structure.def);
+        }
+    }
+
+    /// Cached until the definition changes.
     pub fn advice_for(&mut self, def: &Arc<StructureDef>, world: &World) -> Arc<[Advice]> {
         self.advice.take_if(|(known, _)| !Arc::ptr_eq(known, def));
         self.advice
@@ -87,21 +89,23 @@ impl Desk {
         let Some(object) = self.selected(world) else { return };
         if self.shows_center {
             let center = world.motion_of_object(object).center;
-            [(9.0, INK), (7.0, ACCENT), (3.0, INK)]
-                .into_iter()
-                .for_each(|(radius, color)| canvas.dot(center, radius, color));
+            for (radius, color) in [(9.0, INK), (7.0, ACCENT), (3.0, INK)] {
+                canvas.circle_filled(center, radius, color);
+            }
         }
         let (Some(structure), Some(selection)) = (object.structure(), &self.selection) else { return };
-        let place = |node: usize| structure.nodes.position_at(node, lag);
+        let position = |node: usize| structure.nodes.position_at(node, lag);
         for beam in selection.beams.iter().filter_map(|&beam| structure.def.beams.get(beam)) {
-            canvas.line(beam.ends().map(place), 8.0, faded(SELECTED, 0.3));
+            canvas.line(beam.ends().map(position), 8.0, faded(SELECTED, 0.3));
         }
         for &node in selection.nodes.range(..structure.nodes.count()) {
-            canvas.ring(place(node), 7.0, 2.0, SELECTED);
+            canvas.circle_stroke(position(node), 7.0, 2.0, SELECTED);
         }
         if let Some((_, advice)) = self.advice.as_ref().filter(|(def, _)| Arc::ptr_eq(def, &structure.def)) {
             let unstable = advice.iter().filter(|advice| advice.diagnostic.code == "unstable");
-            unstable.flat_map(|advice| &advice.nodes).for_each(|&node| canvas.ring(place(node), 11.0, 2.5, ALARM));
+            unstable
+                .flat_map(|advice| &advice.nodes)
+                .for_each(|&node| canvas.circle_stroke(position(node), 11.0, 2.5, ALARM));
         }
         self.label_nodes(canvas, structure, lag);
     }
@@ -109,17 +113,21 @@ impl Desk {
     fn label_nodes(&self, canvas: &mut Canvas, structure: &Structure, lag: f32) {
         /// Points.
         const HEIGHT: f64 = 13.0;
-        /// Nodes. More labels would be a smear.
-        const MOST: usize = 400;
+        /// More labels than this would be unreadable.
+        const MAX_LABELS: usize = 400;
         let view = canvas.camera.view();
         let written = structure.def.nodes[..structure.def.written_nodes].iter().enumerate();
-        for (index, node) in written.filter(|&(index, _)| view.contains(structure.nodes.position[index])).take(MOST) {
+        for (index, node) in
+            written.filter(|&(index, _)| view.contains(structure.nodes.position[index])).take(MAX_LABELS)
+        {
             let weight = format!("{} kg", format_number(node.mass.into()));
-            let parts: Vec<&str> = [(self.shows_names, &node.id), (self.shows_weights, &weight)]
-                .into_iter()
-                .filter(|part| part.0)
-                .map(|part| part.1.as_str())
-                .collect();
+            let mut parts: Vec<&str> = Vec::new();
+            if self.shows_names {
+                parts.push(&node.id);
+            }
+            if self.shows_weights {
+                parts.push(&weight);
+            }
             if !parts.is_empty() {
                 let height = HEIGHT / canvas.camera.zoom;
                 canvas.text(

@@ -1,64 +1,65 @@
 //! An animated GIF of a world as it runs.
 
 use super::dirty::{Region, dirty_region};
-use super::{Encoded, draw_list, paint, raster};
+use super::{draw_list, paint, raster};
 use crate::defs::TICK;
 use crate::draw::{Camera, DrawList, Effects};
+use crate::output::EncodeError;
 use crate::sim::{ObjectId, World};
 use glam::UVec2;
 use image::RgbImage;
 
-const FILM_SIZE: UVec2 = UVec2::new(800, 400);
+const GIF_SIZE: UVec2 = UVec2::new(800, 400);
 /// s that a frame is shown. GIF counts in hundredths.
-const FRAME: f64 = 0.04;
+const FRAME_TIME: f64 = 0.04;
 
-pub(crate) struct Film {
+pub(crate) struct GifRecorder {
     encoder: Result<gif::Encoder<Vec<u8>>, gif::EncodingError>,
     camera: Camera,
     followed: Option<ObjectId>,
     effects: Effects,
     /// The latest frame, and the list that it was painted from.
-    shown: Option<(RgbImage, DrawList)>,
+    last_frame: Option<(RgbImage, DrawList)>,
     ticks_per_frame: u64,
 }
 
-impl Film {
-    /// s of playing time beyond which a film is refused: it would take hundreds of megabytes.
-    pub const LONGEST: f64 = 120.0;
+impl GifRecorder {
+    /// The longest playing time, in s. More would take hundreds of megabytes.
+    pub const MAX_DURATION: f64 = 120.0;
 
-    /// Starts with the world as it is. `speed` is simulated seconds per second of film.
+    /// The first frame is the world as it is now. `speed` is simulated s per second of animation.
     pub fn new(world: &World, speed: f64) -> Self {
-        Self::through(
-            Camera::opening(world, FILM_SIZE.as_vec2()),
+        Self::with_camera(
+            Camera::initial(world, GIF_SIZE.as_vec2()),
             world.followed().map(|object| object.id),
             world,
             speed,
         )
     }
 
-    /// It shows as much across as `camera` does, and may follow an object.
-    pub fn through(camera: Camera, followed: Option<ObjectId>, world: &World, speed: f64) -> Self {
+    /// Covers the same width of the world as `camera`, and may follow an object.
+    pub fn with_camera(camera: Camera, followed: Option<ObjectId>, world: &World, speed: f64) -> Self {
         let mut camera = Camera {
-            zoom: camera.zoom * f64::from(FILM_SIZE.x as f32 / camera.size.x),
-            size: FILM_SIZE.as_vec2(),
-            covered: 0.0,
+            zoom: camera.zoom * f64::from(GIF_SIZE.x as f32 / camera.size.x),
+            size: GIF_SIZE.as_vec2(),
+            right_inset: 0.0,
             ..camera
         };
         if let Some(object) = followed.and_then(|id| world.object(id)) {
             camera.follow(world, object, 0.0, f64::INFINITY);
         }
-        let encoder = gif::Encoder::new(Vec::new(), FILM_SIZE.x as u16, FILM_SIZE.y as u16, &[]);
+        let encoder = gif::Encoder::new(Vec::new(), GIF_SIZE.x as u16, GIF_SIZE.y as u16, &[]);
         let encoder = encoder.and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder));
-        let ticks_per_frame = (FRAME * speed / TICK).round().max(1.0) as u64;
-        let mut film =
-            Self { encoder, camera, followed, effects: Effects::starting_at(world), shown: None, ticks_per_frame };
-        film.add_frame(world);
-        film
+        let ticks_per_frame = (FRAME_TIME * speed / TICK).round().max(1.0) as u64;
+        let mut recorder =
+            Self { encoder, camera, followed, effects: Effects::starting_at(world), last_frame: None, ticks_per_frame };
+        recorder.add_frame(world);
+        recorder
     }
 
     /// Call after each tick.
     pub fn observe(&mut self, world: &World) {
-        self.effects.follow(world);
+        self.effects.step(world);
         if let Some(object) = self.followed.and_then(|id| world.object(id)) {
             self.camera.follow(world, object, 0.0, TICK);
         }
@@ -69,34 +70,34 @@ impl Film {
 
     /// Only what has changed is painted and stored, so a world at rest costs next to nothing.
     fn add_frame(&mut self, world: &World) {
-        /// Of a pixel. An easing camera never quite arrives, so it is kept to a grid of this size.
+        /// In pixels. A smoothed camera never quite stops, so it is snapped to a grid to keep still frames identical.
         const CAMERA_STEP: f64 = 0.125;
         let step = CAMERA_STEP / self.camera.zoom;
         let camera = Camera { center: (self.camera.center / step).round() * step, ..self.camera };
         let list = draw_list(world, camera, &self.effects);
-        let (image, mut frame) = match self.shown.take() {
+        let (image, mut frame) = match self.last_frame.take() {
             None => {
-                let image = paint(&list, FILM_SIZE);
-                let frame = encode(&image, Region::whole(FILM_SIZE), |_| true);
+                let image = paint(&list, GIF_SIZE);
+                let frame = encode(&image, Region::whole(GIF_SIZE), |_| true);
                 (image, frame)
             }
             Some((mut image, old_list)) => {
                 let difference =
-                    dirty_region(&old_list, &list, FILM_SIZE).and_then(|region| repaint(&mut image, &list, region));
-                // One clear pixel holds the picture for another frame.
+                    dirty_region(&old_list, &list, GIF_SIZE).and_then(|region| repaint(&mut image, &list, region));
+                // If nothing changed, a single transparent pixel holds the image for another frame.
                 let frame = difference.unwrap_or_else(|| encode(&image, Region::whole(UVec2::ONE), |_| false));
                 (image, frame)
             }
         };
-        (frame.delay, frame.dispose) = ((FRAME * 100.0) as u16, gif::DisposalMethod::Keep);
+        (frame.delay, frame.dispose) = ((FRAME_TIME * 100.0) as u16, gif::DisposalMethod::Keep);
         if let Ok(Err(error)) = self.encoder.as_mut().map(|encoder| encoder.write_frame(&frame)) {
             self.encoder = Err(error);
         }
-        self.shown = Some((image, list));
+        self.last_frame = Some((image, list));
     }
 
-    pub fn finish(self) -> Encoded {
-        self.encoder.map_err(|error| error.to_string())?.into_inner().map_err(|error| error.to_string())
+    pub fn finish(self) -> Result<Vec<u8>, EncodeError> {
+        Ok(self.encoder?.into_inner()?)
     }
 }
 
@@ -110,9 +111,9 @@ fn repaint(image: &mut RgbImage, list: &DrawList, region: Region) -> Option<gif:
     Some(encode(image, Region { min, max }, has_changed))
 }
 
-/// Pixels that are not wanted are left clear, which keeps the file small.
+/// Pixels that `is_wanted` rejects are transparent, which keeps the file small.
 fn encode(image: &RgbImage, region: Region, is_wanted: impl Fn(UVec2) -> bool) -> gif::Frame<'static> {
-    /// Of the colour quantiser, from 1, the best, to 30.
+    /// The colour quantiser's speed, from 1 (best quality) to 30.
     const QUANTISER_SPEED: i32 = 10;
     let pixel = |at: UVec2| {
         let [red, green, blue] = image[at.into()].0;

@@ -4,13 +4,13 @@ use crate::sim::Phase;
 use std::time::{Duration, Instant};
 
 #[derive(Default)]
-pub(crate) struct Meter {
-    /// In the order of [`Phase::ALL`], since they were last taken.
+pub(crate) struct PhaseTimer {
+    /// Time in each phase since it was last taken, in the order of [`Phase::ALL`].
     pub spent: [Duration; Phase::ALL.len()],
     since: Option<Instant>,
 }
 
-impl Meter {
+impl PhaseTimer {
     pub(super) fn start(&mut self) {
         self.since = Some(Instant::now());
     }

@@ -1,4 +1,4 @@
-//! How what hangs on a node is turned. A node has no angle of its own, so its beams give it one.
+//! A local frame for each node, to orient stubs and skin. A node has no rotation, so one is fitted to its beams.
 
 use super::strain::limit_stretch;
 use crate::geom::fit_linear_map;
@@ -7,19 +7,19 @@ use glam::DMat2;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) struct Turns<'a> {
+pub(super) struct NodeFrames<'a> {
     structure: &'a Structure,
     lag: f32,
-    /// The loose nodes that a blade set free, and how each was deformed then.
+    /// The nodes whose last beam was cut, each with its deformation at that moment.
     cut_free: OnceCell<BTreeMap<usize, DMat2>>,
 }
 
-impl<'a> Turns<'a> {
+impl<'a> NodeFrames<'a> {
     pub fn new(structure: &'a Structure, lag: f32) -> Self {
         Self { structure, lag, cut_free: OnceCell::new() }
     }
 
-    /// From the file's side view to the world, with its principal stretches within limits.
+    /// A node's linear map from the rest pose to the world, with its principal stretches clamped to `limits`.
     pub fn of(&self, node: usize, limits: [f64; 2]) -> DMat2 {
         let map = if !self.structure.is_loose(node) {
             self.fit(node, |beam| !self.structure.is_broken(beam))
@@ -33,17 +33,17 @@ impl<'a> Turns<'a> {
     }
 
     fn fit(&self, node: usize, counts: impl Fn(usize) -> bool) -> DMat2 {
-        /// m. A beam shorter than this in side view points at the viewer, and shows no turn.
-        const END_ON: f64 = 1e-3;
+        /// A beam shorter than this many m in side view points at the viewer, so it says nothing about rotation.
+        const MIN_EDGE_LENGTH: f64 = 1e-3;
         let Self { structure, lag, .. } = *self;
-        let built = |node: usize| structure.def.nodes[node].position.truncate();
+        let rest_position = |node: usize| structure.def.nodes[node].position.truncate();
         let arms = structure.links_of(node).filter(|&(_, beam)| counts(beam)).map(|(other, _)| {
             (
-                built(other) - built(node),
+                rest_position(other) - rest_position(node),
                 structure.nodes.position_at(other, lag) - structure.nodes.position_at(node, lag),
             )
         });
-        fit_linear_map(arms.filter(|(arm, _)| arm.length() > END_ON), structure.handedness.into())
+        fit_linear_map(arms.filter(|(arm, _)| arm.length() > MIN_EDGE_LENGTH), structure.handedness.into())
     }
 
     fn find_cut_free(&self) -> BTreeMap<usize, DMat2> {

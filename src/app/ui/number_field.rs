@@ -1,18 +1,18 @@
-//! One number: its name, a field to type it in, and a slider under them.
+//! A widget for one number: a label and a text field, with a slider under them.
 
 use super::theme::{ACCENT, muted};
 use crate::defs::format_number;
 use egui_macroquad::egui::{self, RichText, Ui};
 
-pub(super) struct Dial<'a> {
+pub(super) struct NumberField<'a> {
     pub name: &'a str,
     pub unit: &'a str,
-    /// Of the slider. A typed value may lie outside it.
+    /// The slider's range. A typed value may lie outside it.
     pub range: [f64; 2],
     pub is_unsaved: bool,
 }
 
-/// As people type them: with thousands separated, a decimal comma, or a `k` or an `M` after it.
+/// Parses a number. It accepts thousands separators, a decimal comma, and the suffixes `k` and `M`.
 fn parse(text: &str) -> Option<f64> {
     let text = text.trim().replace([' ', '_'], "");
     if ["nolimit", "none", "inf", "flt_max", "fltmax"].contains(&text.to_lowercase().as_str()) {
@@ -32,8 +32,8 @@ fn parse(text: &str) -> Option<f64> {
         .map(|number| number * scale)
 }
 
-/// To three digits, so that files stay tidy.
-pub(super) fn tidy(value: f64) -> f64 {
+/// Rounds to three significant digits, so that saved files stay readable.
+pub(super) fn round_significant(value: f64) -> f64 {
     if value.is_finite() { format!("{value:.2e}").parse().unwrap_or(value) } else { value }
 }
 
@@ -41,13 +41,17 @@ pub(super) fn name_label(ui: &mut Ui, name: &str, is_unsaved: bool) -> egui::Res
     ui.label(if is_unsaved { RichText::new(format!("{name} •")).color(ACCENT) } else { RichText::new(name) })
 }
 
-impl Dial<'_> {
-    /// Returns the new value if the user changed it. `beside` adds to the name's line.
+impl NumberField<'_> {
+    /// Returns the new value if the user changed it. `beside` adds widgets after the label.
     pub fn show(&self, ui: &mut Ui, value: f64, beside: impl FnOnce(&mut Ui)) -> Option<f64> {
         let rows = |ui: &mut Ui| {
             (ui.spacing_mut().slider_width, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
                 (ui.available_width(), 0.0, 18.0);
-            let name = |ui: &mut Ui| (name_label(ui, self.name, self.is_unsaved), beside(ui)).0;
+            let name = |ui: &mut Ui| {
+                let label = name_label(ui, self.name, self.is_unsaved);
+                beside(ui);
+                label
+            };
             let (label, (field, typed)) = egui::Sides::new().show(ui, name, |ui| self.field(ui, value));
             field.labelled_by(label.id);
             let [low, high] = self.range;
@@ -55,12 +59,13 @@ impl Dial<'_> {
             let slider = egui::Slider::new(&mut shown, low..=high)
                 .logarithmic(low >= 0.0 && high > 30.0 * low.max(0.1))
                 .smallest_positive(high / 1e4);
-            typed.or(ui.add(slider.show_value(false)).changed().then(|| tidy(shown)))
+            let is_dragged = ui.add(slider.show_value(false)).changed();
+            if is_dragged && typed.is_none() { Some(round_significant(shown)) } else { typed }
         };
         ui.push_id(self.name, rows).inner.filter(|&new| new != value)
     }
 
-    /// What is typed counts once the field is left.
+    /// The text field. Its value is committed when it loses focus.
     fn field(&self, ui: &mut Ui, value: f64) -> (egui::Response, Option<f64>) {
         let unit = ui.label(muted(self.unit).small());
         // The fields line up, whatever their units.
@@ -80,8 +85,8 @@ impl Dial<'_> {
         }
         let is_done =
             output.response.lost_focus() && text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape));
-        let typed = parse(&text).filter(|_| is_done);
-        // Asked first, because egui locks itself for both.
+        let typed = if is_done { parse(&text) } else { None };
+        // Read outside `data_mut`: both lock the egui context, so nesting them would deadlock.
         let has_focus = output.response.has_focus();
         ui.data_mut(|data| if has_focus { data.insert_temp(id, text) } else { data.remove::<String>(id) });
         (output.response, typed)

@@ -1,0 +1,31 @@
+//! The loaded files that tuning is applied to.
+
+use crate::defs::{Diagnostics, ObjectDef, Scene};
+use crate::load::{self, Fingerprints, Request};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The files as last loaded. Tuned settings are already applied, but tuned rows are not.
+pub(super) struct Baseline {
+    pub scene: Arc<Scene>,
+    pub copies: Vec<ObjectDef>,
+    pub files: Fingerprints,
+    pub skipped: Vec<PathBuf>,
+}
+
+impl Baseline {
+    pub fn load(request: &Request) -> (Option<Self>, Fingerprints, Diagnostics) {
+        let loaded = load::load(request);
+        let baseline = loaded.scene.map(|scene| Self {
+            scene,
+            copies: loaded.copies,
+            files: loaded.files.clone(),
+            skipped: loaded.skipped,
+        });
+        (baseline, loaded.files, loaded.diagnostics)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &ObjectDef> {
+        self.scene.all_objects().chain(&self.copies)
+    }
+}
