@@ -51,6 +51,11 @@ mod sim;
 #[cfg(feature = "window")]
 mod workbench;
 
+/// Runs the example in the manual as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 #[cfg(test)]
 #[path = "../tests/internal/fuzz.rs"]
 mod fuzz;

@@ -3,7 +3,8 @@
 use super::bracing;
 use super::stability::{self, DamperLimit, Instability, Rate};
 use crate::defs::{
-    BEAMNG_SUBSTEPS, Diagnostic, Span, StructureDef, TICK_RATE, TunableKey, format_number, limits, quoted_list,
+    BEAMNG_SUBSTEPS, Diagnostic, Span, StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits,
+    quoted_list,
 };
 use std::collections::HashSet;
 
@@ -53,7 +54,7 @@ fn raised_rate(def: &StructureDef, rate: &Rate, given: &[Advice]) -> Option<Advi
 
 /// Names the nodes that are too light for their slack dampers, worst first.
 fn slack_dampers(def: &StructureDef, rate: &Rate, fixed_substeps: Option<u32>) -> Option<Advice> {
-    let written = |limit: &DamperLimit| stability::greatest_damp(def, limit.beam);
+    let written = |limit: &DamperLimit| stability::max_damping(def, limit.beam);
     let mut limits = rate.damper_limits.clone();
     limits.sort_by(|a, b| (a.max_damp / written(a)).total_cmp(&(b.max_damp / written(b))));
     let worst = limits.first()?;
@@ -61,8 +62,9 @@ fn slack_dampers(def: &StructureDef, rate: &Rate, fixed_substeps: Option<u32>) -
         Some(substeps) if substeps >= rate.unlimited_substeps => return None,
         Some(substeps) => format!("at this scene's {} Hz they may shake", hertz(substeps)),
         None => format!(
-            "instead they are limited, that of {} from {} to {} N·s/m",
-            def.name_of(worst.beam),
+            "to keep the rate down, Crumple limits {}. The largest cut is on {}, from {} to {} N·s/m",
+            format_count(limits.len(), "damper"),
+            def.beam_label(worst.beam),
             format_number(written(worst).into()),
             format_number(worst.max_damp.into())
         ),

@@ -59,7 +59,7 @@ impl Texture {
 
     /// Whether it should be sampled with no filtering.
     pub fn is_pixel_art(&self) -> bool {
-        self.0.crisp
+        self.0.nearest_filter
     }
 }
 

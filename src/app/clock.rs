@@ -65,11 +65,12 @@ impl Clock {
         if self.paused || elapsed <= 0.0 {
             return;
         }
-        let elapsed = elapsed.min(MAX_FRAME_TIME);
-        let wanted = speed.ticks_in(elapsed);
+        let (wanted, granted) = (speed.ticks_in(elapsed), speed.ticks_in(elapsed.min(MAX_FRAME_TIME)));
         let dropped = (self.accumulator - speed.ticks_in(MAX_BACKLOG).max(1.0)).max(0.0).floor();
-        self.accumulator += wanted - dropped;
-        self.shortfall += (dropped / wanted - self.shortfall) * elapsed / AVERAGING_TIME;
+        self.accumulator += granted - dropped;
+        // A long frame alone is no overload. While stepping is behind as well, its time counts as lost.
+        let lost = if dropped > 0.0 { dropped + wanted - granted } else { 0.0 };
+        self.shortfall += (lost / wanted - self.shortfall) * (elapsed / AVERAGING_TIME).min(1.0);
     }
 
     pub fn is_tick_due(&self) -> bool {
@@ -122,6 +123,16 @@ mod tests {
         assert!(run(&mut clock, [999]) <= 18);
         run(&mut clock, [5; 200]);
         assert_eq!(clock.overload(), None);
+    }
+
+    #[test]
+    fn overload_is_measured_against_real_time_at_one_frame_a_second() {
+        let mut clock = Clock::default();
+        for _ in 0..5 {
+            clock.advance(1.0, Speed::default());
+            (0..10).for_each(|_| clock.count_tick());
+        }
+        assert!((clock.overload().unwrap() - 10.0 * TICK).abs() < 0.005);
     }
 
     #[test]

@@ -69,7 +69,7 @@ fn upload(picture: &Picture) -> Texture2D {
     context.texture_set_wrap(id, wrap, wrap);
     context.texture_generate_mipmaps(id);
     context.texture_set_min_filter(id, FilterMode::Linear, MipmapFilterMode::Linear);
-    context.texture_set_mag_filter(id, if picture.crisp { FilterMode::Nearest } else { FilterMode::Linear });
+    context.texture_set_mag_filter(id, if picture.nearest_filter { FilterMode::Nearest } else { FilterMode::Linear });
     texture
 }
 

@@ -76,6 +76,7 @@ impl Playback {
             ghost: self.ghost.as_ref().map(|ghost| Ghost { world: ghost.world.clone(), end: ghost.end }),
             effects: self.effects.clone(),
             clock: self.clock,
+            is_seeking: self.pending_seek.is_some(),
             start: self.timeline.start(),
             end: self.timeline.end,
             marks: self.timeline.marks.clone(),

@@ -18,6 +18,8 @@ pub(super) struct Snapshot {
     pub ghost: Option<Ghost>,
     pub effects: Effects,
     pub clock: Clock,
+    /// Whether a seek is still being replayed, so that `world` is not yet at the time that was asked for.
+    pub is_seeking: bool,
     /// The range of ticks that a seek can reach.
     pub start: u64,
     pub end: u64,
@@ -35,8 +37,10 @@ impl Snapshot {
         match command {
             PlaybackCommand::Apply(command) => self.world.apply(command),
             &PlaybackCommand::SetPaused(paused) => self.clock.set_paused(paused),
-            PlaybackCommand::Step | PlaybackCommand::Seek(_) | PlaybackCommand::Rewind(_) => {
-                self.clock.set_paused(true)
+            PlaybackCommand::Step => self.clock.set_paused(true),
+            PlaybackCommand::Seek(_) | PlaybackCommand::Rewind(_) => {
+                self.clock.set_paused(true);
+                self.is_seeking = true;
             }
             PlaybackCommand::ClearGhost => self.ghost = None,
             &PlaybackCommand::Plot(beam) => (self.plotted, self.forces) = (beam, BTreeMap::new()),

@@ -116,9 +116,9 @@ fn select(world: &World, from: DVec2, query: PickQuery) -> Option<Selection> {
 
 /// Applies a command, and returns whether it broke a beam or a sprite.
 fn breaks_something(session: &mut Session, command: Command) -> bool {
-    let [_, before] = session.world().damage;
+    let before = session.world().damage.broken;
     session.apply(command);
-    session.world().damage[1] > before
+    session.world().damage.broken > before
 }
 
 impl Tools {
@@ -219,7 +219,7 @@ impl Tools {
     /// The object to spawn, centred on the pointer and lifted clear of the ground.
     fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
         let rigid = |name: &str, form, json| ObjectDef {
-            written: IgnoredInEq(Some(Arc::new(SourceJson { json, edit_location: None }))),
+            source_json: IgnoredInEq(Some(Arc::new(SourceJson { json, edit_location: None }))),
             name: name.to_owned(),
             shape: Shape::Rigid(RigidDef::new(form)),
             placement: Placement::default(),

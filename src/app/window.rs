@@ -83,6 +83,10 @@ async fn show_frames(session: Session) {
     prevent_quit();
     while !app.is_quitting || app.captures.is_busy() {
         app.is_quitting |= is_quit_requested();
+        if app.is_quitting && app.captures.is_busy() {
+            // Drawing would take the cores that the clip needs.
+            std::thread::sleep(std::time::Duration::from_millis(250));
+        }
         app.camera.size = screen_size();
         let right_inset = if app.show_workbench { ui::WORKBENCH_INSET } else { 0.0 };
         app.camera.right_inset += (right_inset - app.camera.right_inset) * (get_frame_time() * 14.0).min(1.0);

@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2};
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub(crate) struct Tracing {
+pub(crate) struct TraceSettings {
     /// The size of a pixel in m.
     pub pixel: DVec2,
     /// From 0 to 255; at least 1.
@@ -20,7 +20,7 @@ pub(crate) struct Tracing {
 }
 
 /// Traces the contours of the alpha channel, simplifies them, offsets them by the margin and scales them to metres.
-pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouette, BakeError> {
+pub(crate) fn trace(picture: Arc<Picture>, tracing: &TraceSettings) -> Result<Silhouette, BakeError> {
     debug_assert!(tracing.min_alpha >= 1, "a fully transparent pixel is never solid");
     let size = picture.size().as_dvec2() * tracing.pixel;
     if tracing.pixel.min_element() < limits::MIN_PIXEL_SIZE || size.max_element() > limits::PICTURE_METRES {
@@ -31,7 +31,7 @@ pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouet
         return Err(BakeError::Transparent);
     }
     // Pixel art keeps its every step.
-    let (mut islands, deviation) = simplified(&contours, if picture.crisp { 0.0 } else { tracing.tolerance });
+    let (mut islands, deviation) = simplified(&contours, if picture.nearest_filter { 0.0 } else { tracing.tolerance });
     if tracing.margin != 0.0 {
         islands = clip::offset(&islands, tracing.margin);
     }
@@ -40,7 +40,7 @@ pub(crate) fn trace(picture: Arc<Picture>, tracing: &Tracing) -> Result<Silhouet
     if islands.is_empty() {
         return Err(BakeError::ErodedAway);
     }
-    let fringe = if picture.crisp { 0.0 } else { (deviation + 1.0) * tracing.pixel.max_element() };
+    let fringe = if picture.nearest_filter { 0.0 } else { (deviation + 1.0) * tracing.pixel.max_element() };
     Ok(Silhouette::new(picture, size, islands, fringe))
 }
 

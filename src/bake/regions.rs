@@ -41,7 +41,7 @@ impl Partition {
             faces.near(site, interval * 2e-3).for_each(|face| owners[face] = Some(node));
         }
         let owners =
-            faces.assign_to_faces(owners, |island| nearest(&nodes, faces.list[island[0]].centroid()).unwrap_or(0));
+            faces.flood_fill_owners(owners, |island| nearest(&nodes, faces.list[island[0]].centroid()).unwrap_or(0));
         Self::gather(nodes, faces, owners)
     }
 
@@ -58,7 +58,7 @@ impl Partition {
         };
         let least = min_share.clamp(MIN_CELL_FRACTION, 1.0 - MIN_CELL_FRACTION) * lattice.cell_area();
         let owners = faces.list.iter().map(|face| (face.area() >= least).then(|| add_site(&mut sites, face))).collect();
-        let owners = faces.assign_to_faces(owners, |island| {
+        let owners = faces.flood_fill_owners(owners, |island| {
             let (largest, area) =
                 (&faces.list[island[0]], island.iter().map(|&face| faces.list[face].area()).sum::<f64>());
             let is_near = |&site: &usize| sites[site].distance(largest.centroid()) < 2.0 * lattice.interval;

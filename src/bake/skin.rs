@@ -47,7 +47,7 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
             let known = around.filter_map(|square| vertex_at.get(&square).copied()).min();
             known.unwrap_or_else(|| {
                 vertex_at.insert(square, skin.vertices.len());
-                skin.vertices.push(SkinCorner { place, cells: cells_at(place, index) });
+                skin.vertices.push(SkinCorner { rest_position: place, cells: cells_at(place, index) });
                 skin.vertices.len() - 1
             })
         };
@@ -64,10 +64,10 @@ pub(crate) fn bind_skin(picture: Arc<Picture>, area: Rect, nodes: impl Iterator<
         // A cell is a fan about its node, or about its own middle if the node is off the picture.
         if ring.len() > 2 {
             let place = if area.contains(site) { site } else { places.iter().sum::<DVec2>() / places.len() as f64 };
-            skin.vertices.push(SkinCorner { place, cells: vec![index] });
+            skin.vertices.push(SkinCorner { rest_position: place, cells: vec![index] });
             for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
                 let vertices = [skin.vertices.len() - 1, from, to];
-                let corners = vertices.map(|vertex| skin.vertices[vertex].place);
+                let corners = vertices.map(|vertex| skin.vertices[vertex].rest_position);
                 if ring_area(&corners) > WELD_DISTANCE.powi(2) && has_visible_pixel(&skin, corners) {
                     skin.add_triangle(index, vertices);
                 }

@@ -3,7 +3,7 @@
 use super::error::BakeError;
 use super::grains::find_grains;
 use super::material::{self, Link};
-use super::outline::{Tracing, trace};
+use super::outline::{TraceSettings, trace};
 use super::regions::Partition;
 use super::sites::Lattice;
 use crate::defs::{
@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 /// Traces a picture with a soft body's settings.
 pub(crate) fn soft_silhouette(picture: Arc<Picture>, settings: &SoftSettings) -> Result<Arc<Silhouette>, BakeError> {
-    let tracing = Tracing {
+    let tracing = TraceSettings {
         pixel: DVec2::from(settings.bake_scale.map(|scale| scale.0)) / settings.pixels_per_meter.0,
         min_alpha: ((settings.min_alpha.0 * 255.0) as u8).saturating_add(1),
         tolerance: settings.texture_epsilon.0,

@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::{Corner, Origin, ValueSpans};
+use super::{LBeamCorner, Origin, ValueSpans};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -67,7 +67,7 @@ impl BeamDef {
         self.nodes.map(|node| node as usize)
     }
 
-    pub fn corner(&self) -> Option<Corner> {
+    pub fn corner(&self) -> Option<LBeamCorner> {
         if let BeamKind::Anisotropic(extension) = &self.kind { extension.corner } else { None }
     }
 
@@ -216,7 +216,7 @@ pub(crate) struct Extension {
     pub transition: f32,
     pub break_extension: Travel,
     /// For an L-beam, whose rest length follows its two arms.
-    pub corner: Option<Corner>,
+    pub corner: Option<LBeamCorner>,
 }
 
 /// Travel stops, and a damper with four rates.

@@ -16,18 +16,18 @@ pub(crate) enum Severity {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+pub(crate) enum Location {
     File(PathBuf),
     Text(Span),
 }
 
-impl From<&Span> for Place {
+impl From<&Span> for Location {
     fn from(span: &Span) -> Self {
         Self::Text(span.clone())
     }
 }
 
-impl From<&Path> for Place {
+impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
         Self::File(path.to_owned())
     }
@@ -39,33 +39,33 @@ pub(crate) struct Diagnostic {
     /// Stable, for scripts; `docs/commands.md` lists them.
     pub code: &'static str,
     pub message: String,
-    pub place: Place,
+    pub location: Location,
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), place: place.into() }
+    pub fn error(code: &'static str, place: impl Into<Location>, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, code, message: message.into(), location: place.into() }
     }
 
-    pub fn warning(code: &'static str, place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub fn warning(code: &'static str, place: impl Into<Location>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, place, message) }
     }
 
-    pub fn note(code: &'static str, place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub fn note(code: &'static str, place: impl Into<Location>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Note, ..Self::error(code, place, message) }
     }
 
     pub fn file(&self) -> &Path {
-        match &self.place {
-            Place::File(path) => path,
-            Place::Text(span) => &span.source.path,
+        match &self.location {
+            Location::File(path) => path,
+            Location::Text(span) => &span.source.path,
         }
     }
 
     pub fn span(&self) -> Option<&Span> {
-        match &self.place {
-            Place::File(_) => None,
-            Place::Text(span) => Some(span),
+        match &self.location {
+            Location::File(_) => None,
+            Location::Text(span) => Some(span),
         }
     }
 }

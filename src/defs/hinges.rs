@@ -35,9 +35,9 @@ pub(crate) struct TwistGeometry {
     /// m from the axis to each tip.
     pub levers: [f64; 2],
     /// rad/m. The gradient of the angle with respect to each tip's position.
-    pub slopes: [DVec3; 2],
+    pub gradients: [DVec3; 2],
     /// Each tip's projection onto the axis, from 0 at its first end to 1 at its second.
-    pub feet: [f64; 2],
+    pub axis_fractions: [f64; 2],
 }
 
 impl TorsionDef {
@@ -52,21 +52,21 @@ impl TorsionDef {
         TwistGeometry {
             angle: axis.dot(a.cross(b)).atan2(a.dot(b)),
             levers: [a.length(), b.length()],
-            slopes: [-slope(a, self.min_levers[0]), slope(b, self.min_levers[1])],
-            feet: offsets.map(|offset| axis.dot(offset) / length),
+            gradients: [-slope(a, self.min_levers[0]), slope(b, self.min_levers[1])],
+            axis_fractions: offsets.map(|offset| axis.dot(offset) / length),
         }
     }
 }
 
 /// The corner of an L-beam.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Corner {
+pub(crate) struct LBeamCorner {
     pub node: usize,
     /// The cosine of the angle between the arms at spawn.
     pub cosine: f32,
 }
 
-impl Corner {
+impl LBeamCorner {
     /// The distance between the tips of arms of these lengths (law of cosines), and its derivative by each length.
     pub fn span(&self, [a, b]: [f32; 2]) -> (f32, [f32; 2]) {
         let span = (a * a + b * b - 2.0 * a * b * self.cosine).max(1e-12).sqrt();

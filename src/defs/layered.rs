@@ -8,20 +8,20 @@ use std::marker::PhantomData;
 /// The keys of `T` that one layer gives. Each value has been read as part of a `T` before.
 #[derive(Debug)]
 pub(crate) struct SettingsLayer<T> {
-    pub given: Map<String, Value>,
+    pub values: Map<String, Value>,
     settings: PhantomData<T>,
 }
 
 impl<T> SettingsLayer<T> {
     /// From a JSON object.
     pub fn new(given: Value) -> Self {
-        Self { given: if let Value::Object(given) = given { given } else { Map::new() }, settings: PhantomData }
+        Self { values: if let Value::Object(given) = given { given } else { Map::new() }, settings: PhantomData }
     }
 
     /// With the keys of `base` where it has none of its own.
     pub fn over(&self, base: &Self) -> Self {
         let mut merged = base.clone();
-        merge(&mut merged.given, &self.given);
+        merge(&mut merged.values, &self.values);
         merged
     }
 }
@@ -34,7 +34,7 @@ impl<T: Default + Serialize + DeserializeOwned> SettingsLayer<T> {
 
     /// With defaults for the rest.
     pub fn resolved(&self) -> T {
-        serde_json::from_value(self.over(&Self::defaults()).given.into())
+        serde_json::from_value(self.over(&Self::defaults()).values.into())
             .expect("every layer was checked as it was read")
     }
 }
@@ -50,7 +50,7 @@ fn merge(base: &mut Map<String, Value>, top: &Map<String, Value>) {
 
 impl<T> Clone for SettingsLayer<T> {
     fn clone(&self) -> Self {
-        Self { given: self.given.clone(), settings: PhantomData }
+        Self { values: self.values.clone(), settings: PhantomData }
     }
 }
 
@@ -62,6 +62,6 @@ impl<T> Default for SettingsLayer<T> {
 
 impl<T> PartialEq for SettingsLayer<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.given == other.given
+        self.values == other.values
     }
 }

@@ -10,7 +10,7 @@ pub(crate) struct ObjectDef {
     pub name: String,
     pub shape: Shape,
     pub placement: Placement,
-    pub written: IgnoredInEq<Option<Arc<SourceJson>>>,
+    pub source_json: IgnoredInEq<Option<Arc<SourceJson>>>,
 }
 
 impl ObjectDef {

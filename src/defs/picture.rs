@@ -23,7 +23,7 @@ pub(crate) struct Picture {
     /// Whether it tiles beyond its edges.
     pub repeats: bool,
     /// Whether its pixels show as squares when it is enlarged.
-    pub crisp: bool,
+    pub nearest_filter: bool,
     /// Equal for equal pictures.
     pub fingerprint: u64,
 }
@@ -33,7 +33,7 @@ impl Picture {
         debug_assert_eq!(pixels.len(), width as usize * height as usize);
         let mut hasher = DefaultHasher::new();
         (width, repeats, pixels.as_flattened()).hash(&mut hasher);
-        Self { width, height, pixels, repeats, crisp: false, fingerprint: hasher.finish() }
+        Self { width, height, pixels, repeats, nearest_filter: false, fingerprint: hasher.finish() }
     }
 
     /// With its filter chosen, and without what `hole` covers, counted from the top left.
@@ -46,9 +46,9 @@ impl Picture {
                 }
             }
         }
-        let crisp = filter == TextureFilter::Nearest || filter == TextureFilter::Auto && self.is_pixel_art();
+        let nearest_filter = filter == TextureFilter::Nearest || filter == TextureFilter::Auto && self.is_pixel_art();
         let picture = Self::new(self.width, self.height, pixels, false);
-        Self { crisp, fingerprint: picture.fingerprint ^ u64::from(crisp), ..picture }
+        Self { nearest_filter, fingerprint: picture.fingerprint ^ u64::from(nearest_filter), ..picture }
     }
 
     /// With left and right swapped.
@@ -76,7 +76,7 @@ impl Picture {
 
     /// Bilinear unless it is crisp, with channels from 0 to 1. `uv` runs from 0 to 1, from the top left.
     pub fn sample(&self, uv: Vec2) -> Vec4 {
-        let at = if self.crisp { (uv * self.size()).floor() } else { uv * self.size() - 0.5 };
+        let at = if self.nearest_filter { (uv * self.size()).floor() } else { uv * self.size() - 0.5 };
         let (cell, blend) = (at.floor().as_ivec2(), at - at.floor());
         let row = |y: i32| self.texel(cell.x, y).lerp(self.texel(cell.x.saturating_add(1), y), blend.x);
         row(cell.y).lerp(row(cell.y.saturating_add(1)), blend.y) / 255.0

@@ -30,7 +30,7 @@ impl StructureDef {
     }
 
     /// For people: a beam's ends.
-    pub fn name_of(&self, beam: usize) -> String {
+    pub fn beam_label(&self, beam: usize) -> String {
         self.beams[beam].ends().map(|node| self.nodes[node].id.as_str()).join(" – ")
     }
 

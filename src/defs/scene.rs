@@ -25,7 +25,7 @@ pub(crate) struct Scene {
     pub view: Option<Rect>,
     /// The object that the camera follows from the start.
     pub follow: Option<String>,
-    pub written: Option<Arc<SourceJson>>,
+    pub source_json: Option<Arc<SourceJson>>,
 }
 
 impl Scene {
@@ -65,13 +65,13 @@ pub(crate) struct TerrainDef {
     /// At least two, from left to right, none repeated. Solid below.
     pub points: Vec<DVec2>,
     pub friction: Friction,
-    pub look: GroundLook,
+    pub look: GroundStyle,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum GroundLook {
+pub(crate) enum GroundStyle {
     #[default]
     Grass,
     Concrete,

@@ -35,7 +35,7 @@ pub(crate) struct SkinCell {
 /// A vertex of the mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct SkinCorner {
-    pub place: DVec2,
+    pub rest_position: DVec2,
     /// Every cell that meets here, in order.
     pub cells: Vec<usize>,
 }
@@ -64,16 +64,16 @@ impl SkinDef {
     }
 
     pub fn corners_of(&self, triangle: usize) -> [DVec2; 3] {
-        self.triangles[triangle].vertices.map(|vertex| self.vertices[vertex].place)
+        self.triangles[triangle].vertices.map(|vertex| self.vertices[vertex].rest_position)
     }
 
     /// White, with the picture's alpha. What is painted through it shows only where there is art.
     pub fn mask(&self) -> &Arc<Picture> {
         self.mask.0.get_or_init(|| {
-            let Picture { width, height, crisp, .. } = *self.picture;
+            let Picture { width, height, nearest_filter, .. } = *self.picture;
             let pixels = self.picture.pixels.iter().map(|pixel| [255, 255, 255, pixel[3]]).collect();
             let mask = Picture::new(width, height, pixels, false);
-            Arc::new(Picture { crisp, fingerprint: mask.fingerprint ^ u64::from(crisp), ..mask })
+            Arc::new(Picture { nearest_filter, fingerprint: mask.fingerprint ^ u64::from(nearest_filter), ..mask })
         })
     }
 }

@@ -42,7 +42,7 @@ impl SoftBodyDef {
     }
 
     /// Whether `other` differs in values only.
-    pub fn has_shape_of(&self, other: &Self) -> bool {
+    pub fn has_same_topology(&self, other: &Self) -> bool {
         self.settings.joint_type == other.settings.joint_type
             && self.settings.draw_regions == other.settings.draw_regions
             && self.regions.iter().map(|region| &region.patches).eq(other.regions.iter().map(|region| &region.patches))

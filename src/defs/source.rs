@@ -41,7 +41,7 @@ impl Span {
     }
 
     /// Whether another begins within this one.
-    pub fn holds(&self, other: &Self) -> bool {
+    pub fn contains(&self, other: &Self) -> bool {
         self.bytes().contains(&other.bytes().start) && self.source.path == other.source.path
     }
 

@@ -94,7 +94,7 @@ pub(crate) struct StructureDef {
     /// From back to front.
     pub skins: Vec<SkinDef>,
     pub variables: IgnoredInEq<Vec<VariableDef>>,
-    pub fitting: IgnoredInEq<PartTree>,
+    pub part_tree: IgnoredInEq<PartTree>,
     pub hull: Hull,
     /// If it is a soft body.
     pub soft_body: Option<Arc<SoftBodyDef>>,
@@ -139,10 +139,10 @@ impl StructureDef {
     }
 
     /// Whether `other` differs in values only, so that a running structure can take it on.
-    pub fn has_shape_of(&self, other: &Self) -> bool {
+    pub fn has_same_topology(&self, other: &Self) -> bool {
         let same_node = |(a, b): (&NodeDef, &NodeDef)| a.id == b.id && a.position == b.position;
         let same_soft_body = match (&self.soft_body, &other.soft_body) {
-            (Some(own), Some(others)) => own.has_shape_of(others),
+            (Some(own), Some(others)) => own.has_same_topology(others),
             (own, others) => own.is_none() && others.is_none(),
         };
         same_soft_body

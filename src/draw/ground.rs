@@ -4,7 +4,7 @@ use super::list::Vertex;
 use super::noise::noise;
 use super::palette::{INK, mix, rgb};
 use super::{Canvas, Color};
-use crate::defs::{GroundLook, Picture, TerrainDef};
+use crate::defs::{GroundStyle, Picture, TerrainDef};
 use crate::geom::Rect;
 use crate::sim::World;
 use glam::{DVec2, Vec2};
@@ -13,7 +13,7 @@ use std::sync::{Arc, LazyLock};
 /// m that one tile covers.
 const TILE: f64 = 4.0;
 
-/// A tiling texture of grey stones, which each `GroundLook` tints.
+/// A tiling texture of grey stones, which each `GroundStyle` tints.
 static STONES: LazyLock<Arc<Picture>> = LazyLock::new(|| {
     const SIZE: u32 = 512;
     const CELL: u32 = 32;
@@ -37,11 +37,11 @@ static STONES: LazyLock<Arc<Picture>> = LazyLock::new(|| {
 });
 
 /// The fill, the strip, and the strip's lit edge.
-fn colors(style: GroundLook) -> [Color; 3] {
+fn colors(style: GroundStyle) -> [Color; 3] {
     match style {
-        GroundLook::Grass => [rgb(0x5C4740), rgb(0x4E9455), rgb(0x86C96B)],
-        GroundLook::Concrete => [rgb(0x687084), rgb(0x8891A5), rgb(0xB7BFCF)],
-        GroundLook::Ice => [rgb(0x5C8FB8), rgb(0x9CD3EE), rgb(0xE6F7FF)],
+        GroundStyle::Grass => [rgb(0x5C4740), rgb(0x4E9455), rgb(0x86C96B)],
+        GroundStyle::Concrete => [rgb(0x687084), rgb(0x8891A5), rgb(0xB7BFCF)],
+        GroundStyle::Ice => [rgb(0x5C8FB8), rgb(0x9CD3EE), rgb(0xE6F7FF)],
     }
 }
 

@@ -9,16 +9,16 @@ pub(crate) struct HiddenParts<'a>(pub &'a [Span]);
 impl HiddenParts<'_> {
     /// The source spans of the parts with these names.
     pub fn spans(def: &StructureDef, names: &BTreeSet<String>) -> Vec<Span> {
-        def.fitting.0.parts.iter().filter(|part| names.contains(&part.name)).map(|part| part.body.clone()).collect()
+        def.part_tree.0.parts.iter().filter(|part| names.contains(&part.name)).map(|part| part.body.clone()).collect()
     }
 
     #[inline]
     pub fn has_node(self, def: &StructureDef, node: usize) -> bool {
-        self.0.iter().any(|body| body.holds(&def.nodes[node].origin.0))
+        self.0.iter().any(|body| body.contains(&def.nodes[node].origin.0))
     }
 
     #[inline]
     pub fn has_beam(self, def: &StructureDef, beam: usize) -> bool {
-        self.0.iter().any(|body| body.holds(&def.beams[beam].origin.0))
+        self.0.iter().any(|body| body.contains(&def.beams[beam].origin.0))
     }
 }

@@ -1,7 +1,7 @@
 //! A sprite's settings: its own, its body's and its cutter's, side by side in one object.
 
 use super::{Pictures, Value, cutter, layers};
-use crate::bake::{Tracing, trace};
+use crate::bake::{TraceSettings, trace};
 use crate::defs::{
     BodyPhysics, Cutter, Diagnostic, Diagnostics, SettingsLayer, SoftSettings, SpriteDef, SpritePreset, SpriteSettings,
 };
@@ -26,7 +26,7 @@ pub(crate) fn read(
     let physics = layers::read::<BodyPhysics>(&value, &all, diagnostics)?.resolved();
     let mut cutter = cutter::read_layer(&value, &all, diagnostics)?;
     // Here it is the sprite's own, which its fragments keep.
-    cutter.given.remove("density");
+    cutter.values.remove("density");
 
     let missing = || Diagnostic::error("invalid", &value.span, "a sprite needs a `texture`");
     let texture = diagnostics.keep(value.get("texture").ok_or_else(missing))?;
@@ -36,7 +36,7 @@ pub(crate) fn read(
     } else {
         picture.prepared(settings.texture_filter, None)
     };
-    let tracing = Tracing {
+    let tracing = TraceSettings {
         pixel: DVec2::from(settings.scale.map(|scale| scale.0)) / settings.pixels_per_meter.0,
         min_alpha: ((settings.alpha_threshold.0 * 255.0).ceil() as u8).max(1),
         tolerance: settings.simplify_tolerance.0,
@@ -56,7 +56,7 @@ pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
     let preset = settings.get("preset").and_then(Value::text);
     let is_sprite =
         preset.is_some_and(|name| serde_json::from_value::<SpritePreset>(name.to_lowercase().into()).is_ok());
-    let (of_sprite, of_soft) = (default_values(), SettingsLayer::<SoftSettings>::defaults().given);
+    let (of_sprite, of_soft) = (default_values(), SettingsLayer::<SoftSettings>::defaults().values);
     if let super::Kind::Object(entries) = &mut settings.kind {
         entries.retain(|entry| {
             match (of_sprite.iter().any(|keys| keys.contains_key(&entry.key)), of_soft.contains_key(&entry.key)) {
@@ -71,8 +71,8 @@ pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
 
 fn default_values() -> [serde_json::Map<String, serde_json::Value>; 3] {
     [
-        SettingsLayer::<SpriteSettings>::defaults().given,
-        SettingsLayer::<BodyPhysics>::defaults().given,
-        SettingsLayer::<Cutter>::defaults().given,
+        SettingsLayer::<SpriteSettings>::defaults().values,
+        SettingsLayer::<BodyPhysics>::defaults().values,
+        SettingsLayer::<Cutter>::defaults().values,
     ]
 }

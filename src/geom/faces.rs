@@ -37,7 +37,7 @@ impl Faces {
 
     /// Gives each face with no owner the owner of a face beside it. Where a whole island has none,
     /// `adopt` names one for it, given its faces with the largest first.
-    pub fn assign_to_faces(
+    pub fn flood_fill_owners(
         &self,
         mut owners: Vec<Option<usize>>,
         mut adopt: impl FnMut(&[usize]) -> usize,

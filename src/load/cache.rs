@@ -4,7 +4,7 @@ use super::edits::{Edit, edited};
 use super::paths::is_settings_of_picture;
 use super::reader::Reader;
 use super::{Request, files};
-use crate::defs::{Diagnostic, Diagnostics, Picture, Place, Severity, Source, Span, did_you_mean};
+use crate::defs::{Diagnostic, Diagnostics, Location, Picture, Severity, Source, Span, did_you_mean};
 use crate::formats::jbeam::{self, Part};
 use crate::formats::scene::is_scene;
 use crate::formats::{Pictures, Value, decode_text, parse_document};
@@ -159,7 +159,7 @@ fn read_failure(path: &Path, named_at: Option<&Span>, error: &std::io::Error) ->
     let code = if error.kind() == ErrorKind::FileTooLarge { "limit" } else { "file" };
     Diagnostic::error(
         code,
-        named_at.map_or_else(|| Place::from(path), Place::from),
+        named_at.map_or_else(|| Location::from(path), Location::from),
         format!("cannot read {}: {cause}", path.display()),
     )
 }

@@ -2,7 +2,7 @@
 
 use super::cache::FileCache;
 use super::paths::{is_picture, settings_beside};
-use crate::defs::{Diagnostics, Friction, GroundLook, Scene, Source, TerrainDef};
+use crate::defs::{Diagnostics, Friction, GroundStyle, Scene, Source, TerrainDef};
 use crate::formats::{Kind, Value, sprite};
 use crate::geom::Rect;
 use glam::DVec2;
@@ -64,8 +64,8 @@ pub(super) fn set_on_ground(scene: &mut Scene) {
         }
     }
     let points = vec![DVec2::new(-GROUND_REACH, 0.0), DVec2::new(GROUND_REACH, 0.0)];
-    let mut json = scene.written.as_ref().map_or_else(|| serde_json::json!({}), |written| written.json.clone());
+    let mut json = scene.source_json.as_ref().map_or_else(|| serde_json::json!({}), |written| written.json.clone());
     json["terrain"] = serde_json::json!([{ "points": points }]);
-    scene.written = Some(std::sync::Arc::new(crate::defs::SourceJson { json, edit_location: None }));
-    scene.terrain.push(TerrainDef { points, friction: Friction::uniform(1.0), look: GroundLook::default() });
+    scene.source_json = Some(std::sync::Arc::new(crate::defs::SourceJson { json, edit_location: None }));
+    scene.terrain.push(TerrainDef { points, friction: Friction::uniform(1.0), look: GroundStyle::default() });
 }

@@ -30,7 +30,7 @@ pub(crate) use watch::Watcher;
 
 use crate::analysis::{Advice, advise};
 use crate::defs::{Command, Diagnostic, Diagnostics, ObjectDef, Scene, Severity, Source};
-use crate::formats::{Value, parse_document, scene};
+use crate::formats::{Kind, Value, parse_document, scene};
 use library::Library;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     pub path: PathBuf,
-    /// Whether the file is a scene, whatever its keys look like.
+    /// Whether the file is a scene, whatever its keys look like. It may then leave out `objects`.
     pub is_scene: bool,
     pub memory: MemoryFiles,
     /// `OBJECT.KEY=VALUE`.
@@ -170,6 +170,9 @@ fn read_scene(request: &Request, library: &mut Library, diagnostics: &mut Diagno
         .map(|document| Value::clone(&document));
     let is_scene = written.is_some();
     let mut root = written.or_else(|| lone::scene(path, &mut library.cache, diagnostics))?;
+    if request.is_scene && root.is_object() && root.get("objects").is_none() {
+        root.set(&["objects"], Value { kind: Kind::List(Vec::new()), span: root.span.clone() });
+    }
     let is_for_copy =
         |assignment: &&String| request.copies.iter().any(|(name, _)| assignment_for(name, assignment).is_some());
     for assignment in request.overrides.iter().filter(|assignment| !is_for_copy(assignment)) {

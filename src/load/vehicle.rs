@@ -121,7 +121,7 @@ impl Vehicle {
             folder: Some(self.folder.clone()),
             ..PartTree::default()
         };
-        Some(Choices { overrides, config, fitting })
+        Some(Choices { overrides, config, part_tree: fitting })
     }
 }
 

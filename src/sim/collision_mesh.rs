@@ -68,6 +68,8 @@ pub(crate) struct MeshEdge {
     pub sides: Sides,
     pub friction: Friction,
     pub collides_with_terrain: bool,
+    /// Whether either end collides with its own structure.
+    pub self_collides: bool,
     /// False for a wheel's rim within its tyre, which stops things but is no way out.
     pub is_boundary: bool,
     /// m by which it counts as longer at each end.
@@ -85,6 +87,7 @@ impl MeshEdge {
             sides,
             friction,
             collides_with_terrain: true,
+            self_collides: false,
             is_boundary: true,
             overhang: [OVERHANG; 2],
         }

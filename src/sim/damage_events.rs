@@ -27,7 +27,8 @@ impl World {
             let participant = object.as_participant();
             let Body::Structure(structure) = &mut object.body else { continue };
             let [yielded, broken] = structure.log_failures(self.tick);
-            self.damage = [self.damage[0] + yielded, self.damage[1] + broken];
+            self.damage.yielded += yielded;
+            self.damage.broken += broken;
             if let Some((beam, work)) = structure.take_plastic_work() {
                 self.events.push(self.tick, structure.beam_event(EventKind::Yield, beam, participant, work));
             }

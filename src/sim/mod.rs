@@ -38,7 +38,7 @@ pub(crate) use soft::{PosedSkin, Signal};
 pub(crate) use step::Phase;
 pub(crate) use threads::Threads;
 pub(crate) use tools::Pick;
-pub(crate) use world::{Body, Object, World};
+pub(crate) use world::{Body, DamageCount, Object, World};
 
 #[cfg(test)]
 mod tests;

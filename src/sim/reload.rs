@@ -58,7 +58,7 @@ impl World {
             }
             _ if old == *def => return,
             (Body::Structure(structure), Shape::Structure(was), Shape::Structure(now))
-                if same_place && was.has_shape_of(now) && !structure.is_frozen() =>
+                if same_place && was.has_same_topology(now) && !structure.is_frozen() =>
             {
                 structure.retune(now.clone());
             }

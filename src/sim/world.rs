@@ -82,6 +82,15 @@ impl Object {
     }
 }
 
+/// Since the world began.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct DamageCount {
+    /// Beams.
+    pub yielded: u64,
+    /// Beams and shards.
+    pub broken: u64,
+}
+
 #[derive(Clone)]
 pub(crate) struct World {
     pub scene: Arc<Scene>,
@@ -95,8 +104,7 @@ pub(crate) struct World {
     pub threaded: bool,
     /// Beams times their substeps in the last tick: a measure of its work.
     pub beam_steps: usize,
-    /// How many beams have ever yielded, and how many beams and shards have broken.
-    pub damage: [u64; 2],
+    pub damage: DamageCount,
     pub(super) mouse_joint: Option<MouseJoint>,
     /// Where the latest cut ended.
     pub(super) last_cut_end: Option<DVec2>,
@@ -119,7 +127,7 @@ impl World {
             kernel: Kernel::vector(),
             threaded: true,
             beam_steps: 0,
-            damage: [0; 2],
+            damage: DamageCount::default(),
             mouse_joint: None,
             last_cut_end: None,
             view: None,

@@ -34,13 +34,13 @@ fn merged(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
 }
 
 fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
-    let mut entry = merged(json!({ "name": name }), def.written.0.as_ref().map(|written| &written.json), "name");
+    let mut entry = merged(json!({ "name": name }), def.source_json.0.as_ref().map(|written| &written.json), "name");
     entry["position"] = json!(position);
     entry
 }
 
 fn scene_json(scene: &Scene, objects: Vec<Value>) -> Value {
-    let mut root = merged(json!({ "version": 1 }), scene.written.as_ref().map(|written| &written.json), "title");
+    let mut root = merged(json!({ "version": 1 }), scene.source_json.as_ref().map(|written| &written.json), "title");
     root["objects"] = objects.into();
     root
 }
@@ -101,7 +101,7 @@ fn action(command: &Command) -> Value {
     match command {
         Command::Spawn(def) => json!({ "spawn": entry(def, &def.name, def.placement.position) }),
         Command::Shatter(shatter) => {
-            let mut settings = Value::from(shatter.cutter.given.clone());
+            let mut settings = Value::from(shatter.cutter.values.clone());
             settings["masks"] = shatter.masks.iter().map(|Mask { shape, .. }| json!(shape)).collect();
             settings["object"] = json!(shatter.object);
             json!({ "shatter": settings })
@@ -158,7 +158,7 @@ pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), ExportErro
 
 /// Writes a vehicle's parts and variables as a `.pc` file.
 pub(crate) fn write_config(def: &StructureDef, path: &Path) -> Result<(), ExportError> {
-    let fitting = &def.fitting.0;
+    let fitting = &def.part_tree.0;
     let parts = fitting
         .slots
         .iter()

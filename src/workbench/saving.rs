@@ -144,7 +144,7 @@ impl Plan {
 /// The first difference between a tuned structure and the one loaded from the edited text.
 fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<Mismatch> {
     let (tuned, reloaded) = (tuned.structure()?, reloaded.structure()?);
-    if !tuned.has_shape_of(reloaded) {
+    if !tuned.has_same_topology(reloaded) {
         return Some(Mismatch::Topology);
     }
     let rows = |key: TunableKey| {

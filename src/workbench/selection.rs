@@ -39,8 +39,8 @@ impl Selection {
     }
 
     pub fn in_part(object: ObjectId, def: &StructureDef, body: &Span) -> Self {
-        let beams = (0..def.beams.len()).filter(|&beam| body.holds(&def.beams[beam].origin.0));
-        Self::of(object, beams, (0..def.nodes.len()).filter(|&node| body.holds(&def.nodes[node].origin.0)))
+        let beams = (0..def.beams.len()).filter(|&beam| body.contains(&def.beams[beam].origin.0));
+        Self::of(object, beams, (0..def.nodes.len()).filter(|&node| body.contains(&def.nodes[node].origin.0)))
     }
 
     /// The rows that take a key's value from one cell, such as a modifier's. With `None`, the rows that take the

@@ -4,7 +4,7 @@
 use super::PhaseTimer;
 use crate::defs::{Command, ObjectDef, Scene, Shape};
 use crate::governor::ThreadGovernor;
-use crate::sim::World;
+use crate::sim::{DamageCount, World};
 use std::sync::Arc;
 
 /// The range of ticks between snapshots. The gap starts at the least, and grows as memory runs short.
@@ -172,9 +172,10 @@ impl Timeline {
         }
     }
 
-    fn mark(&mut self, before: [u64; 2]) {
-        for broke in [false, true] {
-            if self.world.damage[usize::from(broke)] > before[usize::from(broke)] {
+    fn mark(&mut self, before: DamageCount) {
+        let now = self.world.damage;
+        for (has_grown, broke) in [(now.yielded > before.yielded, false), (now.broken > before.broken, true)] {
+            if has_grown {
                 self.marks.push((self.world.tick, broke));
             }
         }

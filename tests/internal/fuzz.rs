@@ -1,6 +1,6 @@
 //! Seeded fuzzing by mutation. `CRUMPLE_FUZZ_SECONDS=600 cargo test --lib fuzz` gives each target that long.
 
-use crate::bake::{Tracing, trace};
+use crate::bake::{TraceSettings, trace};
 use crate::defs::Picture;
 use crate::formats::expression::{Lua, evaluate};
 use crate::load::{Edit, Request, load, read_text};
@@ -129,7 +129,7 @@ fn the_outline_tracer_never_panics_and_keeps_the_area() {
         let pixels: Vec<[u8; 4]> = (0..width * height).map(alpha).map(|alpha| [9, 9, 9, alpha]).collect();
         let solid = pixels.iter().filter(|pixel| pixel[3] >= 128).count() as f64;
         let margin = if random.bool() { 0.0 } else { f64::from(random.i32(-3..4)) };
-        let tracing = Tracing { pixel: glam::DVec2::ONE, min_alpha: 128, tolerance: random.f64() * 4.0, margin };
+        let tracing = TraceSettings { pixel: glam::DVec2::ONE, min_alpha: 128, tolerance: random.f64() * 4.0, margin };
         match trace(Arc::new(Picture::new(width, height, pixels, false)), &tracing) {
             Ok(silhouette) => assert!(
                 margin != 0.0 || (silhouette.area() / solid - 1.0).abs() < 0.03,

@@ -24,7 +24,7 @@ pub(super) fn disengaged(def: &StructureDef) -> Vec<DamperLimit> {
     // An L-beam subtracts its arms' motion using the written damping, so its damping cannot be capped.
     for (index, beam) in def.beams.iter().enumerate().filter(|(_, beam)| beam.corner().is_none()) {
         let max_damp = beam.disengaged_damp(def.span_of(beam).length() as f32);
-        if max_damp < greatest_damp(def, index) {
+        if max_damp < max_damping(def, index) {
             limits.push(DamperLimit { beam: index, node: beam.ends()[0], max_damp });
         }
     }
@@ -32,7 +32,7 @@ pub(super) fn disengaged(def: &StructureDef) -> Vec<DamperLimit> {
 }
 
 /// N·s/m, as written.
-pub(crate) fn greatest_damp(def: &StructureDef, beam: usize) -> f32 {
+pub(crate) fn max_damping(def: &StructureDef, beam: usize) -> f32 {
     def.beams[beam].max_stiffness_and_damping(def.span_of(&def.beams[beam]).length() as f32).1
 }
 
@@ -46,7 +46,7 @@ pub(super) fn limits_for(
     let mut on_node = vec![Vec::new(); def.nodes.len()];
     for damper in slack {
         for node in def.beams[damper.beam].ends().into_iter().filter(|&node| !is_fixed(node)) {
-            on_node[node].push(f64::from(greatest_damp(def, damper.beam)));
+            on_node[node].push(f64::from(max_damping(def, damper.beam)));
         }
     }
     let budgets = def.nodes.iter().map(|node| MAX_VELOCITY_LOSS * f64::from(node.mass) / h);
@@ -57,7 +57,7 @@ pub(super) fn limits_for(
         let node = if caps[a] <= caps[b] { a } else { b };
         DamperLimit { node, max_damp: damper.max_damp.max(caps[node] as f32), ..*damper }
     };
-    slack.iter().map(limit).filter(|limit| limit.max_damp < greatest_damp(def, limit.beam)).collect()
+    slack.iter().map(limit).filter(|limit| limit.max_damp < max_damping(def, limit.beam)).collect()
 }
 
 /// The highest cap on each value that keeps their sum within a budget (water-filling). Small values stay whole.

@@ -18,7 +18,7 @@ impl Element {
     fn of_bar(def: &StructureDef, bar: &TorsionDef) -> Self {
         let ([first, from, to, second], twist) = (bar.nodes, bar.twist(bar.nodes.map(|node| def.nodes[node].position)));
         let of_lever = |(lever, tip): (usize, usize)| {
-            let (slope, foot) = (twist.slopes[lever], twist.feet[lever]);
+            let (slope, foot) = (twist.gradients[lever], twist.axis_fractions[lever]);
             [([from, tip], slope * (1.0 - foot)), ([to, tip], slope * foot)]
         };
         Self {

@@ -7,7 +7,7 @@ mod instability;
 mod links;
 mod rate;
 
-pub(crate) use dampers::{DamperLimit, greatest_damp};
+pub(crate) use dampers::{DamperLimit, max_damping};
 pub(crate) use instability::{Instability, instabilities, unstable_nodes};
 pub(crate) use rate::Rate;
 
@@ -26,14 +26,14 @@ struct Link {
 }
 
 /// Share of the way that a damper's low-pass filter moves toward its input in one substep of `h` s.
-pub(crate) fn filter_share(cutoff: f32, h: f32) -> f32 {
+pub(crate) fn low_pass_coefficient(cutoff: f32, h: f32) -> f32 {
     if cutoff > 0.0 { 1.0 - (-std::f32::consts::TAU * cutoff * h).exp() } else { 1.0 }
 }
 
 impl Link {
     /// Its term of `h² K / 4 + h C / 2`, in kg.
     fn weight(&self, h: f64) -> f64 {
-        let share = f64::from(filter_share(self.damp_cutoff, h as f32));
+        let share = f64::from(low_pass_coefficient(self.damp_cutoff, h as f32));
         let filter_gain = share / (2.0 - share);
         h * h * self.spring / 4.0 + h * self.damp * filter_gain / 2.0
     }

@@ -54,7 +54,7 @@ impl FilePicker {
                 FileAction::Open | FileAction::Spawn => self.dialog.pick_file(),
                 FileAction::CopySamples | FileAction::OpenFolder => self.dialog.pick_directory(),
                 FileAction::SaveConfig => {
-                    self.save_as("my-config.pc", selected_def(app).and_then(|def| def.fitting.0.folder.as_deref()))
+                    self.save_as("my-config.pc", selected_def(app).and_then(|def| def.part_tree.0.folder.as_deref()))
                 }
                 FileAction::SaveArrangement | FileAction::SaveRun => self.save_as("my-scene.json", None),
             }

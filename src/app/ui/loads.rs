@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
                 }
                 ui.end_row();
                 for (beam, first, second) in rows.take(ROWS) {
-                    if ui.link(structure.def.name_of(beam)).clicked() {
+                    if ui.link(structure.def.beam_label(beam)).clicked() {
                         chosen = Some(beam);
                     }
                     ui.label(first);

@@ -19,6 +19,10 @@ pub(super) fn show(context: &egui::Context, session: &mut Session, y_offset: f32
         .clock
         .overload()
         .map(|share| format!("Overloaded: time runs at {:.0}% of the chosen speed", share * 100.0));
+    // Only a seek that takes a while is worth a notice.
+    let is_slow_seek = context.animate_bool_with_time(egui::Id::new("seeking"), session.shown().is_seeking, 0.6) > 0.5;
+    let overload =
+        if is_slow_seek && session.shown().is_seeking { Some("Going to that moment…".to_owned()) } else { overload };
     let [errors, warnings] =
         [Severity::Error, Severity::Warning].map(|severity| session.tuner.diagnostics.count(severity));
     if failures.is_empty() && notice.is_none() && overload.is_none() && errors + warnings == 0 {

@@ -13,12 +13,12 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let selected = app.workbench.selected(app.session.world());
     let Some((object, def)) = selected
         .and_then(|object| Some((object, &object.structure()?.def)))
-        .filter(|(_, def)| !def.fitting.0.slots.is_empty())
+        .filter(|(_, def)| !def.part_tree.0.slots.is_empty())
     else {
         ui.label(muted("This has no slots. Open a vehicle's folder, or spawn the buggy."));
         return;
     };
-    let (id, name, fitting) = (object.id, object.def.name.clone(), &def.fitting.0);
+    let (id, name, fitting) = (object.id, object.def.name.clone(), &def.part_tree.0);
     let mut change = None;
     if fitting.folder.is_some() {
         ui.horizontal(|ui| {

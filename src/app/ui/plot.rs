@@ -76,7 +76,7 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     let (reading, def) = (structure.reading(beam), &structure.def.beams[beam]);
     let newtons = |force: f32| format!("{} N", format_number(force.round().into()));
     let state = if reading.broken { "broken".to_owned() } else { newtons(reading.force) };
-    let title = format!("Force in {}: {state}, peak {}", structure.def.name_of(beam), newtons(reading.peak_force));
+    let title = format!("Force in {}: {state}, peak {}", structure.def.beam_label(beam), newtons(reading.peak_force));
     ui.label(muted(title).small());
 
     let yield_force = if reading.broken { def.deform } else { reading.yield_force };

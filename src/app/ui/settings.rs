@@ -150,7 +150,7 @@ fn presets(ui: &mut Ui, app: &mut App, edit_location: &EditLocation, values: &Va
 }
 
 pub(super) fn object(ui: &mut Ui, app: &mut App, def: &ObjectDef) {
-    let Some(edit_location) = def.written.0.as_ref().and_then(|written| written.edit_location.clone()) else {
+    let Some(edit_location) = def.source_json.0.as_ref().and_then(|written| written.edit_location.clone()) else {
         ui.label(muted("No file holds this yet. Save the world as a scene to tune it."));
         return;
     };
@@ -190,7 +190,7 @@ pub(super) fn world(ui: &mut Ui, app: &mut App) {
         app.workbench.file_action = Some(FileAction::SaveArrangement);
     }
     let scene = app.session.tuner.scene.clone();
-    let Some(edit_location) = scene.written.as_ref().and_then(|written| written.edit_location.as_ref()) else {
+    let Some(edit_location) = scene.source_json.as_ref().and_then(|written| written.edit_location.as_ref()) else {
         ui.label(muted("A file by itself has no world settings. Save it as a scene to get them."));
         return;
     };

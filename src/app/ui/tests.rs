@@ -186,7 +186,7 @@ fn holding_the_rewind_key_goes_back_and_a_driving_key_carries_on_from_there() {
     let (app, end) = (window.app(), 199);
     (0..20).for_each(|_| advance(app, Keys { rewind: true, ..Keys::default() }, 0.016));
     assert!(app.session.world().tick < 50 && app.session.shown().end >= end);
-    assert_eq!(app.session.world().damage, [0, 0]);
+    assert_eq!(app.session.world().damage, crate::sim::DamageCount::default());
     advance(app, Keys { travel: -1.0, ..Keys::default() }, 0.016);
     assert!(!app.session.is_paused() && app.session.shown().end < 60);
 }

@@ -56,12 +56,8 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         structures.filter(|each| each.activity == Activity::Awake).map(|each| each.def.beams.len()).sum();
     card(context, "timings", Align2::LEFT_CENTER, [EDGE, 0.0], |ui| {
         ui.label(
-            egui::RichText::new(format!(
-                "{:.0}% of real time, {:.0} frames a second",
-                timings.share * 100.0,
-                timings.rate
-            ))
-            .color(ACCENT),
+            egui::RichText::new(format!("{:.0}% of real time, {:.0} frames/s", timings.share * 100.0, timings.rate))
+                .color(ACCENT),
         );
         egui::Grid::new("phases").spacing([14.0, 0.0]).min_row_height(18.0).show(ui, |ui| {
             for (name, milliseconds) in &timings.rows {

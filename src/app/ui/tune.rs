@@ -33,7 +33,8 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     // A rewound world has old values, so show the tuner's definition instead.
     let tuned =
         app.session.tuner.scene.all_objects().chain(&app.session.tuner.copies).find(|def| def.name == object.def.name);
-    let def = tuned.and_then(|def| def.structure()).filter(|def| def.has_shape_of(running)).unwrap_or(running).clone();
+    let def =
+        tuned.and_then(|def| def.structure()).filter(|def| def.has_same_topology(running)).unwrap_or(running).clone();
     selection_picker(ui, app, &def, &selection);
     let unsaved = app.session.tuner.tuned_rows(&def);
     for key in TunableKey::ALL {
@@ -61,7 +62,7 @@ fn selection_picker(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &
             }
         });
         egui::ComboBox::from_id_salt("part").selected_text("Part").width(70.0).height(400.0).show_ui(ui, |ui| {
-            for part in &def.fitting.0.parts {
+            for part in &def.part_tree.0.parts {
                 if ui.selectable_label(false, &part.name).clicked() {
                     chosen = Some(Selection::in_part(id, def, &part.body));
                 }
@@ -85,7 +86,7 @@ fn selection_picker(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &
                     format_count(def.beams.len(), "beam")
                 )
             }
-            (&[&beam], []) => format!("Beam {}, at {}", def.name_of(beam), def.beams[beam].origin.0),
+            (&[&beam], []) => format!("Beam {}, at {}", def.beam_label(beam), def.beams[beam].origin.0),
             ([], &[&node]) => format!("Node {}, at {}", def.nodes[node].id, def.nodes[node].origin.0),
             (beams, nodes) => {
                 format!("{} and {}", format_count(beams.len(), "beam"), format_count(nodes.len(), "node"))

@@ -49,7 +49,7 @@ impl Pose {
             // it.
             let vertex = &skin.vertices[slot.vertex];
             let weight = if vertex.cells.contains(&slot.cell) { 1.0 } else { 1e-6 };
-            sums[point as usize].0 += frames[slot.cell].transform_point2(vertex.place) * weight;
+            sums[point as usize].0 += frames[slot.cell].transform_point2(vertex.rest_position) * weight;
             sums[point as usize].1 += weight;
         }
         let mut points: Vec<DVec2> = sums.into_iter().map(|(sum, weight)| sum / weight).collect();

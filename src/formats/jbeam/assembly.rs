@@ -19,7 +19,7 @@ pub(super) struct Contribution {
 pub(super) struct Assembly<'a> {
     pub fitted: Vec<Fitted<'a>>,
     pub choices: &'a Choices,
-    pub fitting: PartTree,
+    pub part_tree: PartTree,
     /// Plain values set on a part itself. Every table starts with them as modifiers.
     pub scalars: Vec<Entry>,
     pub variables: Variables,
@@ -35,7 +35,7 @@ impl<'a> Assembly<'a> {
             &variables.declared.iter().map(|variable| variable.name.as_str()).collect::<Vec<_>>(),
             diagnostics,
         );
-        let mut assembly = Self { fitted, fitting, choices, scalars: Vec::new(), variables };
+        let mut assembly = Self { fitted, part_tree: fitting, choices, scalars: Vec::new(), variables };
         assembly.scalars = assembly.read_scalars(diagnostics);
         assembly
     }

@@ -4,8 +4,8 @@ use super::assembly::Assembly;
 use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
-    ATMOSPHERE, BeamDef, BeamKind, Corner, Diagnostic, Diagnostics, Extension, Gas, PASCALS_PER_PSI, Precompression,
-    Span, Stops, StructureDef, SurfaceMode, Travel, TunableKey, did_you_mean, limits, quoted_list,
+    ATMOSPHERE, BeamDef, BeamKind, Diagnostic, Diagnostics, Extension, Gas, LBeamCorner, PASCALS_PER_PSI,
+    Precompression, Span, Stops, StructureDef, SurfaceMode, Travel, TunableKey, did_you_mean, limits, quoted_list,
 };
 use std::collections::HashMap;
 
@@ -107,7 +107,7 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
             row.warn("zero-length", "this L-beam is dropped, because an arm from `id3:` has no length");
             return None;
         }
-        extension.corner = Some(Corner { node, cosine: a.normalize().dot(b.normalize()) as f32 });
+        extension.corner = Some(LBeamCorner { node, cosine: a.normalize().dot(b.normalize()) as f32 });
     }
     Some(BeamDef {
         spring,

@@ -11,7 +11,7 @@ pub(crate) struct Choices {
     /// A `.pc` file.
     pub config: Option<Value>,
     /// What is known of it before any part is fitted.
-    pub fitting: PartTree,
+    pub part_tree: PartTree,
 }
 
 impl Choices {

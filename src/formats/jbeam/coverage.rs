@@ -70,7 +70,7 @@ impl<'a> Summary<'a> {
 /// `devices` are the sections that were read as an engine or a gearbox.
 pub(super) fn report(assembly: &Assembly, def: &StructureDef, devices: &[String], diagnostics: &mut Diagnostics) {
     let schemas = schemas_read(def, diagnostics.has_errors());
-    let is_beamng_file = def.has_depth || assembly.fitting.folder.is_some();
+    let is_beamng_file = def.has_depth || assembly.part_tree.folder.is_some();
     report_sections(assembly, &schemas, devices, diagnostics);
     report_keys(assembly, &schemas, is_beamng_file, diagnostics);
     report_overrides(&assembly.choices.overrides, &schemas, diagnostics);

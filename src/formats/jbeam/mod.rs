@@ -61,6 +61,6 @@ pub(crate) fn build(
     grouped::apply(&choices.overrides, &mut def, diagnostics);
     def.variables.0 = assembly.variables.declared.clone();
     coverage::report(&assembly, &def, &devices, diagnostics);
-    def.fitting.0 = assembly.fitting;
+    def.part_tree.0 = assembly.part_tree;
     def
 }

@@ -99,7 +99,7 @@ pub(super) fn fit<'a>(
         title: part.title().to_owned(),
         body: part.body.span.clone(),
     };
-    let fitting = PartTree { parts: fitted.iter().map(summary).collect(), slots, ..choices.fitting.clone() };
+    let fitting = PartTree { parts: fitted.iter().map(summary).collect(), slots, ..choices.part_tree.clone() };
     (fitted, fitting)
 }
 
@@ -118,7 +118,7 @@ struct Fitter<'a, 'd> {
 
 impl<'a> Fitter<'a, '_> {
     fn in_folder(&self) -> bool {
-        self.choices.fitting.folder.is_some()
+        self.choices.part_tree.folder.is_some()
     }
 
     fn root(&mut self, parts: &'a [Part]) -> Option<&'a Part> {

@@ -53,7 +53,7 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
         );
         return None;
     }
-    limit_stiffness(&mut bar, twist.levers, twist.feet, def, row);
+    limit_stiffness(&mut bar, twist.levers, twist.axis_fractions, def, row);
     bar.rest_angle = twist.angle as f32 + row.signed("precompressionAngle").unwrap_or(0.0);
     bar.min_levers = twist.levers.map(|lever| (lever * TorsionDef::MIN_LEVER) as f32);
     Some(bar)

@@ -105,7 +105,7 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             .collect(),
         labels: header.labels,
         follow: header.follow,
-        written: Some(Arc::new(SourceJson {
+        source_json: Some(Arc::new(SourceJson {
             json: assets.portable(root),
             edit_location: is_in_file(root).then(|| EditLocation::at(&root.span)),
         })),

@@ -109,7 +109,12 @@ pub(crate) fn read_object(
         ));
     }
     let written = IgnoredInEq(Some(Arc::new(SourceJson { json: assets.portable(item), edit_location })));
-    Some(ObjectDef { name: common.name.unwrap_or_else(|| default_name.to_owned()), shape, placement, written })
+    Some(ObjectDef {
+        name: common.name.unwrap_or_else(|| default_name.to_owned()),
+        shape,
+        placement,
+        source_json: written,
+    })
 }
 
 /// The settings under an object's kind, or in the file that it names, with its `set` over them.

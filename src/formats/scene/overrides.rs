@@ -30,10 +30,10 @@ pub(crate) fn apply_override(root: &mut Value, assignment: &str) -> Result<(), D
     let target_span = value.span.source.span(0..target.len());
     let error = |message: String| Diagnostic::error("invalid", &target_span, message);
     let objects = root.get("objects").map_or(&[][..], Value::items);
-    let name_of = |(index, object): (usize, &Value)| {
+    let beam_label = |(index, object): (usize, &Value)| {
         object.get("name").and_then(Value::text).map_or_else(|| format!("object{}", index + 1), str::to_owned)
     };
-    let names: Vec<String> = objects.iter().enumerate().map(name_of).collect();
+    let names: Vec<String> = objects.iter().enumerate().map(beam_label).collect();
     // A name may itself hold dots, so the longest one that fits is meant.
     let keys = names
         .iter()

@@ -1,6 +1,6 @@
 //! One entry of a scene's `terrain`.
 
-use crate::defs::{Diagnostic, Diagnostics, Friction, GroundLook, NonNegative, Point, TerrainDef};
+use crate::defs::{Diagnostic, Diagnostics, Friction, GroundStyle, NonNegative, Point, TerrainDef};
 use crate::formats::{Value, typed};
 use glam::DVec2;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ pub(super) struct Ground {
     friction: Option<NonNegative>,
     sliding_friction: Option<NonNegative>,
     #[serde(default)]
-    look: GroundLook,
+    look: GroundStyle,
 }
 
 pub(super) fn read(item: &Value, diagnostics: &mut Diagnostics) -> Option<TerrainDef> {

@@ -37,6 +37,22 @@ fn triangles(list: &DrawList) -> Vec<Triangle> {
     list.meshes.iter().flat_map(|mesh| mesh.triangles().map(|corners| (fingerprint(mesh), corners))).collect()
 }
 
+/// Whether nothing has moved or changed its colour by enough to be seen. A world that is settling trembles by less.
+pub(super) fn looks_the_same(old: &DrawList, new: &DrawList) -> bool {
+    /// Pixels, and steps of a colour channel.
+    const MAX_SHIFT: f32 = 0.125;
+    const MAX_COLOR_CHANGE: u8 = 4;
+    let is_close = |(old, new): (&Vertex, &Vertex)| {
+        old.position.abs_diff_eq(new.position, MAX_SHIFT)
+            && old.uv == new.uv
+            && old.color.into_iter().zip(new.color).all(|(old, new)| old.abs_diff(new) <= MAX_COLOR_CHANGE)
+    };
+    let is_alike = |(old, new): (&Mesh, &Mesh)| {
+        old.picture == new.picture && old.indices == new.indices && old.vertices.iter().zip(&new.vertices).all(is_close)
+    };
+    old.texts == new.texts && old.meshes.len() == new.meshes.len() && old.meshes.iter().zip(&new.meshes).all(is_alike)
+}
+
 /// The dirty rectangle: it bounds every pixel in which the two lists can render differently. `None` if there is none.
 pub(super) fn dirty_region(old: &DrawList, new: &DrawList, size: UVec2) -> Option<Region> {
     if old.texts != new.texts {

@@ -1,6 +1,7 @@
 //! An animated GIF of a world as it runs.
 
-use super::dirty::{Region, dirty_region};
+use super::dirty::{Region, dirty_region, looks_the_same};
+use super::palette::{TRANSPARENT, quantise};
 use super::{draw_list, paint, raster};
 use crate::defs::TICK;
 use crate::draw::{Camera, DrawList, Effects};
@@ -75,18 +76,19 @@ impl GifRecorder {
         let step = CAMERA_STEP / self.camera.zoom;
         let camera = Camera { center: (self.camera.center / step).round() * step, ..self.camera };
         let list = draw_list(world, camera, &self.effects);
-        let (image, mut frame) = match self.last_frame.take() {
+        let (image, list, mut frame) = match self.last_frame.take() {
             None => {
                 let image = paint(&list, GIF_SIZE);
                 let frame = encode(&image, Region::whole(GIF_SIZE), |_| true);
-                (image, frame)
+                (image, list, frame)
             }
+            // The old list is kept, so that a slow drift is painted once it has added up.
+            Some((image, old_list)) if looks_the_same(&old_list, &list) => (image, old_list, unchanged_frame()),
             Some((mut image, old_list)) => {
-                let difference =
-                    dirty_region(&old_list, &list, GIF_SIZE).and_then(|region| repaint(&mut image, &list, region));
-                // If nothing changed, a single transparent pixel holds the image for another frame.
-                let frame = difference.unwrap_or_else(|| encode(&image, Region::whole(UVec2::ONE), |_| false));
-                (image, frame)
+                let region = dirty_region(&old_list, &list, GIF_SIZE);
+                let frame =
+                    region.and_then(|region| repaint(&mut image, &list, region)).unwrap_or_else(unchanged_frame);
+                (image, list, frame)
             }
         };
         (frame.delay, frame.dispose) = ((FRAME_TIME * 100.0) as u16, gif::DisposalMethod::Keep);
@@ -113,13 +115,16 @@ fn repaint(image: &mut RgbImage, list: &DrawList, region: Region) -> Option<gif:
 
 /// Pixels that `is_wanted` rejects are transparent, which keeps the file small.
 fn encode(image: &RgbImage, region: Region, is_wanted: impl Fn(UVec2) -> bool) -> gif::Frame<'static> {
-    /// The colour quantiser's speed, from 1 (best quality) to 30.
-    const QUANTISER_SPEED: i32 = 10;
-    let pixel = |at: UVec2| {
-        let [red, green, blue] = image[at.into()].0;
-        if is_wanted(at) { [red, green, blue, 255] } else { [0; 4] }
-    };
-    let (mut pixels, size): (Vec<u8>, _) = (region.pixels().flat_map(pixel).collect(), region.size());
-    let frame = gif::Frame::from_rgba_speed(size.x as u16, size.y as u16, &mut pixels, QUANTISER_SPEED);
+    let wanted: Vec<[u8; 3]> = region.pixels().filter(|&at| is_wanted(at)).map(|at| image[at.into()].0).collect();
+    let (palette, indices) = quantise(&wanted);
+    let (mut indices, size) = (indices.into_iter(), region.size());
+    let index = |at: UVec2| if is_wanted(at) { indices.next().unwrap_or(TRANSPARENT) } else { TRANSPARENT };
+    let pixels: Vec<u8> = region.pixels().map(index).collect();
+    let frame = gif::Frame::from_palette_pixels(size.x as u16, size.y as u16, pixels, palette, Some(TRANSPARENT));
     gif::Frame { left: region.min.x as u16, top: region.min.y as u16, ..frame }
+}
+
+/// A single transparent pixel, which holds the image for another frame.
+fn unchanged_frame() -> gif::Frame<'static> {
+    gif::Frame::from_palette_pixels(1, 1, [0], [0; 6], Some(0))
 }

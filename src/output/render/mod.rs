@@ -2,6 +2,7 @@
 
 mod dirty;
 mod gif_recorder;
+mod palette;
 mod raster;
 #[cfg(test)]
 mod tests;

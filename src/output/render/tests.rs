@@ -50,6 +50,31 @@ fn a_world_at_rest_is_not_painted_again_and_adds_few_bytes_to_a_film() {
 }
 
 #[test]
+fn what_has_moved_leaves_no_trail_in_a_film() {
+    use image::AnimationDecoder;
+    let mut world = World::new(scene_at(&shipped("scenes/lesson-spring.json")));
+    let camera = Camera::initial(&world, glam::Vec2::new(800.0, 400.0));
+    let start = camera.center + DVec2::new(-3.0, 1.0);
+    world.apply(&command(&format!(
+        "spawn: {{softbody: \"props/jelly-cube.json\", position: {start}, velocity: [9, 3]}}"
+    )));
+    let (mut recorder, mut effects) = (GifRecorder::new(&world, 1.0), Effects::default());
+    for _ in 0..100 {
+        world.step();
+        recorder.observe(&world);
+        effects.step(&world);
+    }
+    let decoder = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(recorder.finish().unwrap())).unwrap();
+    let last = decoder.into_frames().last().unwrap().unwrap().into_buffer();
+    let expected = paint(&draw_list(&world, camera, &effects), UVec2::new(800, 400));
+    let is_wrong = |(shown, expected): &(&image::Rgba<u8>, &image::Rgb<u8>)| {
+        (0..3).any(|channel| shown[channel].abs_diff(expected[channel]) > 24)
+    };
+    let wrong = last.pixels().zip(expected.pixels()).filter(is_wrong).count();
+    assert!(wrong < 800 * 400 / 200, "{wrong} pixels");
+}
+
+#[test]
 fn the_hills_that_are_left_out_leave_no_hole_from_any_view() {
     let mut random = fastrand::Rng::with_seed(3);
     for scene in ["playground", "crash-wall", "lesson-spring"] {

@@ -64,7 +64,7 @@ pub(super) struct Curves {
     /// m. Longer or shorter than these, the beam breaks.
     pub length_limits: [Lanes; 2],
     /// The damper's low-pass filter: its share per substep, and its output in m/s.
-    pub filter_share: Lanes,
+    pub low_pass_coefficient: Lanes,
     pub filtered_rate: Lanes,
     /// N of tension from gas pressure or an L-beam's arms, set before each substep.
     pub extra_force: Lanes,
@@ -93,7 +93,7 @@ impl Curves {
         self.max_damp[lane] = f32::MAX;
         self.length_limits[0][lane] = 0.0;
         self.length_limits[1][lane] = f32::INFINITY;
-        self.filter_share[lane] = 1.0;
+        self.low_pass_coefficient[lane] = 1.0;
         self.extra_force[lane] = 0.0;
     }
 

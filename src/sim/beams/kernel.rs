@@ -250,7 +250,7 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     let elastic = spring * (stretch - at_limit) + load(simd, &curves.limit_spring) * at_limit;
 
     // A first-order low-pass filter on the rate.
-    let share = load(simd, &curves.filter_share);
+    let share = load(simd, &curves.low_pass_coefficient);
     let rate = pose.rate * share + load(simd, &curves.filtered_rate) * (-share + 1.0);
     rate.store_array(&mut curves.filtered_rate);
     let lengthening = rate.simd_gt(0.0);

@@ -1,7 +1,7 @@
 //! L-beams. Each is an anisotropic beam between two tips, whose rest length follows the arms from
 //! its corner so that only a change of angle stretches it.
 
-use crate::defs::Corner;
+use crate::defs::LBeamCorner;
 use crate::sim::substep_nodes::Nodes;
 use glam::{DVec2, Vec3};
 
@@ -9,7 +9,7 @@ use glam::{DVec2, Vec3};
 pub(super) struct LBeam {
     pub beam: usize,
     tips: [usize; 2],
-    corner: Corner,
+    corner: LBeamCorner,
     /// m from the corner to each tip, as the tick began.
     arms: [Vec3; 2],
     /// How the rest length grows as each tip moves, in this substep.
@@ -17,7 +17,7 @@ pub(super) struct LBeam {
 }
 
 impl LBeam {
-    pub fn new(beam: usize, tips: [usize; 2], corner: Corner) -> Self {
+    pub fn new(beam: usize, tips: [usize; 2], corner: LBeamCorner) -> Self {
         Self { beam, tips, corner, arms: [Vec3::ZERO; 2], slopes: [Vec3::ZERO; 2] }
     }
 

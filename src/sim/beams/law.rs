@@ -290,7 +290,7 @@ impl Beams {
         for order in 0..self.layout.filtered_beams.len() {
             let beam = self.layout.filtered_beams[order];
             if let LaneMut { curves: Some(curves), lane, .. } = self.lane_mut(beam) {
-                curves.filter_share[lane] = stability::filter_share(def.beams[beam].damp_cutoff, h);
+                curves.low_pass_coefficient[lane] = stability::low_pass_coefficient(def.beams[beam].damp_cutoff, h);
             }
         }
     }

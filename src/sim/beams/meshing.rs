@@ -190,6 +190,7 @@ impl<'a> MeshBuilder<'a> {
         let [a, b] = ends.map(|end| &self.structure.def.nodes[self.node_of[end]]);
         let edge = MeshEdge {
             collides_with_terrain: a.terrain_collision && b.terrain_collision,
+            self_collides: ends.iter().any(|&end| self.structure.has_self_collision(self.node_of[end])),
             ..MeshEdge::new(id, ends, radius, sides, a.friction.mean(b.friction))
         };
         self.edges.push((edge, can_be_buried));

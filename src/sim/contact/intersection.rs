@@ -148,6 +148,7 @@ fn find_crossings(
             // Nodes rest a little way into terrain.
             && (is_clear || !has_terrain)
             && edges.iter().all(|edge| edge.is_boundary && (edge.collides_with_terrain || !has_terrain))
+            && (relation == Relation::Separate || edges.iter().any(|edge| edge.self_collides))
             && (relation == Relation::Separate || colliders[0].shares_depth(&edges[0].ends, &edges[1].ends, slots))
         {
             crossings.push(Crossing { edges: [a, b], shares, is_clear, is_pierced: false });

@@ -175,13 +175,15 @@ impl Solver {
             match source {
                 Source::Pair { index, normal, side, overlapping } => {
                     let Pair { warm_start, work, .. } = &mut self.pairs[index as usize].0;
-                    let slip = velocity_of(row.terms_in(&self.terms), velocities.motion, velocities.first_slot).y;
+                    let [separating, slip] =
+                        velocity_of(row.terms_in(&self.terms), velocities.motion, velocities.first_slot).into();
                     if force.x > 0.0 {
-                        // Only what is new in the load is an impact; a steady load does no work.
-                        let impact = (force.x - warm_start.normal_forces[0]).max(0.0) * h;
+                        // Only what is new in the load is an impact; a steady load does no work. An impulse P that
+                        // leaves a closing speed v takes the energy P v + P² / 2m.
+                        let impact = (force.x - warm_start.sustained_force()).max(0.0) * h;
                         (work.pressed, work.normal) = (true, normal);
                         work.normal_impulse += row.impulse.x;
-                        work.impact_energy += impact * impact * row.inverse_mass / 2.0;
+                        work.impact_energy += impact * (impact * row.inverse_mass / 2.0 - separating.min(0.0));
                         work.friction_energy += (row.impulse.y * slip).abs();
                     }
                     let is_held = force.x > 0.0 || overlapping;

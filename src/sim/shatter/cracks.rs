@@ -122,7 +122,7 @@ pub(super) fn into_pieces(faces: Vec<Polygon>, cracks: &[[DVec2; 2]], silhouette
 
     let faces = Faces::new(faces);
     let known: Vec<Option<usize>> = (0..faces.list.len()).map(|face| piece_of_group[groups.find(face)]).collect();
-    let owners = faces.assign_to_faces(known.clone(), |island| {
+    let owners = faces.flood_fill_owners(known.clone(), |island| {
         let position = faces.list[island[0]].centroid();
         let distances = sound.iter().map(|&face| (face, faces.list[face].distance_to(position)));
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(face, _)| known[face]).unwrap_or(0)

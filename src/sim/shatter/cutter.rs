@@ -267,7 +267,7 @@ impl World {
             let Body::Sprite(sprite) = &self.objects[index].body else { return };
             let Some(at) = sprite.position_of(serial) else { continue };
             self.remove_shard_body(sprite.shards[at].body);
-            self.damage[1] += 1;
+            self.damage.broken += 1;
             self.report_shatter(index, &fragments);
             self.add_shards(index, fragments, delay);
         }

@@ -1,6 +1,6 @@
 //! One pile and one structure that are large enough to be shared out give the same bits as on one thread.
 
-use crate::sim::{Kernel, Threads, World};
+use crate::sim::{DamageCount, Kernel, Threads, World};
 use crate::test_support::{scene_at, shipped};
 use serde_json::{Value, json};
 
@@ -60,6 +60,6 @@ fn a_truss_of_30_000_beams_that_yields_and_breaks() {
     let path = folder.path().join("truss.jbeam");
     std::fs::write(&path, truss.to_string()).unwrap();
     let object = json!({"jbeam": path, "position": [0, 0.05], "rotation": 1, "velocity": [0, -20]});
-    let [yielded, broken] = assert_same_on_every_path(json!([object]), 25).damage;
+    let DamageCount { yielded, broken } = assert_same_on_every_path(json!([object]), 25).damage;
     assert!(yielded > 100 && broken > 100, "{yielded} yielded and {broken} broke");
 }

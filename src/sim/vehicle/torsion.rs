@@ -29,8 +29,9 @@ impl TorsionBar {
         self.driven += self.drive_speed * h;
         let [first, from, to, second] = bar.nodes;
         let twist = bar.twist(bar.nodes.map(|node| nodes.position(node)));
-        let levers = [(first, 0), (second, 1)]
-            .map(|(tip, lever)| (tip, twist.slopes[lever].as_vec3() * nodes.handedness, twist.feet[lever] as f32));
+        let levers = [(first, 0), (second, 1)].map(|(tip, lever)| {
+            (tip, twist.gradients[lever].as_vec3() * nodes.handedness, twist.axis_fractions[lever] as f32)
+        });
         let unwrapped = twist.angle as f32 * nodes.handedness - bar.rest_angle - self.set - self.driven - self.edge;
         self.edge += (unwrapped + PI).rem_euclid(TAU) - PI;
         let excess = self.edge.abs() - bar.deform / bar.spring;
