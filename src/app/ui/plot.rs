@@ -7,8 +7,8 @@ use crate::defs::{TICK, format_number};
 use egui_macroquad::egui::{Align2, Color32, FontId, RichText, Sense, TextStyle, Ui};
 use egui_plot::{AxisHints, GridMark, HLine, Line, Plot, PlotBounds, PlotPoint, PlotUi, Text};
 
-/// Points, including the time axis.
-const HEIGHT: f32 = 146.0;
+/// Points, including the time axis. With more, the Tune tab would scroll in the default window.
+const HEIGHT: f32 = 110.0;
 const BACKGROUND: Color32 = Color32::from_rgb(11, 14, 24);
 
 /// From N to the plot's y. The signed square root keeps everyday loads visible beside the far larger limits.
@@ -55,11 +55,11 @@ impl Limit {
         }
     }
 
-    /// `time` is the label's left edge, in s.
+    /// `time` is the label's right edge, in s.
     fn add_label(&self, plot: &mut PlotUi, time: f64) {
         let (force, anchor) =
-            if self.is_labelled_above { (self.force, Align2::LEFT_TOP) } else { (-self.force, Align2::LEFT_BOTTOM) };
-        let text = RichText::new(format!(" {} {} N", self.name, format_number(self.force)));
+            if self.is_labelled_above { (self.force, Align2::RIGHT_TOP) } else { (-self.force, Align2::RIGHT_BOTTOM) };
+        let text = RichText::new(format!("{} {} N ", self.name, format_number(self.force)));
         // Opaque, because the other limit's line may pass behind it.
         let text = text.color(self.color).background_color(BACKGROUND);
         plot.text(Text::new(self.name, PlotPoint::new(time, force_to_y(force)), text).anchor(anchor));
@@ -115,11 +115,10 @@ fn show_plot(ui: &mut Ui, [start, end]: [f64; 2], samples: &[[f64; 2]], limits: 
     // The margin keeps the outermost line off the frame.
     let max_y = 1.06 * force_to_y(max_force);
     // The default spacings, in points, would hide every label of so small a plot.
-    let time_axis = AxisHints::new_x().label("time (s)").label_spacing(24.0..=28.0);
-    let force_axis = AxisHints::new_y()
-        .label("force (pull is +)")
-        .label_spacing(10.0..=14.0)
-        .formatter(|mark, _| format_force(y_to_force(mark.value)));
+    let time_axis =
+        AxisHints::new_x().label_spacing(34.0..=38.0).formatter(|mark, _| format!("{} s", format_number(mark.value)));
+    let force_axis =
+        AxisHints::new_y().label_spacing(10.0..=14.0).formatter(|mark, _| format_force(y_to_force(mark.value)));
     Plot::new("beam force")
         .height(HEIGHT)
         .custom_x_axes(vec![time_axis])
@@ -139,7 +138,7 @@ fn show_plot(ui: &mut Ui, [start, end]: [f64; 2], samples: &[[f64; 2]], limits: 
                 limit.add_lines(plot);
             }
             for limit in limits {
-                limit.add_label(plot, start);
+                limit.add_label(plot, end);
             }
             let points: Vec<[f64; 2]> = samples.iter().map(|&[time, force]| [time, force_to_y(force)]).collect();
             plot.line(Line::new("force", points).color(Color32::WHITE).width(1.5_f32));
