@@ -25,7 +25,7 @@ impl<'a> ObjectView<'a> {
         self.object.id
     }
 
-    /// As the scene gives it. A spawned object is named after its file, with a number if that name is taken.
+    /// Its `name`, or else that of the file that it was spawned from, with a number after it if that was taken.
     pub fn name(self) -> &'a str {
         &self.object.name
     }
@@ -38,6 +38,17 @@ impl<'a> ObjectView<'a> {
     /// Of its centre of mass, in m/s.
     pub fn velocity(self) -> [f64; 2] {
         self.world.motion_of_object(self.object).velocity.into()
+    }
+
+    /// Radians, counter-clockwise from how its file has it. Of several pieces, that of the main one.
+    pub fn rotation(self) -> f64 {
+        let largest = self.object.shards().iter().max_by(|a, b| a.shape.area.total_cmp(&b.shape.area));
+        let frame =
+            largest.map(|shard| self.world.shard_frame(shard, 0.0)).or(self.world.rigid_frame(self.object, 0.0));
+        match self.object.structure() {
+            Some(structure) => structure.pitch(),
+            None => frame.map_or(0.0, |frame| frame.x_axis.to_angle()),
+        }
     }
 
     /// How many connected pieces it is in.

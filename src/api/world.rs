@@ -18,8 +18,8 @@ use std::sync::Arc;
 pub struct World {
     pub(super) inner: sim::World,
     assets: Assets,
-    /// The files that have been spawned, by their name and whether they are mirrored.
-    prototypes: HashMap<(PathBuf, bool), ObjectDef>,
+    /// The files that have been spawned, each as written and mirrored.
+    prototypes: HashMap<PathBuf, [ObjectDef; 2]>,
     warnings: Vec<String>,
     governor: ThreadGovernor,
     /// Ticks that are owed; under 1 between steps.
@@ -118,7 +118,7 @@ impl World {
     }
 
     /// Adds an object from a file: a node/beam file, a picture, which becomes a jelly, or one entry of a scene's
-    /// `objects`. A file is read the first time only.
+    /// `objects`, whose own placement counts from `placement`. A file is read the first time only.
     pub fn spawn(&mut self, file: impl AsRef<Path>, placement: Placement) -> Result<ObjectId, Error> {
         let placement = defs::Placement {
             position: checked_point("spawn", "position", placement.position)?.0,
@@ -127,14 +127,23 @@ impl World {
             spin: 0.0,
             mirrored: placement.mirrored,
         };
-        let key = (file.as_ref().to_owned(), placement.mirrored);
-        if !self.prototypes.contains_key(&key) {
-            let (def, warnings) = load::load_prototype(&key.0, key.1, &self.assets.0).map_err(Error)?;
+        let path = self.assets.locate(file.as_ref());
+        if !self.prototypes.contains_key(&path) {
+            let (defs, warnings) = load::load_prototypes(&path, &self.assets.0).map_err(Error)?;
             self.warnings.extend(warnings.iter().map(ToString::to_string));
-            self.prototypes.insert(key.clone(), def);
+            self.prototypes.insert(path.clone(), defs);
         }
-        let id = self.inner.next_id();
-        self.inner.apply(&Command::Spawn(Arc::new(ObjectDef { placement, ..self.prototypes[&key].clone() })));
+        let (def, id) = (&self.prototypes[&path][usize::from(placement.mirrored)], self.inner.next_id());
+        // An entry's own placement counts from the one that is given.
+        let (own, handedness) = (def.placement, if placement.mirrored { -1.0 } else { 1.0 });
+        let placement = defs::Placement {
+            position: placement.to_world(own.position),
+            rotation: placement.rotation + own.rotation * handedness,
+            velocity: defs::Placement { position: placement.velocity, ..placement }.to_world(own.velocity),
+            spin: own.spin * handedness,
+            mirrored: own.mirrored,
+        };
+        self.inner.apply(&Command::Spawn(Arc::new(ObjectDef { placement, ..def.clone() })));
         Ok(id)
     }
 
@@ -217,13 +226,13 @@ impl World {
         (1.0 - self.remainder).clamp(0.0, 1.0) as f32
     }
 
-    /// What happened in the latest [`World::step`], after what cuts and shatters did since the one before.
+    /// What happened in the latest [`World::step`]. The events of a cut or a shatter come first in the next step's list.
     /// Reading takes none away.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
-    /// `None` if it has been removed.
+    /// `None` if it has been removed, or was a spawned sprite whose last fragment has expired.
     pub fn object(&self, id: ObjectId) -> Option<ObjectView<'_>> {
         self.inner.object(id).map(|object| ObjectView { world: &self.inner, object })
     }
@@ -240,6 +249,8 @@ impl World {
 
     /// The object that covers a point, or else the nearest within `reach` m. Of several, the newest.
     pub fn object_at(&self, point: [f64; 2], reach: f64) -> Option<ObjectId> {
-        self.inner.pick_handle(point.into(), reach).map(|(index, _)| self.inner.objects[index].id)
+        self.inner
+            .pick_handle(checked_point("object_at", "point", point).ok()?.0, reach)
+            .map(|(index, _)| self.inner.objects[index].id)
     }
 }

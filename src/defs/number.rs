@@ -5,11 +5,16 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, thiserror::Error)]
-#[error("must be {}, but is {}", .wanted, format_number(*.value))]
+#[error("must be {}, but is {}", .wanted, format_exactly(*.value))]
 pub(crate) struct OutOfRange {
     /// The range, in words.
     pub wanted: &'static str,
     pub value: f64,
+}
+
+/// Rounded, a value that is just past a limit such as 1 would read as the limit itself.
+fn format_exactly(value: f64) -> String {
+    if (0.1..100.0).contains(&value.abs()) { value.to_string() } else { format_number(value) }
 }
 
 macro_rules! checked_number {

@@ -34,8 +34,7 @@ pub(super) fn object(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagn
         object.set(&["jbeam"], name);
     } else {
         let document = cache.document(path, None, diagnostics)?;
-        // A file may be one entry of a scene's `objects`, as the shipped jellies and sprites are.
-        if ["softbody", "sprite"].iter().any(|kind| document.get(kind).is_some()) && document.get("nodes").is_none() {
+        if is_scene_entry(&document) {
             return Some(Value::clone(&document));
         }
         let holds_settings = document.get("texture").is_some_and(|path| path.text().is_some());
@@ -68,4 +67,17 @@ pub(super) fn set_on_ground(scene: &mut Scene) {
     json["terrain"] = serde_json::json!([{ "points": points }]);
     scene.source_json = Some(std::sync::Arc::new(crate::defs::SourceJson { json, edit_location: None }));
     scene.terrain.push(TerrainDef { points, friction: Friction::uniform(1.0), look: GroundStyle::default() });
+}
+
+/// Whether a file is one entry of a scene's `objects`, as the shipped jellies and sprites are. A node/beam file may
+/// have a part that is called `box`, `circle` or `jbeam`, so those are told apart by what they hold.
+fn is_scene_entry(document: &Value) -> bool {
+    let holds = |kind: &str, key: &str| {
+        document.get(kind).is_some_and(|shape| shape.get(key).is_some() && shape.get("nodes").is_none())
+    };
+    let has_kind = ["softbody", "sprite"].iter().any(|kind| document.get(kind).is_some())
+        || holds("box", "size")
+        || holds("circle", "radius")
+        || document.get("jbeam").is_some_and(|path| path.text().is_some());
+    has_kind && document.get("nodes").is_none()
 }

@@ -108,19 +108,18 @@ pub(crate) fn load_copy(name: &str, path: &Path) -> Result<(ObjectDef, Fingerpri
     }
 }
 
-/// Reads a file as one object that is named after it, with the warnings about it.
-pub(crate) fn load_prototype(
-    path: &Path,
-    mirrored: bool,
-    memory: &MemoryFiles,
-) -> Result<(ObjectDef, Diagnostics), Diagnostics> {
+/// Reads a file as one object that is named after it: as written, and mirrored. Also returns the warnings about it.
+pub(crate) fn load_prototypes(path: &Path, memory: &MemoryFiles) -> Result<([ObjectDef; 2], Diagnostics), Diagnostics> {
     let mut library = Library::new(&Request { memory: memory.clone(), ..Request::default() });
     let (name, mut diagnostics) = (path.file_stem().unwrap_or_default().to_string_lossy(), Diagnostics::default());
-    let overrides = if mirrored { vec![format!("{name}.mirror=true")] } else { Vec::new() };
-    let object = read_copy(&name, path, &overrides, &mut library, &mut diagnostics);
-    check_stability(&Scene::default(), object.as_slice(), false, &mut diagnostics);
-    match object {
-        Some(object) if !diagnostics.has_errors() => Ok((object, diagnostics)),
+    let both = read_copy(&name, path, &[], &mut library, &mut diagnostics).and_then(|object| {
+        check_stability(&Scene::default(), std::slice::from_ref(&object), false, &mut diagnostics);
+        let flip = format!("{name}.mirror={}", !object.placement.mirrored);
+        // It would only repeat the same warnings.
+        Some([object, read_copy(&name, path, &[flip], &mut library, &mut Diagnostics::default())?])
+    });
+    match both {
+        Some(both) if !diagnostics.has_errors() => Ok((both, diagnostics)),
         _ => Err(diagnostics),
     }
 }

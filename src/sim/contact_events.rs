@@ -15,7 +15,11 @@ impl World {
     }
 
     pub(super) fn report_contact(&mut self, loss: &ContactLoss) {
-        let ContactLoss { sides, position, velocity, normal, .. } = *loss;
+        let ContactLoss { mut sides, position, velocities: [mut velocity, other_velocity], mut normal, .. } = *loss;
+        if matches!(sides[0], ContactSide::Terrain) {
+            sides.reverse();
+            (velocity, normal) = (other_velocity, -normal);
+        }
         let participants = sides.map(|side| self.participant(side));
         for (kind, strength) in [(EventKind::Impact, loss.impact_energy), (EventKind::Scrape, loss.friction_energy)] {
             if strength >= Event::MIN_CONTACT_ENERGY {

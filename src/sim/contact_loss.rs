@@ -17,8 +17,8 @@ pub(crate) struct ContactLoss {
     pub position: DVec2,
     /// From the second side toward the first.
     pub normal: DVec2,
-    /// m/s of the first side.
-    pub velocity: DVec2,
+    /// m/s of each side, as a mean over the tick.
+    pub velocities: [DVec2; 2],
     /// J.
     pub impact_energy: f64,
     pub friction_energy: f64,

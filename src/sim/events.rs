@@ -101,11 +101,11 @@ pub struct Event {
     pub tick: u64,
     /// What happened.
     pub kind: EventKind,
-    /// Two for an impact or a scrape, none for a blast, and otherwise the first.
+    /// Two for an impact or a scrape, none for a blast, and otherwise the first. Terrain is always the second.
     pub participants: [Option<Participant>; 2],
     /// m.
     pub position: [f64; 2],
-    /// m/s of the first participant there.
+    /// m/s of the first participant there. For an impact or a scrape it is the mean over the tick.
     pub velocity: [f64; 2],
     /// The unit vector from the second participant toward the first; zero unless there are two.
     pub normal: [f64; 2],

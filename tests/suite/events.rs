@@ -68,7 +68,10 @@ fn scrapes_add_up_to_the_energy_of_a_box_or_a_node_that_slides_to_rest() {
     {
         let object = with(object, json!({"velocity": [8, 0]}));
         let mut world = open(json!({"terrain": flat_ground(), "objects": [object]}), lone_node());
-        assert_near(energy(&events_of(&mut world, 3.0), EventKind::Scrape), 0.5 * 10.0 * 64.0, 0.03);
+        let events = events_of(&mut world, 3.0);
+        assert_near(energy(&events, EventKind::Scrape), 0.5 * 10.0 * 64.0, 0.03);
+        assert!(materials(&events[0])[1] == Material::Ground && events[0].normal[1] > 0.99);
+        assert_near(events[0].velocity[0], 8.0, 0.02);
     }
 }
 

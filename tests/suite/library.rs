@@ -68,6 +68,37 @@ fn a_hundred_spawns_read_their_file_once() {
 }
 
 #[test]
+fn any_entry_of_a_scene_spawns_and_its_own_placement_counts_from_the_given_one() {
+    let car = json!({"jbeam": shipped("jbeam/hatchback.jbeam"), "mirror": true}).to_string();
+    let assets = assets()
+        .with("crate.json", "{box: {size: [1, 1]}, position: [2, 0], rotation: 30, velocity: [1, 0]}")
+        .with("ball.json", "{circle: {radius: 0.5}}")
+        .with("car.json", car)
+        .with("part.jbeam", json!({"box": block(2, 2)}).to_string());
+    let mut world = World::new(SPACE, assets).unwrap();
+    let id = world.spawn("./things/../crate.json", Placement::at([10.0, 5.0]).moving([0.0, 3.0]).mirrored()).unwrap();
+    let placed = world.object(id).unwrap();
+    assert_eq!((placed.position(), placed.velocity()), ([8.0, 5.0], [-1.0, 3.0]));
+    assert_near(placed.rotation(), -30_f64.to_radians(), 1e-6);
+    let [ball, part, car] =
+        ["ball.json", "part.jbeam", "car.json"].map(|file| world.spawn(file, Placement::default()).unwrap());
+    assert_eq!([ball, part].map(|id| world.object(id).unwrap().nodes().len()), [0, 4]);
+    let turned_back = world.spawn("car.json", Placement::default().mirrored()).unwrap();
+    assert_eq!([car, turned_back].map(|id| world.object(id).unwrap().node("n1").unwrap().position[0]), [-1.92, 1.92]);
+}
+
+#[test]
+fn a_stroke_that_pauses_exactly_on_a_sprites_edge_still_cuts_it() {
+    for height in (0..40).map(|step| f64::from(step) * 0.7) {
+        let mut world = World::new(SPACE, assets()).unwrap();
+        let pane = world.spawn("things/pane.json", Placement::at([0.0, height])).unwrap();
+        world.cut([0.1, height - 2.0], [0.1, height - 0.5]).unwrap();
+        world.cut([0.1, height - 0.5], [0.1, height + 2.0]).unwrap();
+        assert_eq!(world.object(pane).unwrap().piece_count(), 2, "at {height} m");
+    }
+}
+
+#[test]
 fn a_mirrored_car_drives_the_other_way() {
     let mut world = World::new(ROAD, Assets::new()).unwrap();
     let cars = [Placement::at([9.0, 0.0]), Placement::at([-9.0, 0.0]).mirrored()]

@@ -4,6 +4,7 @@ use super::member::{Member, member_at};
 use super::pair::Pair;
 use super::proxy::Proxy;
 use super::slots::Slots;
+use crate::defs::TICK;
 use crate::sim::contact_loss::{ContactLoss, ContactSide};
 use crate::sim::events::Event;
 
@@ -44,7 +45,7 @@ pub(super) fn contact_losses(pairs: &[Pair], slots: &Slots, members: &[Member], 
             sides: [pair.point, pair.ends[0]].map(side),
             position: slots.position(point) - normal * f64::from(pair.radii[0]),
             normal,
-            velocity: slots.velocity(point).as_dvec2(),
+            velocities: [pair.point, pair.ends[0]].map(|slot| slots.displacement(slot as usize).as_dvec2() / TICK),
             impact_energy: pair.work.impact_energy.into(),
             friction_energy: pair.work.friction_energy.into(),
         }

@@ -70,7 +70,7 @@ impl RigidWorld {
             }),
             position: point.as_dvec2(),
             normal: normal.as_dvec2(),
-            velocity: mean_velocity(0, point).as_dvec2(),
+            velocities: [0, 1].map(|side| mean_velocity(side, point).as_dvec2()),
             impact_energy: impact.into(),
             friction_energy: friction.into(),
         })

@@ -12,6 +12,9 @@ use glam::DVec2;
 /// Points of a blade's path that a shard remembers.
 const MAX_PATH_POINTS: usize = 1_000;
 
+/// m. A stroke that stops on a shard's edge must count as near, whichever way the shard's bounds were rounded.
+const MARGIN: f64 = 1e-3;
+
 impl World {
     pub fn slice_sprites(&mut self, stroke: [DVec2; 2]) {
         let continues = self.last_cut_end.replace(stroke[1]) == Some(stroke[0]);
@@ -19,7 +22,7 @@ impl World {
             let Body::Sprite(sprite) = &mut self.objects[index].body else { continue };
             let mut touched = Vec::new();
             for shard in &mut sprite.shards {
-                let is_near = self.rigid.bounds(shard.body).overlaps(&Rect::around(stroke));
+                let is_near = self.rigid.bounds(shard.body).overlaps(&Rect::around(stroke).grown(MARGIN));
                 if !continues || shard.cut_path.len() > MAX_PATH_POINTS || !is_near && shard.cut_path.is_empty() {
                     shard.cut_path.clear();
                 }
