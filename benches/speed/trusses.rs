@@ -1,6 +1,6 @@
 //! Beams against Rapier's spring joints.
 
-use crate::{open, race};
+use crate::{open, race_for};
 use crumple::Simulation;
 use rapier2d::prelude::*;
 use serde_json::{Value, json};
@@ -11,8 +11,8 @@ const TRUSSES: i32 = 50;
 const SIZE: [i32; 2] = [17, 4];
 const SPRING: f32 = 8e6;
 const DAMP: f32 = 125.0;
-/// s simulated in one sample.
-const SAMPLE: f64 = 0.02;
+/// s simulated in one sample. A much shorter one would be over before a second thread had a core.
+const SAMPLE: f64 = 0.4;
 
 fn grid([columns, rows]: [i32; 2]) -> impl Iterator<Item = (i32, i32)> {
     (0..columns).flat_map(move |column| (0..rows).map(move |row| (column, row)))
@@ -97,7 +97,7 @@ pub fn run() {
             simulation.use_threads(threads);
             simulation
         });
-    let times = race([
+    let times = race_for(12, [
         &mut || (0..(SAMPLE * 250.0).round() as u32).for_each(|_| joints.step()),
         &mut || scalar.advance(SAMPLE),
         &mut || vector.advance(SAMPLE),

@@ -16,6 +16,7 @@ use macroquad::prelude::{
     get_frame_time, is_quit_requested, next_frame, prevent_quit, request_new_screen_size, screen_dpi_scale,
     screen_height, screen_width,
 };
+use std::path::Path;
 
 /// In points.
 pub(super) const INITIAL_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
@@ -44,7 +45,7 @@ pub(crate) fn run(request: Request) -> Result<(), StartError> {
             window_width: INITIAL_SIZE.x as i32,
             window_height: INITIAL_SIZE.y as i32,
             high_dpi: true,
-            sample_count: 4,
+            sample_count: if has_graphics_card() { 4 } else { 1 },
             icon: None,
             ..WindowConf::default()
         },
@@ -65,6 +66,13 @@ pub(crate) fn run(request: Request) -> Result<(), StartError> {
     Ok(())
 }
 
+/// Without one, multisampling takes most of a frame, so edges are feathered instead. The choice has to be made before
+/// there is an OpenGL context to ask. A wrong guess costs speed or smoothness, and nothing else.
+fn has_graphics_card() -> bool {
+    let has_device = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|device| Path::new(device).exists());
+    !cfg!(target_os = "linux") || has_device && std::env::var_os("LIBGL_ALWAYS_SOFTWARE").is_none()
+}
+
 fn screen_size() -> Vec2 {
     Vec2::new(screen_width(), screen_height()).max(Vec2::ONE)
 }
@@ -79,6 +87,9 @@ async fn show_frames(session: Session) {
     let (mut input, mut controls, mut painter, mut panels) =
         (Input::new(), Controls::default(), Painter::new(), Panels::default());
     let mut canvas = Canvas::new(app.camera);
+    if !has_graphics_card() {
+        canvas.feathering = screen_dpi_scale().recip();
+    }
     // Closing the window must not lose a clip that is being made.
     prevent_quit();
     while !app.is_quitting || app.captures.is_busy() {

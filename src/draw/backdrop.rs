@@ -54,16 +54,23 @@ fn draw_hills(canvas: &mut Canvas, terrain: &[TerrainDef]) {
     for (layer, (color, ..)) in RANGES.into_iter().enumerate().rev() {
         let peaks = ridge(&camera, layer);
         let facets = peaks.windows(2).map(|pair| [pair[0], pair[1]]);
+        let mut quads = Vec::new();
         for [left, right] in facets.clone() {
             let bottom = horizon.occluded_below(left.x, right.x);
             if bottom > left.y.min(right.y) {
                 let corners = [left, right, right.with_y(bottom.max(right.y)), left.with_y(bottom.max(left.y))];
-                near_to_far.push(corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));
+                quads.push(corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));
             }
         }
         horizon.add(facets);
+        near_to_far.push(quads);
     }
-    near_to_far.iter().rev().for_each(|corners| canvas.opaque_fan(None, corners));
+    for quads in near_to_far.iter().rev() {
+        quads.iter().for_each(|corners| canvas.opaque_fan(None, corners));
+        if canvas.feathering > 0.0 {
+            quads.iter().for_each(|[left, right, ..]| canvas.feather_edge([left.position, right.position], left.color));
+        }
+    }
 }
 
 /// The caller must fill `terrain`: no hills are drawn behind it.
@@ -74,7 +81,7 @@ pub(super) fn draw(canvas: &mut Canvas, terrain: &[TerrainDef]) {
     draw_hills(canvas, terrain);
     for star in 0..70 {
         let at = Vec2::new(noise(star * 3), noise(star * 3 + 1).powi(2) * 0.33);
-        let (center, reach) = (at * size, 0.7 + noise(star * 3 + 2));
+        let (center, reach) = (at * size, 0.7 + noise(star * 3 + 2) - canvas.feathering / 2.0);
         let diamond = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|arm| center + arm * reach);
         canvas.screen_polygon(diamond, faded([255; 4], 0.6 * (1.0 - at.y / 0.33)));
     }

@@ -1,6 +1,7 @@
 //! Immediate-mode shapes that fill a draw list. Positions are in world coordinates; widths are in points.
 
 use super::list::{DrawList, Text, Vertex};
+use super::palette::faded;
 use super::skin::LayoutCache;
 use super::{Camera, Color};
 use crate::defs::Picture;
@@ -11,13 +12,15 @@ use std::sync::Arc;
 pub(crate) struct Canvas {
     pub camera: Camera,
     pub list: DrawList,
+    /// Points over which the edge of a plain shape fades out. It antialiases where the painter does not; 0 is off.
+    pub feathering: f32,
     /// Cached from frame to frame.
     pub(super) layouts: LayoutCache,
 }
 
 impl Canvas {
     pub fn new(camera: Camera) -> Self {
-        Self { camera, list: DrawList::default(), layouts: LayoutCache::default() }
+        Self { camera, list: DrawList::default(), feathering: 0.0, layouts: LayoutCache::default() }
     }
 
     /// Clears the list for the next frame, keeping its buffers.
@@ -45,6 +48,30 @@ impl Canvas {
 
     pub fn screen_polygon<const N: usize>(&mut self, corners: [Vec2; N], color: Color) {
         self.fan(None, &corners.map(|position| Vertex { position, uv: Vec2::ZERO, color }));
+        if self.feathering > 0.0 {
+            let winding = (corners[1] - corners[0]).perp_dot(corners[2] - corners[1]).signum();
+            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                self.feather_edge(if winding > 0.0 { [from, to] } else { [to, from] }, color);
+            }
+        }
+    }
+
+    /// Fades out from an edge, on the side that is up when the edge runs to the right.
+    pub fn feather_edge(&mut self, [from, to]: [Vec2; 2], color: Color) {
+        let outward = (from - to).perp().normalize_or_zero() * self.feathering;
+        self.strip([from, to], [(Vec2::ZERO, color), (outward, faded(color, 0.0))]);
+    }
+
+    /// Quads side by side along a segment. Each of `rails` is an offset from it, with the colour there.
+    #[inline(always)]
+    fn strip<const N: usize>(&mut self, ends: [Vec2; 2], rails: [(Vec2, Color); N]) {
+        let mesh = self.list.batch_for(None, false, 2 * N);
+        let first = mesh.vertices.len() as u16;
+        let rail = |(offset, color)| ends.map(|end| Vertex { position: end + offset, uv: Vec2::ZERO, color });
+        mesh.vertices.extend_from_slice(rails.map(rail).as_flattened());
+        for quad in 0..N as u16 - 1 {
+            mesh.indices.extend_from_slice(&[0, 1, 3, 0, 3, 2].map(|corner| first + 2 * quad + corner));
+        }
     }
 
     /// It must be convex.
@@ -60,15 +87,16 @@ impl Canvas {
 
     #[inline(always)]
     pub fn screen_line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
-        let side = (to - from).perp() * (width / 2.0 / (from.distance(to) + 1e-12));
-        let mesh = self.list.batch_for(None, false, 4);
-        let first = mesh.vertices.len() as u16;
-        mesh.vertices.extend_from_slice(&[from - side, to - side, to + side, from + side].map(|position| Vertex {
-            position,
-            uv: Vec2::ZERO,
-            color,
-        }));
-        mesh.indices.extend_from_slice(&[0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        let (normal, clear) = ((to - from).perp() / (from.distance(to) + 1e-12), faded(color, 0.0));
+        let [inner, outer] = [width - self.feathering, width + self.feathering].map(|width| normal * (width / 2.0));
+        if self.feathering == 0.0 {
+            self.strip([from, to], [(-outer, color), (outer, color)]);
+        } else if width > self.feathering {
+            self.strip([from, to], [(-outer, clear), (-inner, color), (inner, color), (outer, clear)]);
+        } else {
+            let (side, color) = (normal * self.feathering, faded(color, width / self.feathering));
+            self.strip([from, to], [(-side, clear), (Vec2::ZERO, color), (side, clear)]);
+        }
     }
 
     pub fn line(&mut self, ends: [DVec2; 2], width: f32, color: Color) {
@@ -76,6 +104,7 @@ impl Canvas {
     }
 
     fn regular_polygon<const N: usize>(&mut self, center: Vec2, radius: f32, color: Color) {
+        let radius = (radius - self.feathering / 2.0).max(radius / 2.0);
         let (turn, mut arm) = (Vec2::from_angle(TAU / N as f32), Vec2::X * radius);
         let corners: [Vec2; N] = std::array::from_fn(|_| {
             arm = turn.rotate(arm);
@@ -87,7 +116,7 @@ impl Canvas {
     pub fn circle_filled(&mut self, center: DVec2, radius: f32, color: Color) {
         let center = self.camera.to_screen(center);
         match radius {
-            ..2.0 => self.regular_polygon::<6>(center, radius, color),
+            ..3.5 => self.regular_polygon::<8>(center, radius, color),
             ..7.0 => self.regular_polygon::<12>(center, radius, color),
             _ => self.regular_polygon::<48>(center, radius, color),
         }
@@ -96,7 +125,8 @@ impl Canvas {
     pub fn circle_stroke(&mut self, center: DVec2, radius: f32, width: f32, color: Color) {
         const STEPS: usize = 32;
         let center = self.camera.to_screen(center);
-        let (inner, outer) = (radius - width / 2.0, radius + width / 2.0);
+        let half = (width - self.feathering).max(0.0) / 2.0;
+        let (inner, outer) = (radius - half, radius + half);
         for step in 0..STEPS {
             let [a, b] = [step, step + 1].map(|step| Vec2::from_angle(TAU * step as f32 / STEPS as f32));
             self.screen_polygon([a * inner, a * outer, b * outer, b * inner].map(|arm| center + arm), color);
