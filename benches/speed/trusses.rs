@@ -97,12 +97,15 @@ pub fn run() {
             simulation.use_threads(threads);
             simulation
         });
-    let times = race_for(12, [
-        &mut || (0..(SAMPLE * 250.0).round() as u32).for_each(|_| joints.step()),
-        &mut || scalar.advance(SAMPLE),
-        &mut || vector.advance(SAMPLE),
-        &mut || threaded.advance(SAMPLE),
-    ]);
+    let times = race_for(
+        12,
+        [
+            &mut || (0..(SAMPLE * 250.0).round() as u32).for_each(|_| joints.step()),
+            &mut || scalar.advance(SAMPLE),
+            &mut || vector.advance(SAMPLE),
+            &mut || threaded.advance(SAMPLE),
+        ],
+    );
     let beams = links(SIZE).count() * TRUSSES as usize;
     println!("{TRUSSES} trusses, {beams} beams, at 2 kHz");
     let names =

@@ -47,7 +47,9 @@ fn raised_rate(def: &StructureDef, rate: &Rate, given: &[Advice]) -> Option<Advi
         hertz(BEAMNG_SUBSTEPS),
         rate_and_cost(rate.substeps)
     );
-    let make = if rate.substeps >= WARNING_FACTOR * BEAMNG_SUBSTEPS { Diagnostic::warning } else { Diagnostic::note };
+    // Sound runs through steel at 5 km/s, so a short steel beam needs a high rate by its nature.
+    let factor = if def.has_materials() { 4 * WARNING_FACTOR } else { WARNING_FACTOR };
+    let make = if rate.substeps >= factor * BEAMNG_SUBSTEPS { Diagnostic::warning } else { Diagnostic::note };
     let diagnostic = make("beam-rate", &def.nodes[node].origin.0, message);
     Some(Advice { diagnostic, nodes: vec![node], fixes: Vec::new() })
 }
@@ -129,7 +131,10 @@ pub(crate) fn advise(def: &StructureDef, fixed_substeps: Option<u32>) -> Vec<Adv
         let message = format!("unstable at {} {outcome}; {remedy}", names(def, &nodes));
         Advice { fixes, ..about(nodes, &|span, message| Diagnostic::warning("unstable", span, message), message) }
     };
-    let instabilities = if needed > substeps { stability::instabilities(def, substeps) } else { Vec::new() };
+    // BeamNG has no materials either.
+    let is_rate_free = fixed_substeps.is_none() && def.has_materials();
+    let instabilities =
+        if needed > substeps && !is_rate_free { stability::instabilities(def, substeps) } else { Vec::new() };
     let mut advice: Vec<Advice> = instabilities.into_iter().map(unstable).collect();
     if fixed_substeps.is_none() {
         advice.extend(raised_rate(def, &rate, &advice));

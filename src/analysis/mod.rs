@@ -5,3 +5,5 @@ mod bracing;
 pub(crate) mod stability;
 
 pub(crate) use advice::{Advice, advise};
+mod statics;
+pub(crate) use statics::static_forces;

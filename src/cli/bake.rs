@@ -2,8 +2,11 @@
 
 use super::error::ValueError;
 use super::{print, save};
+use crate::bake::{Ellipse, VehicleOptions};
 use crate::defs::{format_count, format_number};
 use crate::load;
+use glam::Vec2;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -16,6 +19,33 @@ pub(super) struct Arguments {
     /// Change a setting, as in vertex_interval=20 or preset=clay; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_assignment)]
     set: Vec<String>,
+    /// Make a vehicle of a side view, not a soft body
+    #[arg(long, conflicts_with = "set")]
+    vehicle: bool,
+    /// The vehicle's length in metres [default: 4.2]
+    #[arg(long, value_name = "M", requires = "vehicle", value_parser = |text: &str| parse_within(text, VehicleOptions::LENGTHS))]
+    length: Option<f64>,
+    /// Its whole mass in kilograms [default: typical for its size]
+    #[arg(long, value_name = "KG", requires = "vehicle", value_parser = |text: &str| parse_within(text, VehicleOptions::MASSES))]
+    mass: Option<f64>,
+    /// A wheel's centre and radius, in pixels from the top left; repeat for each [default: found in the picture]
+    #[arg(long, value_name = "X,Y,R", requires = "vehicle", value_parser = parse_wheel)]
+    wheel: Vec<Ellipse>,
+    /// Mirror a picture that faces left. Wheels are then given in the mirrored picture
+    #[arg(long, requires = "vehicle")]
+    mirror: bool,
+}
+
+fn parse_within(text: &str, range: RangeInclusive<f64>) -> Result<f64, ValueError> {
+    text.parse().ok().filter(|number| range.contains(number)).ok_or(ValueError::Range(*range.start(), *range.end()))
+}
+
+fn parse_wheel(text: &str) -> Result<Ellipse, ValueError> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|part| part.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, radius]) => Ok(Ellipse { center: Vec2::new(x, y), radii: Vec2::splat(radius) }),
+        _ => Err(ValueError::Wheel),
+    }
 }
 
 /// Rejects a picture's extension: a mistyped command would overwrite the picture itself.
@@ -30,7 +60,13 @@ fn parse_assignment(text: &str) -> Result<String, ValueError> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> bool {
-    let (baked, mut diagnostics) = load::bake_file(&arguments.picture, &arguments.set, &arguments.output);
+    let (baked, mut diagnostics) = if arguments.vehicle {
+        let options =
+            VehicleOptions { length: arguments.length, mass: arguments.mass, wheels: arguments.wheel.clone() };
+        load::bake_vehicle(&arguments.picture, arguments.mirror, &options, &arguments.output)
+    } else {
+        load::bake_file(&arguments.picture, &arguments.set, &arguments.output)
+    };
     if let Some((def, text)) = baked
         && diagnostics.keep(save(&arguments.output, Ok(text.into_bytes()))).is_some()
     {

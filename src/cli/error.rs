@@ -15,4 +15,8 @@ pub(super) enum ValueError {
     Limit,
     #[error("expected a .jbeam file, not a picture")]
     OutputIsPicture,
+    #[error("expected a number from {0} to {1}")]
+    Range(f64, f64),
+    #[error("expected X,Y,R in pixels, such as 40,70,18")]
+    Wheel,
 }

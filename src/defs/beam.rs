@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::{LBeamCorner, Origin, ValueSpans};
+use super::{LBeamCorner, Origin, Section, ValueSpans};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -14,6 +14,9 @@ pub(crate) struct BeamDef {
     pub deform: f32,
     /// Force in N at which it breaks.
     pub strength: f32,
+    /// N. It pushes with no more than this, and bows instead.
+    pub buckling_load: f32,
+    pub section: Option<Section>,
     /// Growth of the yield force per unit of plastic strain.
     pub hardening: f32,
     /// N. Hardening stops here.
@@ -48,6 +51,8 @@ impl BeamDef {
             damp: 580.0,
             deform: 220_000.0,
             strength: f32::INFINITY,
+            buckling_load: f32::INFINITY,
+            section: None,
             hardening: 4.0,
             yield_cap: f32::INFINITY,
             rest_length_limits: [Self::MIN_REST_LENGTH_RATIO, f32::INFINITY],
@@ -130,6 +135,12 @@ impl BeamDef {
             }
             BeamKind::Pressured(gas) => (self.spring.max(gas.max_stiffness(spawn_length)), self.damp),
         }
+    }
+
+    /// A force in N as a share of the least at which it yields, buckles or breaks. It keeps its sign.
+    pub fn utilisation(&self, force: f32) -> f32 {
+        let limit = self.deform.min(self.strength).min(if force < 0.0 { self.buckling_load } else { f32::INFINITY });
+        force / limit.max(f32::MIN_POSITIVE)
     }
 
     /// The yield force in N after plastic travel of `strain` times the spawn length.

@@ -105,6 +105,11 @@ pub(crate) fn format_count(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", format_number(count as f64), if count == 1 { "" } else { "s" })
 }
 
+/// Rounds to three significant digits, so that saved files stay readable.
+pub(crate) fn round_significant(value: f64) -> f64 {
+    if value.is_finite() { format!("{value:.2e}").parse().unwrap_or(value) } else { value }
+}
+
 #[cfg(test)]
 mod tests {
     use super::format_number;

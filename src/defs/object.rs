@@ -18,6 +18,27 @@ impl ObjectDef {
         if let Shape::Structure(def) = &self.shape { Some(def) } else { None }
     }
 
+    /// What of it is at a point of the world, as placed: a node, or a point of a body.
+    pub fn anchor_at(&self, point: DVec2) -> Option<AnchorDef> {
+        /// m.
+        const TOLERANCE: f64 = 0.01;
+        let local = Placement { mirrored: false, ..self.placement }.to_local(point);
+        let is_on_body = match &self.shape {
+            Shape::Structure(def) => {
+                let distance =
+                    |node: usize| self.placement.to_world(def.nodes[node].position.truncate()).distance(point);
+                let nearest = (0..def.nodes.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                return nearest.filter(|&node| distance(node) < TOLERANCE).map(AnchorDef::Node);
+            }
+            Shape::Sprite(def) => def.silhouette.islands.iter().any(|island| island.contains(local)),
+            Shape::Rigid(def) => match def.shape {
+                RigidShape::Box { size } => (local.abs() - size / 2.0).max_element() < TOLERANCE,
+                RigidShape::Circle { radius } => local.length() - radius < TOLERANCE,
+            },
+        };
+        is_on_body.then_some(AnchorDef::Point(local))
+    }
+
     /// In the world, as placed.
     pub fn bounds(&self) -> Rect {
         let place = |local| self.placement.to_world(local);
@@ -39,6 +60,14 @@ impl ObjectDef {
     }
 }
 
+/// Where on an object a hinge holds it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AnchorDef {
+    Node(usize),
+    /// m, in the frame of a rigid body.
+    Point(DVec2),
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Placement {
     pub position: DVec2,
@@ -55,6 +84,11 @@ impl Placement {
     pub fn to_world(self, local: DVec2) -> DVec2 {
         let facing = DVec2::new(if self.mirrored { -local.x } else { local.x }, local.y);
         self.position + DVec2::from_angle(self.rotation).rotate(facing)
+    }
+
+    pub fn to_local(self, point: DVec2) -> DVec2 {
+        let facing = DVec2::from_angle(-self.rotation).rotate(point - self.position);
+        DVec2::new(if self.mirrored { -facing.x } else { facing.x }, facing.y)
     }
 }
 

@@ -58,7 +58,7 @@ impl Picture {
     }
 
     /// Small, with few colours and no soft edges.
-    fn is_pixel_art(&self) -> bool {
+    pub fn is_pixel_art(&self) -> bool {
         let visible = || self.pixels.iter().filter(|pixel| pixel[3] > 0);
         self.width.max(self.height) <= 96
             && visible().all(|pixel| pixel[3] == 255)

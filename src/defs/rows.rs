@@ -1,6 +1,6 @@
 //! A structure's rows by their tunable values and by their groups.
 
-use super::{Origin, StructureDef, TunableKey, ValueSpans};
+use super::{MassParts, Origin, StructureDef, TunableKey, ValueSpans};
 use std::collections::BTreeMap;
 
 impl StructureDef {
@@ -15,7 +15,7 @@ impl StructureDef {
             TunableKey::BeamDamp => self.beams[row].damp,
             TunableKey::BeamDeform => self.beams[row].deform,
             TunableKey::BeamStrength => self.beams[row].strength,
-            TunableKey::NodeWeight => self.nodes[row].mass,
+            TunableKey::NodeWeight => self.nodes[row].mass_parts.map_or(self.nodes[row].mass, |parts| parts.own),
         }
     }
 
@@ -25,7 +25,11 @@ impl StructureDef {
             TunableKey::BeamDamp => self.beams[row].set_damp(value),
             TunableKey::BeamDeform => self.beams[row].deform = value,
             TunableKey::BeamStrength => self.beams[row].strength = value,
-            TunableKey::NodeWeight => self.nodes[row].mass = value,
+            TunableKey::NodeWeight => {
+                let node = &mut self.nodes[row];
+                node.mass_parts = node.mass_parts.map(|parts| MassParts { own: value, ..parts });
+                node.mass = value + node.mass_parts.map_or(0.0, |parts| parts.of_beams);
+            }
         }
     }
 

@@ -1,7 +1,8 @@
 //! A whole world before it runs.
 
 use super::{
-    Command, Cutter, FragmentManager, Friction, Mask, ObjectDef, Point, Positive, SettingsLayer, SourceJson, Span,
+    AnchorDef, Command, Cutter, FragmentManager, Friction, Mask, ObjectDef, Point, Positive, SettingsLayer, SourceJson,
+    Span,
 };
 use crate::geom::Rect;
 use glam::DVec2;
@@ -14,6 +15,7 @@ pub(crate) struct Scene {
     pub settings: Settings,
     pub terrain: Vec<TerrainDef>,
     pub objects: Vec<ObjectDef>,
+    pub hinges: Vec<HingeDef>,
     /// In order of time.
     pub script: Vec<ScriptEntry>,
     /// For every sprite, under its own settings.
@@ -76,6 +78,15 @@ pub(crate) enum GroundStyle {
     Grass,
     Concrete,
     Ice,
+}
+
+/// Pins objects together at one point. They do not collide with each other.
+#[derive(Clone, Debug)]
+pub(crate) struct HingeDef {
+    /// In the world, as the scene begins.
+    pub position: DVec2,
+    /// Each with its object's name. There are two or more, and the first is a node.
+    pub anchors: Vec<(String, AnchorDef)>,
 }
 
 #[derive(Clone, Debug)]

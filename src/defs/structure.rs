@@ -1,7 +1,8 @@
 //! A node/beam structure as its file describes it.
 
 use super::{
-    BeamDef, Hull, IgnoredInEq, MachineryDef, Origin, PartTree, SkinDef, SoftBodyDef, ValueSpans, VariableDef,
+    BeamDef, BeamMaterial, Hull, IgnoredInEq, MachineryDef, MassParts, Origin, PartTree, SkinDef, SoftBodyDef,
+    ValueSpans, VariableDef,
 };
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -14,8 +15,13 @@ pub(crate) struct NodeDef {
     pub position: DVec3,
     /// kg.
     pub mass: f32,
+    /// If it is on a beam that has a material.
+    pub mass_parts: Option<MassParts>,
     pub fixed: bool,
+    pub on_rollers: bool,
     pub collision: bool,
+    /// False if it touches nothing but terrain.
+    pub object_collision: bool,
     /// `None` if its file does not say.
     pub self_collision: Option<bool>,
     pub terrain_collision: bool,
@@ -31,8 +37,11 @@ impl NodeDef {
             id,
             position,
             mass: 25.0,
+            mass_parts: None,
             fixed: false,
+            on_rollers: false,
             collision: true,
+            object_collision: true,
             self_collision: None,
             terrain_collision: true,
             friction: Friction::uniform(1.0),
@@ -113,6 +122,20 @@ impl StructureDef {
     /// Whether it is a soft body of pins or springs, whose regions have shapes and can turn.
     pub fn has_rigid_regions(&self) -> bool {
         self.soft_body.as_ref().is_some_and(|soft_body| soft_body.settings.has_rigid_regions())
+    }
+
+    pub fn has_materials(&self) -> bool {
+        self.beams.iter().any(|beam| beam.section.is_some())
+    }
+
+    /// $: each beam at the price of its material, and all other mass at that of steel.
+    pub fn cost(&self) -> f64 {
+        let steel = BeamMaterial::Steel.properties().price;
+        let over_steel = |beam: &BeamDef| {
+            let section = beam.section?;
+            Some(section.mass(self.span_of(beam).length()) * (section.material.properties().price - steel))
+        };
+        self.mass_of_first_nodes(self.nodes.len()) * steel + self.beams.iter().filter_map(over_steel).sum::<f64>()
     }
 
     pub fn is_3d_vehicle(&self) -> bool {

@@ -10,6 +10,7 @@ mod ground;
 mod hidden;
 mod linkage;
 mod list;
+mod materials;
 mod node_frames;
 mod noise;
 mod occlusion;
@@ -28,7 +29,8 @@ pub(crate) use effects::Effects;
 pub(crate) use ghost::draw_ghost;
 pub(crate) use hidden::HiddenParts;
 pub(crate) use list::{DrawList, Mesh, Text, Vertex};
-pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded};
+pub(crate) use materials::{draw_member, material_color};
+pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded, utilisation_color};
 
 use crate::defs::Span;
 use crate::sim::{Body, Object, World};
@@ -67,6 +69,12 @@ pub(crate) fn draw_world_without(
 ) {
     backdrop::draw(canvas, &world.scene.terrain);
     draw_terrain_and_objects(canvas, world, options, hidden_parts);
+    for position in world.hinge_positions(options.lag) {
+        let radius = canvas.to_points(0.07).clamp(3.5, 9.0);
+        [(1.0, INK), (0.75, ACCENT), (0.3, INK)]
+            .into_iter()
+            .for_each(|(share, color)| canvas.circle_filled(position, radius * share, color));
+    }
     for label in &world.scene.labels {
         canvas.text(&label.text, label.position.0, label.size.0, palette::LABEL);
     }

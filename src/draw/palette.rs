@@ -55,6 +55,11 @@ pub(super) static LOAD_COLOURS: LazyLock<LoadColours> = LazyLock::new(|| {
     }))
 });
 
+/// `base`, tinted by a beam's share of its limit. The square root spreads small shares over more of the scale.
+pub(crate) fn utilisation_color(base: Color, utilisation: f32) -> Color {
+    mix(base, if utilisation < 0.0 { PUSH } else { PULL }, utilisation.abs().min(1.0).sqrt())
+}
+
 /// The plastic strain at which the colour saturates.
 const FULL_PLASTIC_STRAIN: f32 = 0.2;
 
@@ -152,10 +157,17 @@ impl BeamColouring {
         // The square root spreads small ratios over more of the scale.
         let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
         let decades = |value: f32, least: f32| self.along_scale((value / least).log10() / 4.0);
+        let own = def.section.map(|section| super::material_color(section.material));
+        let buckling_load = if beam.force < 0.0 { def.buckling_load } else { f32::INFINITY };
         match self {
+            Self::Load if let Some(own) = own => {
+                let utilisation = def.utilisation(beam.force);
+                // Squared, so that a beam keeps its own look until it is well loaded.
+                utilisation_color(own, utilisation * utilisation.abs())
+            }
             Self::Load => LOAD_COLOURS.of(beam.force),
-            Self::ShareOfYield => share(beam.force, beam.yield_force),
-            Self::ShareOfStrength => share(beam.force, def.strength),
+            Self::ShareOfYield => share(beam.force, beam.yield_force.min(buckling_load)),
+            Self::ShareOfStrength => share(beam.force, def.strength.min(buckling_load)),
             Self::Deformation => share(beam.plastic_strain, FULL_PLASTIC_STRAIN),
             Self::PeakLoad => decades(beam.peak_force, 100.0),
             Self::Value(TunableKey::BeamSpring) => decades(def.spring, 1e4),
@@ -163,7 +175,8 @@ impl BeamColouring {
             Self::Value(TunableKey::BeamStrength) => decades(def.strength, 100.0),
             Self::Value(_) => decades(def.damp, 1.0),
             Self::Damage if beam.deformed => DENTED,
-            Self::Damage | Self::Plain => STEEL,
+            Self::Damage => STEEL,
+            Self::Plain => own.unwrap_or(STEEL),
         }
     }
 }

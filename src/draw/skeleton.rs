@@ -2,7 +2,7 @@
 
 use super::palette::{ACCENT, ALARM, INK, LOAD_COLOURS, STEEL, faded};
 use super::stubs::{Stub, stubs_of};
-use super::{BeamColouring, Canvas, DrawOptions, HiddenParts};
+use super::{BeamColouring, Canvas, DrawOptions, HiddenParts, materials};
 use crate::sim::{Activity, BeamReading, Structure};
 use glam::{DVec2, Vec2};
 
@@ -34,7 +34,16 @@ pub(super) fn draw(
     let is_in_view = |[a, b]: [usize; 2]| outcodes[a] & outcodes[b] == 0 && (shows(a) || shows(b));
     let is_shown = |&beam: &usize| is_in_view(def.beams[beam].ends()) && !hidden.has_beam(def, beam);
     let first_wheel_beam = def.machinery.wheels.first().map_or(usize::MAX, |wheel| wheel.hub_beams.start);
-    let width_of = |beam: usize| if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
+    let has_materials = structure.has_materials;
+    let member_widths: Vec<Option<f32>> = if has_materials {
+        def.beams.iter().map(|beam| Some(materials::width_of(canvas, beam.section?))).collect()
+    } else {
+        Vec::new()
+    };
+    let width_of = |beam: usize| {
+        let plain = if beam < first_wheel_beam { width } else { (width * 0.4).max(1.0) };
+        member_widths.get(beam).copied().flatten().unwrap_or(plain)
+    };
 
     let mut stubs = stubs_of(canvas, structure, options.lag, is_shown);
     // A skinned node needs no stub: the skin shows the damage.
@@ -43,11 +52,11 @@ pub(super) fn draw(
     if width > THIN_WIDTH {
         structure
             .intact_beams()
-            .filter(is_shown)
+            .filter(|beam| is_shown(beam) && def.beams[*beam].section.is_none())
             .for_each(|beam| canvas.screen_line(ends(beam), width_of(beam) + 2.0, faded(INK, 0.8)));
     }
     // A fast path for the default colouring, since a world can hold 100,000 beams.
-    if options.colouring == BeamColouring::Load && !structure.is_frozen() {
+    if options.colouring == BeamColouring::Load && !structure.is_frozen() && !has_materials {
         let colours = &*LOAD_COLOURS;
         for (beam, force) in structure.forces().filter(|(beam, _)| is_shown(beam)) {
             canvas.screen_line(ends(beam), width_of(beam), colours.of(force));
@@ -61,7 +70,13 @@ pub(super) fn draw(
                 } else {
                     options.colouring.color_of(beam_def, &reading)
                 };
-                canvas.screen_line(ends(beam), width_of(beam), color);
+                if let Some(section) = beam_def.section {
+                    let shortening = reading.rest_length - structure.length(beam) as f32;
+                    let slack = (shortening - beam_def.buckling_load / beam_def.spring).max(0.0);
+                    materials::draw_member(canvas, section, beam_def.ends().map(|node| positions[node]), slack, color);
+                } else {
+                    canvas.screen_line(ends(beam), width_of(beam), color);
+                }
             }
         }
     }
@@ -70,7 +85,11 @@ pub(super) fn draw(
     }) {
         // The radius grows slowly with mass: a thousand times the mass is four times as wide.
         let radius = || width * (def.nodes[node].mass / 25.0).powf(0.2).clamp(0.4, 3.0);
-        if structure.nodes.is_fixed(node) {
+        if def.nodes[node].fixed && node >= def.written_nodes {
+            // The rail of a node on rollers.
+        } else if def.nodes[node].on_rollers && !structure.nodes.is_fixed(node) {
+            materials::draw_rollers(canvas, position, radius().max(4.0));
+        } else if structure.nodes.is_fixed(node) {
             draw_pin(canvas, position, radius().max(2.5) * 1.2);
         } else if width > THIN_WIDTH {
             canvas.circle_filled(position, radius() + 1.0, INK);

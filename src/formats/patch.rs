@@ -78,7 +78,7 @@ pub(crate) fn add_entry(object: &Value, key: &str, value: &str) -> Splice {
 }
 
 /// JSON on one line, with a space after each `,` and `:` that separates values.
-fn inline_json(value: &serde_json::Value) -> String {
+pub(crate) fn inline_json(value: &serde_json::Value) -> String {
     match value {
         serde_json::Value::Array(items) => {
             format!("[{}]", items.iter().map(inline_json).collect::<Vec<_>>().join(", "))

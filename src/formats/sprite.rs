@@ -51,22 +51,26 @@ pub(crate) fn read(
 }
 
 /// Whether a picture's own settings make it a `"sprite"` or a `"softbody"`, which their preset decides.
-/// The keys of the other kind are taken out, so that one file can keep both.
-pub(crate) fn kind_of_picture(settings: &mut Value) -> &'static str {
+pub(crate) fn kind_of_picture(settings: &Value) -> &'static str {
     let preset = settings.get("preset").and_then(Value::text);
     let is_sprite =
         preset.is_some_and(|name| serde_json::from_value::<SpritePreset>(name.to_lowercase().into()).is_ok());
+    if is_sprite { "sprite" } else { "softbody" }
+}
+
+/// Takes the keys and the preset of the other kind out of a picture's own settings, so that one file can keep both.
+pub(crate) fn keep_keys_of(kind: &str, settings: &mut Value) {
+    let (is_sprite, has_preset_of_kind) = (kind == "sprite", kind_of_picture(settings) == kind);
     let (of_sprite, of_soft) = (default_values(), SettingsLayer::<SoftSettings>::defaults().values);
     if let super::Kind::Object(entries) = &mut settings.kind {
         entries.retain(|entry| {
             match (of_sprite.iter().any(|keys| keys.contains_key(&entry.key)), of_soft.contains_key(&entry.key)) {
                 (true, false) => is_sprite,
                 (false, true) => !is_sprite,
-                _ => true,
+                _ => entry.key != "preset" || has_preset_of_kind,
             }
         });
     }
-    if is_sprite { "sprite" } else { "softbody" }
 }
 
 fn default_values() -> [serde_json::Map<String, serde_json::Value>; 3] {

@@ -63,8 +63,9 @@ impl FileCache {
     /// `named_at` is where another file names this one.
     fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
         let contents = self.reader.read(path);
-        // Tuning a picture edits its settings file, which may not exist yet.
-        let is_to_be_made = self.is_edited(path) && is_settings_of_picture(path);
+        // Tuning a picture edits its settings file, which may not exist yet. Nor does a file that has just been drawn.
+        let is_replaced = self.edits.iter().any(|(edited, edit)| edited == path && matches!(edit, Edit::Replace(_)));
+        let is_to_be_made = is_replaced || self.is_edited(path) && is_settings_of_picture(path);
         let contents = contents.or_else(|error| {
             if is_to_be_made && error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) }
         });

@@ -92,12 +92,16 @@ impl Assets for Library {
         Some(def)
     }
 
-    fn settings(&mut self, value: &Value, diagnostics: &mut Diagnostics) -> Option<Value> {
+    fn settings(&mut self, value: &Value, kind: &str, diagnostics: &mut Diagnostics) -> Option<Value> {
         let path = diagnostics.keep(named_file(value))?;
         if !is_picture(&path) {
             return self.cache.document(&path, Some(&value.span), diagnostics).map(|document| Value::clone(&document));
         }
-        let mut settings = value.clone();
+        let (mut settings, beside) = (value.clone(), settings_beside(&path));
+        if self.cache.exists(&beside) {
+            settings.kind = self.cache.document(&beside, None, diagnostics)?.kind.clone();
+            sprite::keep_keys_of(kind, &mut settings);
+        }
         settings.set(&["texture"], value.clone());
         Some(settings)
     }

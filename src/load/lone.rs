@@ -17,16 +17,22 @@ fn value(path: &Path, kind: Kind) -> Value {
     Value { kind, span: Source::new(path, String::new()).span(0..0) }
 }
 
+/// A text value that names the file.
+pub(super) fn name_of(path: &Path) -> Value {
+    value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned()))
+}
+
 /// An entry for a scene's `objects` that holds this file.
 pub(super) fn object(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagnostics) -> Option<Value> {
     let mut object = value(path, Kind::Null);
-    let name = value(path, Kind::Text(path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+    let name = name_of(path);
     if is_picture(path) {
         let beside = settings_beside(path);
         let mut kind = "softbody";
         if cache.exists(&beside) {
             let mut settings = Value::clone(&*cache.document(&beside, None, diagnostics)?);
-            kind = sprite::kind_of_picture(&mut settings);
+            kind = sprite::kind_of_picture(&settings);
+            sprite::keep_keys_of(kind, &mut settings);
             object.set(&[kind], settings);
         }
         object.set(&[kind, "texture"], name);

@@ -3,7 +3,7 @@
 use super::{files, paths, samples};
 use crate::formats::{Kind, Value};
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The keys whose text is the path of a file.
 const PATH_KEYS: [&str; 5] = ["jbeam", "softbody", "sprite", "texture", "exclude_texture"];
@@ -30,6 +30,21 @@ pub(super) fn to_json(value: &Value) -> serde_json::Value {
     }
 }
 
+/// Each text within a document that names a file, with that file. A table's `texture` column counts too.
+pub(crate) fn paths_in(value: &Value) -> Vec<(&Value, PathBuf)> {
+    let column =
+        value.items().first().and_then(|header| header.items().iter().position(|name| name.text() == Some("texture")));
+    let cells = value.items().iter().skip(1).filter_map(|row| row.items().get(column?));
+    let keyed =
+        value.entries().iter().filter(|entry| PATH_KEYS.contains(&entry.key.as_str())).map(|entry| &entry.value);
+    let own = cells.chain(keyed).filter_map(|cell| {
+        let written = cell.text().filter(|text| !text.is_empty() && !text.starts_with('$'))?;
+        Some((cell, files::resolve(&cell.span.source.path, written)))
+    });
+    let children = value.items().iter().chain(value.entries().iter().map(|entry| &entry.value));
+    own.chain(children.flat_map(paths_in)).collect()
+}
+
 /// Rewrites such paths for a file that will be at `destination`.
 pub(crate) fn relocate(json: &mut serde_json::Value, destination: &Path) {
     match json {
@@ -49,8 +64,14 @@ pub(crate) fn relocate(json: &mut serde_json::Value, destination: &Path) {
 }
 
 /// The relative path from a folder to a file, with forward slashes.
-pub(super) fn relative_path(folder: &Path, file: &Path) -> String {
-    let [folder, file] = [folder, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-    let relative = if samples::is_embedded(&file) { None } else { pathdiff::diff_paths(&file, folder) };
+pub(crate) fn relative_path(folder: &Path, file: &Path) -> String {
+    // A file that is not saved yet has a folder, but no canonical path of its own.
+    let in_full = |path: &Path| {
+        let by_folder = || Some(paths::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
+    };
+    let [folder, file] = [folder, file].map(in_full);
+    let is_apart = samples::is_embedded(&file) != samples::is_embedded(&folder);
+    let relative = if is_apart { None } else { pathdiff::diff_paths(&file, folder) };
     relative.unwrap_or(file).to_string_lossy().replace('\\', "/")
 }

@@ -32,6 +32,14 @@ struct Schemas;
 /// Stands where a folder would in the path of an embedded file.
 const EMBEDDED_ROOT: &str = "<built-in>";
 
+/// Art for a wheel that has none of its own.
+pub(crate) const WHEEL: &str = "<built-in>/assets/car-wheel.png";
+
+/// The path of a level that has not been saved yet. The new files beside it are on no disk either.
+pub(crate) fn untitled_level() -> PathBuf {
+    Path::new(EMBEDDED_ROOT).join("untitled.json")
+}
+
 /// The checkout that the program is run in, whose files can be edited, or else the embedded copy.
 fn root() -> PathBuf {
     let is_checkout = |folder: &&Path| folder.join("scenes/playground.json").is_file() && folder.join("jbeam").is_dir();

@@ -39,6 +39,7 @@ pub(crate) struct MeshPoint {
     pub friction: Friction,
     pub collides: bool,
     pub collides_with_terrain: bool,
+    pub collides_with_objects: bool,
     pub self_collides: bool,
     /// The edges that end at it: a range of [`CollisionMesh::incident_edges`].
     pub incident: Range<u32>,
@@ -52,6 +53,7 @@ impl MeshPoint {
             friction,
             collides: true,
             collides_with_terrain: true,
+            collides_with_objects: true,
             self_collides: false,
             incident: 0..0,
         }

@@ -10,6 +10,7 @@ mod damage_events;
 mod events;
 mod filter;
 mod footprint;
+mod hinges;
 mod measure;
 mod names;
 mod object_id;

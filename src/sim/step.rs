@@ -100,6 +100,7 @@ impl World {
     }
 
     fn step_islands(&mut self, groups: &[IslandMembers], threads: Threads) {
+        let hinges = self.hinge_anchors();
         let mut unclaimed: Vec<Option<&mut Object>> = self.objects.iter_mut().map(Some).collect();
         let mut claim =
             |index: usize| unclaimed[index].take().and_then(|object| Some((object.id, object.structure_mut()?)));
@@ -113,6 +114,7 @@ impl World {
             settings: &self.scene.settings,
             grounds: &self.grounds,
             rigid: &self.rigid,
+            hinges: &hinges,
             cache: &self.warm_starts,
             kernel: self.kernel,
             threads,

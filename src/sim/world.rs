@@ -243,9 +243,15 @@ impl World {
         self.wake_object(index);
     }
 
-    /// Finds the objects that soft bodies name in their `exclude_array`.
+    /// Finds the objects that share a hinge, and those that soft bodies name in their `exclude_array`.
     pub(super) fn update_exclusions(&mut self) {
         self.rigid.exclusions = Exclusions::default();
+        for hinge in &self.scene.hinges {
+            let ids: Vec<ObjectId> = hinge.anchors.iter().filter_map(|(name, _)| self.names.get(name)).collect();
+            for (index, &id) in ids.iter().enumerate() {
+                ids[..index].iter().for_each(|&other| self.rigid.exclusions.insert(id, other));
+            }
+        }
         for object in &self.objects {
             let names = object
                 .structure()

@@ -10,15 +10,15 @@ const MAY_USE: [(&str, &str); 14] = [
     ("analysis", "geom defs"),
     ("bake", "geom defs analysis"),
     ("formats", "geom defs bake"),
-    ("load", "geom defs analysis formats"),
+    ("load", "geom defs analysis bake formats"),
     ("sim", "geom defs analysis"),
     ("governor", "sim"),
     ("draw", "geom defs sim"),
     ("output", "defs load sim draw"),
     ("api", "geom defs formats load sim governor draw output"),
-    ("workbench", "geom defs formats load sim governor"),
-    ("app", "geom defs analysis formats load sim draw output workbench"),
-    ("cli", "defs load sim output api app"),
+    ("workbench", "geom defs bake formats load sim governor"),
+    ("app", "geom defs analysis bake formats load sim draw output workbench"),
+    ("cli", "defs bake load sim output api app"),
 ];
 
 /// Each word, and the only modules that may hold it.

@@ -1,7 +1,7 @@
 //! A widget for one number: a label and a text field, with a slider under them.
 
 use super::theme::{ACCENT, muted};
-use crate::defs::format_number;
+use crate::defs::{format_number, round_significant};
 use egui_macroquad::egui::{self, RichText, Ui};
 
 pub(super) struct NumberField<'a> {
@@ -30,11 +30,6 @@ fn parse(text: &str) -> Option<f64> {
         .ok()
         .filter(|number| number.is_finite())
         .map(|number| number * scale)
-}
-
-/// Rounds to three significant digits, so that saved files stay readable.
-pub(super) fn round_significant(value: f64) -> f64 {
-    if value.is_finite() { format!("{value:.2e}").parse().unwrap_or(value) } else { value }
 }
 
 pub(super) fn name_label(ui: &mut Ui, name: &str, is_unsaved: bool) -> egui::Response {

@@ -1,11 +1,11 @@
 //! The Tune tab: choosing rows, their values and where those come from, and a file's variables.
 
-use super::number_field::{NumberField, round_significant};
+use super::number_field::NumberField;
 use super::theme::muted;
 use super::{plot, settings};
 use crate::app::App;
 use crate::app::notice::Notice;
-use crate::defs::{StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits};
+use crate::defs::{StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits, round_significant};
 use crate::workbench::Selection;
 use egui_macroquad::egui::{self, Ui};
 

@@ -1,6 +1,7 @@
 //! The `beams` table.
 
 use super::assembly::Assembly;
+use super::materials;
 use super::nodes::NodeIndex;
 use super::table::{Row, Schema, for_each_row};
 use crate::defs::{
@@ -16,6 +17,9 @@ pub(super) const KEYS: &[&str] = &[
     "id2",
     "id3:",
     "disableTriangleBreaking",
+    "material",
+    "area",
+    "secondMoment",
     "beamType",
     "beamSpring",
     "beamDamp",
@@ -83,7 +87,7 @@ pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDe
 /// Reads any row that takes a beam's keys.
 pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Option<BeamDef> {
     let (first, second) = (index.linked(row, "id1:"), index.linked(row, "id2:"));
-    let defaults = BeamDef::new([first?, second?], row.origin());
+    let mut defaults = BeamDef::new([first?, second?], row.origin());
 
     let [a, b] = defaults.ends().map(|node| &def.nodes[node].id);
     if first == second {
@@ -93,6 +97,8 @@ pub(super) fn read_beam(row: &mut Row, index: &NodeIndex, def: &mut StructureDef
     if def.span_of(&defaults).length() < limits::MIN_POSITIVE_VALUE && !row.flag("optional").unwrap_or(false) {
         row.warn("zero-length", format!("`{a}` and `{b}` are at the same place, so this beam has no length"));
     }
+    let length = def.span_of(&defaults).length();
+    materials::apply_section(row, &mut defaults, length);
     let spring = row.non_negative("beamSpring").unwrap_or(defaults.spring);
     let damp = row.non_negative("beamDamp").unwrap_or(defaults.damp);
     let offset = row.signed("precompressionRange").map(Precompression::Offset);

@@ -42,6 +42,11 @@ fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
 const STRUCTURAL: [&str; 8] =
     ["softbody", "information", "slotType", "slots", "slots2", "variables", "components", "rails"];
 
+/// Whether the rows of a section read a key.
+pub(crate) fn is_key_of(section: &str, key: &str) -> bool {
+    SCHEMAS.iter().any(|schema| schema.section == section && schema.all_keys().any(|known| known == key))
+}
+
 fn simulated_keys() -> impl Iterator<Item = &'static str> {
     SCHEMAS.iter().flat_map(|schema| schema.all_keys())
 }

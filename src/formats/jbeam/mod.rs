@@ -9,24 +9,28 @@ mod drivetrain;
 mod faces;
 mod grouped;
 mod known;
+mod materials;
 mod nodes;
 mod parts;
 mod powertrain;
 mod rails;
+mod rollers;
 mod skins;
 mod slots;
 mod soft_body;
 mod table;
 mod torsion;
 mod variables;
+mod vehicle;
 mod wheel_rows;
 mod wheels;
 
 pub(crate) use config::Choices;
-pub(crate) use coverage::report_typos;
+pub(crate) use coverage::{is_key_of, report_typos};
 pub(crate) use parts::{Part, parts_of};
 pub(crate) use slots::SLOT_PREFIX;
 pub(crate) use soft_body::write as write_soft_body;
+pub(crate) use vehicle::write as write_vehicle;
 
 use super::Pictures;
 use crate::defs::{Diagnostics, StructureDef};
@@ -49,6 +53,8 @@ pub(crate) fn build(
     beams::read(&assembly, &index, &mut def, diagnostics);
     (def.written_nodes, def.written_beams) = (def.nodes.len(), def.beams.len());
     actuators::read(&assembly, &index, &mut def, diagnostics);
+    materials::finish(&mut def);
+    rollers::add_rails(&mut def);
     skins::read(&assembly, pictures, &mut def, diagnostics);
     torsion::read(&assembly, &index, &mut def, diagnostics);
 

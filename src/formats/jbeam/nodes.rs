@@ -17,6 +17,7 @@ pub(super) const SCHEMA: Schema = Schema {
         "posZ",
         "nodeWeight",
         "fixed",
+        "rollers",
         "collision",
         "selfCollision",
         "staticCollision",
@@ -112,6 +113,7 @@ fn read_node(row: &mut Row, has_depth: bool) -> Option<NodeDef> {
     Some(NodeDef {
         mass: row.positive("nodeWeight").unwrap_or(node.mass),
         fixed: row.flag("fixed").unwrap_or(node.fixed),
+        on_rollers: row.flag("rollers").unwrap_or(node.on_rollers),
         collision: row.flag("collision").unwrap_or(node.collision),
         self_collision: row.flag("selfCollision"),
         terrain_collision: row.flag("staticCollision").unwrap_or(node.terrain_collision),

@@ -2,14 +2,17 @@
 
 use super::assembly::Assembly;
 use super::table::{Row, Schema, for_each_row};
-use crate::bake::bind_skin;
-use crate::defs::{Coordinate, Diagnostic, Diagnostics, StructureDef, WheelDef, did_you_mean};
+use crate::bake::{Ellipse, bind_skin, cut_out_wheel, prepare_skin};
+use crate::defs::{Coordinate, Diagnostic, Diagnostics, Picture, SkinDef, StructureDef, WheelDef, did_you_mean};
 use crate::formats::Pictures;
 use crate::geom::Rect;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+use std::sync::Arc;
 
-pub(super) const SCHEMA: Schema =
-    Schema { section: "skins", keys: &[&["texture", "[group]:", "posX", "posY", "pixels_per_meter"]] };
+pub(super) const SCHEMA: Schema = Schema {
+    section: "skins",
+    keys: &[&["texture", "[group]:", "posX", "posY", "pixels_per_meter", "mirror", "removeBackground"]],
+};
 
 pub(super) fn read(
     assembly: &Assembly,
@@ -26,7 +29,7 @@ pub(super) fn read(
             groups.is_empty() || def.nodes[node].groups.iter().any(|group| groups.contains(&group.as_str()))
         };
         let nodes: Vec<(usize, DVec2)> =
-            (0..def.nodes.len()).filter(is_member).map(|node| (node, def.nodes[node].position.truncate())).collect();
+            (0..def.written_nodes).filter(is_member).map(|node| (node, def.nodes[node].position.truncate())).collect();
         if nodes.is_empty() {
             let wanted = groups.first().copied().unwrap_or_default();
             let hint = did_you_mean(wanted, def.nodes.iter().flat_map(|node| &node.groups).map(String::as_str));
@@ -37,6 +40,8 @@ pub(super) fn read(
             ));
         }
         let Some(picture) = pictures.picture(texture, row.diagnostics) else { return };
+        let [mirror, remove_background] = ["mirror", "removeBackground"].map(|key| row.flag(key).unwrap_or(false));
+        let picture = prepare_skin(picture, mirror, remove_background);
         let middle = Rect::around(nodes.iter().map(|node| node.1)).center();
         let center = DVec2::from(
             [("posX", middle.x), ("posY", middle.y)]
@@ -49,9 +54,27 @@ pub(super) fn read(
 
 /// A wheel's picture is stretched over the square around it.
 pub(super) fn add_wheel_skin(row: &mut Row, wheel: &WheelDef, pictures: &mut dyn Pictures, def: &mut StructureDef) {
-    if let Some(picture) = row.get("texture").and_then(|texture| pictures.picture(texture, row.diagnostics)) {
+    let own = row.get("texture").and_then(|texture| pictures.picture(texture, row.diagnostics));
+    let cut = row.positive("cutOut").and_then(|aspect| cut_from_skin(row, wheel, aspect, def));
+    if let Some(picture) = own.or(cut) {
         let place = |node: usize| (node, def.nodes[node].position.truncate());
         let area = Rect::around([place(wheel.axle).1]).grown(f64::from(wheel.radius) * 1.001);
         def.skins.push(bind_skin(picture, area, std::iter::once(wheel.axle).chain(wheel.nodes()).map(place)));
     }
+}
+
+/// Takes a wheel's art out of the frontmost skin behind it. `aspect` is the art's width over its height.
+fn cut_from_skin(row: &mut Row, wheel: &WheelDef, aspect: f32, def: &mut StructureDef) -> Option<Arc<Picture>> {
+    let (axle, written_nodes) = (def.nodes[wheel.axle].position.truncate(), def.written_nodes);
+    let is_behind =
+        |skin: &&mut SkinDef| skin.area.contains(axle) && skin.cells.iter().all(|cell| cell.node < written_nodes);
+    let Some(skin) = def.skins.iter_mut().rfind(is_behind) else {
+        row.warn("invalid", "`cutOut` is ignored, because there is no skin behind this wheel");
+        return None;
+    };
+    let radius = wheel.radius * skin.picture.size().y / skin.area.size().y as f32;
+    let ellipse = Ellipse { center: skin.uv(axle) * skin.picture.size(), radii: Vec2::new(aspect, 1.0) * radius };
+    let (body, art) = cut_out_wheel(&skin.picture, ellipse);
+    skin.picture = Arc::new(body);
+    Some(Arc::new(art))
 }

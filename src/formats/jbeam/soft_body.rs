@@ -2,9 +2,10 @@
 //! and the writing of such a part.
 
 use super::assembly::Assembly;
-use crate::bake::attach_picture;
+use crate::bake::{attach_picture, bind_skin};
 use crate::defs::{BeamDef, Diagnostic, Diagnostics, SoftSettings, StructureDef, SurfaceMode};
 use crate::formats::{Kind, Pictures, Value, soft};
+use crate::geom::Rect;
 use serde_json::json;
 use std::fmt::Write;
 
@@ -37,8 +38,8 @@ pub(super) fn read(
     let Some(mut section) = assembly.contributions("softbody", diagnostics).pop().map(|last| last.value) else {
         return;
     };
-    if def.nodes.is_empty() || def.has_depth || def.nodes.len() > def.written_nodes || !section.is_object() {
-        let message = "`softbody` must be an object of settings, in a 2D part that has nodes and no wheels";
+    if def.nodes.is_empty() || def.has_depth || !section.is_object() {
+        let message = "`softbody` must be an object of settings, in a 2D part that has nodes";
         return diagnostics.push(Diagnostic::error("invalid", &section.span, message));
     }
     if let Kind::Object(entries) = &mut section.kind {
@@ -48,7 +49,19 @@ pub(super) fn read(
         }
     }
     section.set(&["joint_type"], Value { kind: Kind::Text("beam".to_owned()), span: section.span.clone() });
-    if let Some((silhouette, settings)) = soft::read(&section, pictures, diagnostics) {
+    let Some((silhouette, settings)) = soft::read(&section, pictures, diagnostics) else { return };
+    if def.nodes.len() > def.written_nodes {
+        let message =
+            "with wheels or rollers, the picture is a plain skin: its beams alone decide how it bends and tears";
+        diagnostics.push(Diagnostic::note("unsupported", &section.span, message));
+        let is_axle = |node: &usize| def.machinery.wheels.iter().any(|wheel| wheel.axle == *node);
+        let nodes = (0..def.written_nodes)
+            .filter(|node| !is_axle(node))
+            .map(|node| (node, def.nodes[node].position.truncate()));
+        let area = Rect { min: -silhouette.size / 2.0, max: silhouette.size / 2.0 };
+        let skin = bind_skin(silhouette.picture.clone(), area, nodes);
+        def.skins.insert(0, skin);
+    } else {
         diagnostics.keep(
             attach_picture(def, silhouette, settings)
                 .map_err(|cause| Diagnostic::error("invalid", &section.span, cause.to_string())),

@@ -56,6 +56,7 @@ pub(super) const SCHEMA: Schema = Schema {
         "frictionTorque",
         "propulsed",
         "texture",
+        "cutOut",
         "optional",
     ]],
 };

@@ -1,5 +1,6 @@
 //! Scene files.
 
+mod hinges;
 mod names;
 mod object;
 mod overrides;
@@ -34,8 +35,8 @@ pub(crate) trait Assets {
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<StructureDef>>;
 
-    /// The settings in the file that `path` names. A picture stands for settings with that `texture`.
-    fn settings(&mut self, path: &Value, diagnostics: &mut Diagnostics) -> Option<Value>;
+    /// The settings in the file that `path` names. A picture stands for its own settings for that `kind` of object.
+    fn settings(&mut self, path: &Value, kind: &str, diagnostics: &mut Diagnostics) -> Option<Value>;
 
     /// A scene or an object as JSON, with its paths resolved so that it can be written to another folder.
     fn portable(&self, value: &Value) -> serde_json::Value;
@@ -74,7 +75,7 @@ pub(crate) fn is_scene(root: &Value) -> bool {
 pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diagnostics) -> Option<Scene> {
     let header: Header = typed::read(
         root,
-        &["objects", "terrain", "script", "beam_rate", "cutter", "masks", "fragments", "$schema"],
+        &["objects", "hinges", "terrain", "script", "beam_rate", "cutter", "masks", "fragments", "$schema"],
         diagnostics,
     )?;
     if let Some(version) = header.version.filter(|version| !(1..=VERSION).contains(version)) {
@@ -122,6 +123,10 @@ pub(crate) fn read(root: &Value, assets: &mut dyn Assets, diagnostics: &mut Diag
             diagnostics.push(Diagnostic::error("invalid", &item.get("name").unwrap_or(item).span, message));
         }
         scene.objects.push(object);
+    }
+    if !diagnostics.has_errors() {
+        let items = list(root, "hinges", diagnostics).iter();
+        scene.hinges = items.filter_map(|item| hinges::read(item, &scene.objects, diagnostics)).collect();
     }
     scene.script =
         list(root, "script", diagnostics).iter().filter_map(|item| read_entry(item, assets, diagnostics)).collect();

@@ -125,7 +125,8 @@ pub(crate) fn settings_of(
     diagnostics: &mut Diagnostics,
 ) -> Option<Value> {
     let written = item.get(kind)?;
-    let mut settings = if written.text().is_some() { assets.settings(written, diagnostics)? } else { written.clone() };
+    let mut settings =
+        if written.text().is_some() { assets.settings(written, kind, diagnostics)? } else { written.clone() };
     if let Some(inner) = settings.get(kind).filter(|inner| inner.is_object()) {
         settings = inner.clone();
     }

@@ -1,7 +1,7 @@
 //! Derives `schemas/scene.json` from the types that read scenes. `CRUMPLE_BLESS=1 cargo test schema` rewrites it.
 
 use super::object::{Common, Material};
-use super::{Header, terrain::Ground};
+use super::{Header, hinges::Hinge, terrain::Ground};
 use crate::defs::{
     BodyPhysics, Command, Cutter, FragmentManager, MaskShape, Point, SoftSettings, SpriteSettings, TunableKey,
 };
@@ -85,6 +85,7 @@ fn scene_schema() -> Value {
     let of_scene = json!({
         "objects": list(named("object")), "script": list(named("action")), "masks": list(named("mask")),
         "terrain": list(builder.0.subschema_for::<Ground>().to_value()),
+        "hinges": list(builder.0.subschema_for::<Hinge>().to_value()),
         "beam_rate": { "anyOf": [{ "const": "auto" }, number] },
         "cutter": object(&[&cutter]), "fragments": builder.0.subschema_for::<FragmentManager>(),
     });

@@ -1,6 +1,6 @@
 //! The hot state of beams, laid out eight at a time for the kernel.
 
-use crate::defs::{BeamDef, BeamKind};
+use crate::defs::{BeamDef, BeamKind, Section};
 use crate::sim::simd::{LANES, Lanes};
 
 /// The coefficients of eight beams. A lane that is unused or broken has none, so the kernel never branches.
@@ -61,6 +61,8 @@ pub(super) struct Curves {
     pub velocity_split: Lanes,
     /// N·s/m that the damper may not pass, whatever its curve says.
     pub max_damp: Lanes,
+    /// N, negative: the push at which it buckles.
+    pub min_force: Lanes,
     /// m. Longer or shorter than these, the beam breaks.
     pub length_limits: [Lanes; 2],
     /// The damper's low-pass filter: its share per substep, and its output in m/s.
@@ -75,7 +77,7 @@ const SHARP: f32 = 1e-9;
 
 impl Curves {
     pub fn needed_by(beam: &BeamDef) -> bool {
-        beam.kind != BeamKind::Normal || beam.damp_cutoff > 0.0
+        beam.kind != BeamKind::Normal || beam.damp_cutoff > 0.0 || beam.buckling_load.is_finite()
     }
 
     /// Makes a lane act as a normal beam with this damping.
@@ -91,15 +93,21 @@ impl Curves {
         self.damp_fast[1][lane] = damp;
         self.velocity_split[lane] = f32::INFINITY;
         self.max_damp[lane] = f32::MAX;
+        self.min_force[lane] = f32::NEG_INFINITY;
         self.length_limits[0][lane] = 0.0;
         self.length_limits[1][lane] = f32::INFINITY;
         self.low_pass_coefficient[lane] = 1.0;
         self.extra_force[lane] = 0.0;
     }
 
-    pub fn set(&mut self, lane: usize, beam: &BeamDef, spawn_length: f32) {
+    pub fn set(&mut self, lane: usize, beam: &BeamDef, spawn_length: f32, is_driven: bool) {
         self.set_plain(lane, beam.damp);
+        self.min_force[lane] = -beam.buckling_load;
         match &beam.kind {
+            // A rope only goes slack, and a beam that is made to change its length has not buckled when it does.
+            BeamKind::Normal if beam.buckling_load > 0.0 && beam.buckling_load.is_finite() && !is_driven => {
+                self.length_limits[0][lane] = spawn_length * Section::SNAP_LENGTH_RATIO;
+            }
             BeamKind::Normal => {}
             BeamKind::Support { break_extension } => {
                 self.stops[1][lane] = 0.0;

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Curves};
 use super::block::{Block, Ends};
-use crate::sim::simd::{Kernel, LANES, Lanes, gather_relative, load, load_relative, run_at, within};
+use crate::sim::simd::{Kernel, LANES, Lanes, gather_relative, greater, load, load_relative, run_at, within};
 use crate::sim::substep_nodes::{DepthMotion, Nodes};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
@@ -263,11 +263,13 @@ fn curved_law<S: Simd>(simd: S, batch: &Batch, curves: &mut Curves, pose: &Pose<
     let max_viscous = load(simd, &curves.max_damp) * rate.abs();
     let viscous = within(viscous, -max_viscous, max_viscous);
 
+    // A buckled column bows elastically, and pushes with Euler's load however far it does.
+    let min_force = load(simd, &curves.min_force);
     Response {
         stretch,
-        elastic,
+        elastic: greater(min_force, elastic),
         stiffness: spring + extra_spring * blend,
-        total: elastic + viscous + load(simd, &curves.extra_force),
+        total: greater(min_force, elastic + viscous + load(simd, &curves.extra_force)),
         past_length_limit: pose.length.simd_lt(load(simd, &curves.length_limits[0]))
             | pose.length.simd_gt(load(simd, &curves.length_limits[1])),
     }

@@ -6,10 +6,11 @@ use super::kernel::{self, Overload};
 use super::l_beams::LBeam;
 use super::substep::Substep;
 use crate::analysis::stability;
-use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, StructureDef};
+use crate::defs::{ATMOSPHERE, BeamDef, BeamKind, Precompression, StructureDef};
 use crate::sim::simd::LANES;
 use crate::sim::substep_nodes::Nodes;
 use glam::{DVec2, Vec3};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What has happened to a beam. Its rest length is `spawn_length` plus its three offsets.
@@ -82,6 +83,7 @@ struct Layout {
     lane_indices: Vec<LaneIndex>,
     gas_beams: Vec<usize>,
     filtered_beams: Vec<usize>,
+    hydro_beams: Range<usize>,
 }
 
 #[derive(Clone)]
@@ -110,6 +112,7 @@ impl Beams {
             lane_indices,
             gas_beams: of_kind(|beam| matches!(beam.kind, BeamKind::Pressured(_))),
             filtered_beams: of_kind(|beam| beam.damp_cutoff > 0.0),
+            hydro_beams: def.written_beams..def.written_beams + def.machinery.hydros.len(),
         };
         let mut beams = Self {
             blocks,
@@ -162,13 +165,14 @@ impl Beams {
     fn write_lane(&mut self, index: usize, beam: &BeamDef) {
         self.history[index].yield_force = beam.yield_force(self.history[index].strain());
         let history = self.history[index];
+        let is_driven = self.layout.hydro_beams.contains(&index) || beam.precompression != Precompression::Ratio(1.0);
         let LaneMut { batch, curves, lane, .. } = self.lane_mut(index);
         batch.rest[lane] = history.rest_length();
         if !history.broken {
             (batch.spring[lane], batch.damp[lane]) = (beam.spring, beam.damp);
             batch.safe_force[lane] = history.yield_force.min(beam.strength);
             if let Some(curves) = curves {
-                curves.set(lane, beam, history.spawn_length);
+                curves.set(lane, beam, history.spawn_length, is_driven);
             }
         }
     }

@@ -357,6 +357,7 @@ impl<'a> MeshBuilder<'a> {
                 let point = MeshPoint {
                     collides: node.collision,
                     collides_with_terrain: node.terrain_collision,
+                    collides_with_objects: node.object_collision,
                     self_collides: structure.has_self_collision(index) && !is_inner(vertex),
                     ..MeshPoint::new(vertex, if is_inner(vertex) { 0.0 } else { radius }, node.friction)
                 };

@@ -43,6 +43,8 @@ pub(crate) struct Structure {
     pub bounds: Rect,
     /// 1, or -1 if it is mirrored.
     pub handedness: f32,
+    /// That of `def`, which would take too long to find in each frame.
+    pub has_materials: bool,
     pub(super) beams: Beams,
     pub(super) graph: Arc<Graph>,
     pub(super) actuation: Actuation,
@@ -68,6 +70,7 @@ impl Structure {
             activity: Activity::Awake,
             bounds: Rect::EMPTY,
             handedness: if placement.mirrored { -1.0 } else { 1.0 },
+            has_materials: def.has_materials(),
             beams: Beams::new(&def, history.collect()),
             graph: Arc::new(Graph::new(&def)),
             actuation: Actuation::default(),
@@ -102,7 +105,7 @@ impl Structure {
         if let Some(soft_body) = &mut self.soft_body {
             soft_body.retune(&def);
         }
-        self.def = def;
+        (self.has_materials, self.def) = (def.has_materials(), def);
         self.apply_node_values(&fixed);
         self.find_pieces();
         self.collision.mesh.expire_by(0);

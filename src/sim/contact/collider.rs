@@ -153,7 +153,7 @@ impl<'a> Collider<'a> {
     #[inline]
     pub fn point_collides_with(&self, point: &MeshPoint, other: &Self, relation: Relation) -> bool {
         point.collides
-            && (point.collides_with_terrain || other.ground.is_none())
+            && if other.ground.is_some() { point.collides_with_terrain } else { point.collides_with_objects }
             && (point.self_collides || relation == Relation::Separate)
     }
 

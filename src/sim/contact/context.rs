@@ -2,6 +2,7 @@
 
 use super::warm_start::WarmStartCache;
 use crate::defs::Settings;
+use crate::sim::hinges::Anchor;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::simd::Kernel;
 use crate::sim::terrain::Ground;
@@ -13,6 +14,7 @@ pub(crate) struct StepContext<'a> {
     pub settings: &'a Settings,
     pub grounds: &'a [Ground],
     pub rigid: &'a RigidWorld,
+    pub hinges: &'a [[Anchor; 2]],
     pub cache: &'a WarmStartCache,
     pub kernel: Kernel,
     pub threads: Threads,

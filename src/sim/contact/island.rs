@@ -5,6 +5,7 @@ use super::broad_phase::Query;
 use super::collider::{Collider, ColliderInfo, MeshSource};
 use super::context::StepContext;
 use super::domain::{Part, Subtree, dissect, domain_count};
+use super::hinges::add_hinges;
 use super::losses::{contact_losses, record_touches};
 use super::member::Member;
 use super::proxy::Proxy;
@@ -120,6 +121,7 @@ impl<'a> Island<'a> {
             work.add_member(member, index, speed);
         }
         work.add_bodies(self.bodies, context, self.reach);
+        add_hinges(&self.members, &work.proxies, context, &mut work.slots, &mut work.pairs);
         grounds().for_each(|(index, ground)| work.add_terrain(index, ground, area));
         work.changed_at.clear();
         work.changed_at.resize(work.slots.len(), 0);

@@ -13,6 +13,7 @@ mod context;
 mod domain;
 mod forecast;
 mod grouping;
+mod hinges;
 mod intersection;
 mod island;
 mod joint_limits;
