@@ -3,7 +3,8 @@
 mod advice;
 mod bracing;
 pub(crate) mod stability;
+mod statics;
 
 pub(crate) use advice::{Advice, advise};
-mod statics;
+pub(crate) use bracing::{loose_nodes, unbraced_nodes};
 pub(crate) use statics::static_forces;

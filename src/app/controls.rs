@@ -1,6 +1,7 @@
 //! What the mouse and the keys do. Anything aimed at a panel stops here.
 
 use super::App;
+use super::builder::{BuildCommand, BuildTool, Modifiers};
 use super::input::Event;
 use super::playback_command::PlaybackCommand;
 use super::tools::Tool;
@@ -8,14 +9,15 @@ use super::workbench_state::FileAction;
 use crate::defs::Command;
 use crate::draw::{BeamColouring, Camera, Layers};
 use egui_macroquad::egui;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use macroquad::miniquad::{KeyCode, MouseButton};
 
 #[derive(Default)]
 pub(super) struct Controls {
     pointer: Option<Vec2>,
     panning: bool,
-    holds_control: bool,
+    /// Whether the view has moved since the panning button went down.
+    has_panned: bool,
 }
 
 fn is_over_panel(context: &egui::Context, at: Vec2) -> bool {
@@ -47,11 +49,18 @@ impl Controls {
                         && self.panning
                     {
                         app.camera.pan(to - from);
-                        app.driver.camera_follows = false;
+                        (app.driver.camera_follows, self.has_panned) =
+                            (false, self.has_panned || to.distance(from) > 1.0);
                     }
+                    app.builder.move_pointer(app.camera.to_world(to));
                     app.tools.moved(&mut app.session, &app.camera, to);
                 }
                 Event::Press(_, at) if menu_open || is_over_panel(context, at) => {}
+                Event::Press(MouseButton::Left, at) if app.builder.is_on => {
+                    app.builder.move_pointer(app.camera.to_world(at));
+                    app.builder.press(&mut app.session, &mut app.tools.placing);
+                }
+                Event::Release(MouseButton::Left) if app.builder.is_on => app.builder.release(&mut app.session),
                 Event::Press(MouseButton::Left, at) => {
                     let held = app.tools.press(&mut app.session, &app.camera, at);
                     if held.as_ref().is_some_and(|held| {
@@ -60,55 +69,113 @@ impl Controls {
                         app.workbench.selection = held;
                     }
                 }
-                Event::Press(..) => self.panning = true,
+                Event::Press(..) => (self.panning, self.has_panned) = (true, false),
                 Event::Release(MouseButton::Left) => {
                     let picked =
                         app.tools.finish_stroke(&mut app.session, &app.camera, self.pointer.unwrap_or_default());
                     match (picked, app.workbench.selection.clone()) {
-                        (Some(picked), Some(mut selection)) if self.holds_control => {
+                        (Some(picked), Some(mut selection)) if app.builder.modifiers.control => {
                             selection.toggle(picked);
                             app.select(Some(selection));
                         }
                         (picked, _) => app.select(picked),
                     }
                 }
-                Event::Release(_) => self.panning = false,
+                Event::Release(_) => {
+                    if std::mem::take(&mut self.panning) && !self.has_panned {
+                        app.builder.cancel();
+                    }
+                }
                 Event::Wheel(notches) => {
                     if let Some(at) = self.pointer_in_world(context) {
                         app.camera.zoom_at(at, 1.15_f64.powf(notches.into()));
                     }
                 }
-                Event::Control(held) => self.holds_control = held,
-                Event::Key { key, .. } if self.holds_control && !panel_has_keyboard(context) => match key {
-                    KeyCode::Z => app.session.tune(|tuner| tuner.undo()),
-                    KeyCode::Y => app.session.tune(|tuner| tuner.redo()),
-                    KeyCode::S => app.workbench.wants_save = Some(false),
-                    KeyCode::Q => app.is_quitting = true,
-                    _ => {}
-                },
+                Event::Modifiers(held) => {
+                    app.builder.modifiers = Modifiers { control: held.command, shift: held.shift, alt: held.alt }
+                }
                 Event::Key { .. } if panel_has_keyboard(context) => {}
+                Event::Key { key, .. } if app.builder.modifiers.control => press_shortcut(key, app),
+                Event::Key { key, repeat } if app.builder.is_on => press_build_key(key, repeat, app),
                 Event::Key { key, repeat } => press_key(key, repeat, app),
             }
         }
     }
 }
 
+const TOOL_KEYS: [KeyCode; 10] = [
+    KeyCode::Key1,
+    KeyCode::Key2,
+    KeyCode::Key3,
+    KeyCode::Key4,
+    KeyCode::Key5,
+    KeyCode::Key6,
+    KeyCode::Key7,
+    KeyCode::Key8,
+    KeyCode::Key9,
+    KeyCode::Key0,
+];
+
+/// A key with Ctrl.
+fn press_shortcut(key: KeyCode, app: &mut App) {
+    let command = match key {
+        KeyCode::Z if !app.builder.modifiers.shift => return app.session.tune(|tuner| tuner.undo()),
+        KeyCode::Y | KeyCode::Z => return app.session.tune(|tuner| tuner.redo()),
+        KeyCode::S => return app.workbench.wants_save = Some(false),
+        KeyCode::Q => return app.is_quitting = true,
+        KeyCode::A => BuildCommand::SelectAll,
+        KeyCode::C => BuildCommand::Copy,
+        KeyCode::V => BuildCommand::Paste,
+        KeyCode::D => BuildCommand::Duplicate,
+        _ => return,
+    };
+    if app.builder.is_on {
+        app.builder.run(&mut app.session, command);
+    }
+}
+
+fn press_build_key(key: KeyCode, repeat: bool, app: &mut App) {
+    let is_shifted = app.builder.modifiers.shift;
+    let command = match key {
+        KeyCode::Left => BuildCommand::Nudge(DVec2::NEG_X),
+        KeyCode::Right => BuildCommand::Nudge(DVec2::X),
+        KeyCode::Up => BuildCommand::Nudge(DVec2::Y),
+        KeyCode::Down => BuildCommand::Nudge(DVec2::NEG_Y),
+        KeyCode::R => BuildCommand::Rotate(if is_shifted { -15.0 } else { 15.0 }),
+        KeyCode::LeftBracket | KeyCode::Minus => BuildCommand::Scale(0.8),
+        KeyCode::RightBracket | KeyCode::Equal => BuildCommand::Scale(1.25),
+        _ if repeat => return,
+        KeyCode::Delete | KeyCode::Backspace => BuildCommand::Delete,
+        KeyCode::M if is_shifted => BuildCommand::MirrorCopy,
+        KeyCode::M => BuildCommand::Flip,
+        KeyCode::J => BuildCommand::Join,
+        KeyCode::Escape if !app.show_help => return app.builder.cancel(),
+        KeyCode::Space => return app.toggle_building(),
+        KeyCode::F => return app.camera = Camera::fitting(&app.builder.world, app.camera.size),
+        KeyCode::Enter
+        | KeyCode::KpEnter
+        | KeyCode::Escape
+        | KeyCode::K
+        | KeyCode::H
+        | KeyCode::F1
+        | KeyCode::O
+        | KeyCode::P => {
+            return press_key(key, repeat, app);
+        }
+        _ => {
+            let tool = BuildTool::ALL.into_iter().zip(TOOL_KEYS).find(|&(_, tool_key)| tool_key == key);
+            return tool.into_iter().for_each(|(tool, _)| app.builder.choose_tool(tool));
+        }
+    };
+    app.builder.run(&mut app.session, command);
+}
+
 fn press_key(key: KeyCode, repeat: bool, app: &mut App) {
-    const TOOL_KEYS: [KeyCode; 9] = [
-        KeyCode::Key1,
-        KeyCode::Key2,
-        KeyCode::Key3,
-        KeyCode::Key4,
-        KeyCode::Key5,
-        KeyCode::Key6,
-        KeyCode::Key7,
-        KeyCode::Key8,
-        KeyCode::Key9,
-    ];
     match key {
         KeyCode::Period => app.session.stepper.send(PlaybackCommand::Step),
         KeyCode::Comma => app.seek(PlaybackCommand::Rewind(1)),
         _ if repeat => {}
+        KeyCode::Enter | KeyCode::KpEnter => app.toggle_building(),
         KeyCode::Space => app.session.toggle_pause(),
         KeyCode::Minus | KeyCode::KpSubtract => app.session.speed.slower(),
         KeyCode::Equal | KeyCode::KpAdd => app.session.speed.faster(),

@@ -12,14 +12,20 @@ const LEVER_TIME: f32 = 2.0;
 /// m/s. Slower than this, the opposite key reverses instead of braking, and no key parks.
 const CRAWL_SPEED: f64 = 0.8;
 
+/// The input channels that are tied to keys by name, and those keys. Any other hydro channels take the levers that are
+/// left, in order, and any other thruster fires on Shift.
+pub(super) const LEVER_CHANNELS: [(&str, &str); 2] = [("q_e", "Q E"), ("z_x", "Z X")];
+pub(super) const THRUSTER_CHANNELS: [(&str, &str); 5] =
+    [("boost", "Shift"), ("q", "Q"), ("e", "E"), ("z", "Z"), ("x", "X")];
+
 /// The driving keys that are held. Each axis runs from -1 to 1.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Keys {
     /// Positive toward the right of the screen.
     pub travel: f32,
     pub nose_up: f32,
-    pub levers: [f32; 2],
-    pub boost: bool,
+    /// Whether each key of `THRUSTER_CHANNELS` is held. Those after Shift work the levers too.
+    pub switches: [bool; 5],
     pub rewind: bool,
 }
 
@@ -33,8 +39,14 @@ impl Keys {
             rewind: is_key_down(KeyCode::Backspace),
             travel: any(&[KeyCode::Right, KeyCode::D]) - any(&[KeyCode::Left, KeyCode::A]),
             nose_up: any(&[KeyCode::Up, KeyCode::W]) - any(&[KeyCode::Down, KeyCode::S]),
-            levers: [any(&[KeyCode::E]) - any(&[KeyCode::Q]), any(&[KeyCode::X]) - any(&[KeyCode::Z])],
-            boost: any(&[KeyCode::LeftShift, KeyCode::RightShift]) > 0.0,
+            switches: [
+                &[KeyCode::LeftShift, KeyCode::RightShift][..],
+                &[KeyCode::Q],
+                &[KeyCode::E],
+                &[KeyCode::Z],
+                &[KeyCode::X],
+            ]
+            .map(|keys| any(keys) > 0.0),
         }
     }
 }
@@ -66,7 +78,12 @@ impl Driver {
             .find(|object| object.id > present.id)
             .or_else(|| session.world().vehicles().next())
             .map(|object| object.id);
+        self.get_into(session, next);
+    }
+
+    pub fn get_into(&mut self, session: &mut Session, next: Option<ObjectId>) {
         if self.player_has_control
+            && let Some(present) = self.vehicle(session.world())
             && let Some(structure) = present.structure()
         {
             let parked = Input {
@@ -118,7 +135,11 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
     };
     let speed = structure.nodes.rigid_motion(structure.chassis()).velocity.x;
     let slowing = f64::from(keys.travel) * speed < -CRAWL_SPEED;
-    let parking = keys.travel == 0.0 && speed.abs() < CRAWL_SPEED && !keys.boost;
+    let is_firing =
+        |channel: &str| keys.switches[THRUSTER_CHANNELS.iter().position(|(name, _)| *name == channel).unwrap_or(0)];
+    let parking = keys.travel == 0.0
+        && speed.abs() < CRAWL_SPEED
+        && !machinery.thrusters.iter().any(|thruster| is_firing(&thruster.channel));
     let mut input = Input {
         object: object.name.clone(),
         throttle: Some(SignedShare(ramp(now.throttle, if slowing { 0.0 } else { keys.travel * structure.handedness }))),
@@ -126,7 +147,16 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
         tilt: Some(SignedShare((keys.nose_up * structure.handedness).into())),
         ..Input::default()
     };
-    for (channel, lever) in machinery.hydro_channels().into_iter().zip(keys.levers).filter(|&(_, lever)| lever != 0.0) {
+    let channels = machinery.hydro_channels();
+    let mut unnamed = channels.iter().copied().filter(|channel| LEVER_CHANNELS.iter().all(|(name, _)| name != channel));
+    let on_levers = LEVER_CHANNELS.map(|(name, _)| if channels.contains(&name) { Some(name) } else { unnamed.next() });
+    let levers = [1, 3].map(|key| f32::from(keys.switches[key + 1]) - f32::from(keys.switches[key]));
+    for (channel, lever) in on_levers
+        .into_iter()
+        .zip(levers)
+        .filter_map(|(channel, lever)| Some((channel?, lever)))
+        .filter(|&(_, lever)| lever != 0.0)
+    {
         let ends = machinery.hydros.iter().filter(|hydro| hydro.channel == channel).flat_map(|hydro| hydro.inputs);
         let (least, most) = ends
             .map(|end| (end.min(0.0), end.max(0.0)))
@@ -137,9 +167,12 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
             Signed((now.channel(channel) + lever * elapsed / LEVER_TIME).clamp(least, most).into()),
         );
     }
-    input
-        .channels
-        .extend(machinery.thrusters.iter().map(|thruster| (thruster.channel.clone(), Signed(f64::from(keys.boost)))));
+    input.channels.extend(
+        machinery
+            .thrusters
+            .iter()
+            .map(|thruster| (thruster.channel.clone(), Signed(f64::from(is_firing(&thruster.channel))))),
+    );
     input
 }
 

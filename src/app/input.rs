@@ -15,8 +15,8 @@ pub(super) enum Event {
     Release(MouseButton),
     /// In notches, positive away from the user.
     Wheel(f32),
-    /// Whether Ctrl, or Cmd on a Mac, is now held.
-    Control(bool),
+    /// Those that are now held.
+    Modifiers(egui::Modifiers),
     Key {
         key: KeyCode,
         repeat: bool,
@@ -79,7 +79,7 @@ impl Input {
             mac_cmd,
             command: if cfg!(target_os = "macos") { mac_cmd } else { ctrl },
         };
-        self.events.push(Event::Control(self.modifiers.command));
+        self.events.push(Event::Modifiers(self.modifiers));
     }
 }
 

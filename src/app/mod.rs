@@ -1,12 +1,15 @@
 //! The window. This is the only module that knows macroquad and egui.
 
+mod builder;
 mod captures;
 mod clock;
 mod controls;
 mod driver;
+mod import;
 mod input;
 mod notice;
 mod painter;
+mod placing;
 mod playback;
 mod playback_command;
 mod refusal;
@@ -24,13 +27,16 @@ pub(crate) use window::run;
 
 use crate::defs::{Command, Point, TICK, ticks_in};
 use crate::draw::{Camera, DrawOptions, HiddenParts, Layers};
-use crate::load::Request;
+use crate::load::{self, Request, samples};
 use crate::workbench::Selection;
+use builder::Builder;
 use captures::Captures;
 use driver::{Driver, Keys};
+use import::Import;
 use notice::Notice;
 use playback_command::PlaybackCommand;
 use session::Session;
+use std::path::Path;
 use tools::{Tool, Tools};
 use ui::Timings;
 use window::INITIAL_SIZE;
@@ -42,6 +48,9 @@ struct App {
     camera: Camera,
     draw_options: DrawOptions,
     tools: Tools,
+    builder: Builder,
+    /// The picture that is being asked about.
+    import: Option<Import>,
     driver: Driver,
     show_workbench: bool,
     show_help: bool,
@@ -60,6 +69,8 @@ impl App {
             session,
             draw_options: DrawOptions::default(),
             tools: Tools::default(),
+            builder: Builder::default(),
+            import: None,
             show_workbench: false,
             show_help: false,
             is_quitting: false,
@@ -121,7 +132,7 @@ impl App {
     fn follow_vehicle(&mut self, elapsed: f64) {
         let world = self.session.world();
         // If the camera followed a dragged vehicle, the pointer would move with it and drag it ever further.
-        let is_free = self.driver.camera_follows && world.mouse_joint_ends().is_none();
+        let is_free = !self.builder.is_on && self.driver.camera_follows && world.mouse_joint_ends().is_none();
         if is_free && let Some(object) = self.driver.vehicle(world).or_else(|| world.followed()) {
             self.camera.follow(world, object, self.draw_options.lag, elapsed);
         }
@@ -130,13 +141,76 @@ impl App {
     fn open(&mut self, request: Request) {
         if self.session.open(request) {
             self.workbench = WorkbenchState::default();
+            self.builder = Builder::with_mode(self.builder.is_on);
+            self.tools.placing.placed.clear();
             self.reset_camera();
         }
     }
 
+    /// Opens a file. A picture is asked about instead, unless it has settings beside it.
+    fn open_or_import(&mut self, path: &Path) {
+        if !self.import_if_picture(path) {
+            self.open(Request::new(path));
+        }
+    }
+
+    /// Returns whether the file is a picture with no settings beside it.
+    fn import_if_picture(&mut self, path: &Path) -> bool {
+        let is_bare = load::is_picture(path) && !load::settings_beside(path).exists();
+        if is_bare {
+            self.ask_about_picture(path, false);
+        }
+        is_bare
+    }
+
+    fn ask_about_picture(&mut self, path: &Path, is_mirrored: bool) {
+        self.import =
+            Import::read(path, is_mirrored).map_err(|problems| self.session.tuner.diagnostics = problems).ok();
+    }
+
+    /// Goes to the untitled level and starts it afresh from `text`, or with `None` as it was left.
+    fn open_untitled_level(&mut self, text: Option<&str>) {
+        if self.session.path() != samples::untitled_level() {
+            self.open(Request::new(samples::untitled_level()));
+        }
+        if let Some(text) = text {
+            let had_work = self.session.tuner.unsaved() > 0;
+            self.session.edit(|design| {
+                design.start_level(text);
+                Ok(())
+            });
+            self.session.notice = had_work.then(|| Notice::info("Ctrl+Z brings back the level that was not saved"));
+        }
+        self.session.reset();
+        self.builder = Builder::with_mode(true);
+        self.camera.right_inset = ui::BUILD_PANEL_INSET;
+        self.reset_camera();
+    }
+
+    /// Switches between building the design and trying it from the start.
+    fn toggle_building(&mut self) {
+        self.tools.choose(self.tools.current, &mut self.session);
+        self.builder.choose_tool(self.builder.tool);
+        self.builder.is_on ^= true;
+        self.session.reset();
+        self.driver = Driver::new(self.session.world());
+        if !self.builder.is_on {
+            self.builder.camera = Some(self.camera);
+            return self.session.stepper.send(PlaybackCommand::SetPaused(false));
+        }
+        let center = Camera::initial(self.session.world(), self.camera.size).center;
+        let has_left = !self.camera.view().overlaps(&self.session.world().bounds());
+        self.camera = self
+            .builder
+            .camera
+            .take()
+            .unwrap_or(Camera { center: if has_left { center } else { self.camera.center }, ..self.camera });
+    }
+
     fn reset_camera(&mut self) {
-        self.camera =
-            Camera { right_inset: self.camera.right_inset, ..Camera::initial(self.session.world(), self.camera.size) };
+        let Camera { size, right_inset, .. } = self.camera;
+        let clear_size = if self.builder.is_on { size.with_x((size.x - right_inset).max(1.0)) } else { size };
+        self.camera = Camera { size, right_inset, ..Camera::initial(self.session.world(), clear_size) };
         self.driver = Driver::new(self.session.world());
     }
 
@@ -161,11 +235,21 @@ impl App {
         if let Some(problem) = progress.problem {
             self.session.notify(Notice::error(problem));
         }
+        if let Some(index) =
+            self.tools.placing.new_vehicle.as_ref().and_then(|name| self.session.world().index_named(name))
+        {
+            self.tools.placing.new_vehicle = None;
+            let vehicle = self.session.world().objects[index].id;
+            self.driver.get_into(&mut self.session, Some(vehicle));
+        }
         self.follow_vehicle(if progress.has_jumped { f64::INFINITY } else { simulated });
     }
 
     /// Asks the stepping thread to simulate `elapsed` real seconds. It does not block.
     fn advance(&mut self, keys: Keys, elapsed: f64) {
+        if self.builder.is_on {
+            return;
+        }
         let at_chosen_speed = elapsed.min(0.1) / f64::from(self.session.speed.slowdown());
         let is_in_the_past = self.session.world().tick < self.session.shown().end;
         if keys.rewind {

@@ -9,7 +9,8 @@ use super::stepper::Stepper;
 use crate::defs::{Command, Diagnostics, ObjectDef};
 use crate::load::{Request, Watcher};
 use crate::sim::World;
-use crate::workbench::Tuner;
+use crate::workbench::editing::{Design, EditError};
+use crate::workbench::{Tuner, has_untitled_level};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -38,7 +39,8 @@ impl Session {
         eprint!("{}", tuner.diagnostics);
         let mut watcher = Watcher::new();
         watcher.watch(tuner.files.clone());
-        let notice = (tuner.unsaved() > 0).then(|| Notice::info("Your unsaved tuning is back"));
+        let notice = (tuner.unsaved() > 0)
+            .then(|| Notice::info("Your unsaved work is back. Discard, in the workbench, drops it"));
         Ok(Self {
             stepper: Stepper::start(Playback::new(definitions(&tuner), false)),
             speed: Speed::default(),
@@ -128,9 +130,28 @@ impl Session {
         self.is_stale = true;
     }
 
+    /// Edits the design as a new undo step. A refusal is shown as a notice.
+    pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Design) -> Result<T, EditError>) -> Option<T> {
+        self.end_gesture();
+        self.extend_edit(edit)
+    }
+
+    /// Like `edit`, as part of the undo step under way.
+    pub fn extend_edit<T>(&mut self, edit: impl FnOnce(&mut Design) -> Result<T, EditError>) -> Option<T> {
+        let result = self.tuner.edit(edit).map_err(|problem| self.notify(Notice::error(problem)));
+        self.sync_files();
+        result.ok()
+    }
+
+    pub fn has_unsaved_level(&self) -> bool {
+        self.state_folder.as_deref().is_some_and(has_untitled_level)
+    }
+
     /// Gives an object a config, or a slot a part.
     pub fn refit(&mut self, object: &str, key: &str, choice: &str) {
-        self.tuner.refit(object, key, choice);
+        if let Err(problem) = self.tuner.refit(object, key, choice) {
+            self.notify(Notice::error(problem));
+        }
         self.sync_files();
         self.stepper.send(PlaybackCommand::Reload);
     }

@@ -1,28 +1,23 @@
 //! The mouse tools. Each turns pointer events into commands.
 
 use super::notice::Notice;
+use super::placing::Placing;
 use super::refusal;
 use super::session::Session;
 use super::shatter_settings::ShatterSettings;
-use crate::defs::{
-    Command, IgnoredInEq, NonNegative, ObjectDef, PickQuery, Placement, Point, RigidDef, RigidShape, Shape, SourceJson,
-};
+use crate::defs::{Command, NonNegative, PickQuery, Point};
 use crate::draw::{ACCENT, Camera, Canvas, DrawOptions, Layers};
 use crate::geom::{Rect, edges_of};
-use crate::load::{read_text, samples};
 use crate::sim::{Object, Pick, World};
 use crate::workbench::Selection;
 use glam::{DVec2, Vec2};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 /// Pick radius, in screen points.
-const PICK_RADIUS: f64 = 14.0;
+pub(super) const PICK_RADIUS: f64 = 14.0;
 /// s for which a cut's stroke stays visible.
 const TRAIL_LIFE: f32 = 0.5;
-/// A path in the samples folder.
-pub(super) const CRATE: &str = "props/crate.json";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tool {
@@ -67,18 +62,12 @@ impl Tool {
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
-pub(super) enum Spawnable {
-    #[default]
-    Crate,
-    Ball,
-    File(PathBuf),
-}
-
 #[derive(Default)]
 pub(super) struct Tools {
     pub current: Tool,
-    pub to_spawn: Spawnable,
+    pub placing: Placing,
+    /// The name of the object that was placed last, whose placement the palette offers.
+    pub newest: Option<String>,
     pub shatter_settings: ShatterSettings,
     /// Where the button went down, in the world.
     pressed_at: DVec2,
@@ -141,8 +130,24 @@ impl Tools {
             Tool::Blast => Some(self.shatter_settings.blast(query.point.0, camera.zoom)),
             Tool::Break => Some(Command::Break(query)),
             Tool::Pin => Some(Command::Pin(query)),
-            Tool::Spawn => self.spawned(session, query.point.0).map(|object| Command::Spawn(Arc::new(object))),
-            Tool::Delete => target.map(|object| Command::Delete { object: object.name.clone() }),
+            Tool::Spawn if self.placing.is_for_this_run => {
+                self.placing.for_this_run(session, query.point.0).map(|object| Command::Spawn(Arc::new(object)))
+            }
+            Tool::Spawn => {
+                let world = session.shown().world.clone();
+                let name = self.placing.add_to_level(session, &world, query.point.0);
+                self.newest = name;
+                None
+            }
+            Tool::Delete => match target.map(|object| {
+                (object.name.clone(), session.tuner.scene.objects.iter().any(|listed| listed.name == object.name))
+            }) {
+                Some((name, true)) if self.placing.deletes_for_good || self.placing.placed.contains(&name) => {
+                    session.edit(|design| design.remove_object(&name));
+                    None
+                }
+                target => target.map(|(object, _)| Command::Delete { object }),
+            },
         };
         let (point, world) = (query.point.0, session.world());
         let refusal = match self.current {
@@ -216,38 +221,6 @@ impl Tools {
         }
     }
 
-    /// The object to spawn, centred on the pointer and lifted clear of the ground.
-    fn spawned(&self, session: &mut Session, at: DVec2) -> Option<ObjectDef> {
-        let rigid = |name: &str, form, json| ObjectDef {
-            source_json: IgnoredInEq(Some(Arc::new(SourceJson { json, edit_location: None }))),
-            name: name.to_owned(),
-            shape: Shape::Rigid(RigidDef::new(form)),
-            placement: Placement::default(),
-        };
-        let mut object = match &self.to_spawn {
-            Spawnable::Crate => match samples::props()
-                .iter()
-                .find(|path| path.ends_with(CRATE) && !read_text(path, &[]).text.is_empty())
-            {
-                Some(path) => session.load_copy(path)?,
-                // A user's own samples folder may lack the file.
-                None => rigid(
-                    "crate",
-                    RigidShape::Box { size: DVec2::splat(0.9) },
-                    serde_json::json!({ "box": { "size": [0.9, 0.9] } }),
-                ),
-            },
-            Spawnable::Ball => {
-                rigid("ball", RigidShape::Circle { radius: 0.4 }, serde_json::json!({ "circle": { "radius": 0.4 } }))
-            }
-            Spawnable::File(path) => session.load_copy(path)?,
-        };
-        object.placement.position = at - object.bounds().center();
-        let bounds = object.bounds();
-        object.placement.position.y += (session.world().ground_top(bounds) + 0.02 - bounds.min.y).max(0.0);
-        Some(object)
-    }
-
     /// Whether to skip hover highlights of beams and nodes: a skin covers them, and neither the tool nor the workbench
     /// needs them.
     pub fn hides_detail(&self, object: &Object, options: DrawOptions, shows_workbench: bool) -> bool {
@@ -286,7 +259,7 @@ impl Tools {
             Tool::Pin | Tool::Delete => world.pick_handle(point, reach),
             Tool::Shatter => return self.shatter_settings.preview_shatter(canvas, world, point),
             Tool::Blast => return self.shatter_settings.preview_blast(canvas, point),
-            Tool::Spawn => return canvas.circle_stroke(point, 10.0, 2.0, ACCENT),
+            Tool::Spawn => return self.placing.preview(canvas, world, point),
         };
         let Some((index, pick)) = target else { return };
         if self.hides_detail(&world.objects[index], options, shows_workbench) {

@@ -4,6 +4,7 @@ use super::App;
 use super::controls::{self, Controls};
 use super::driver::Keys;
 use super::input::Input;
+use super::notice::Notice;
 use super::painter::Painter;
 use super::session::Session;
 use super::ui::{self, Panels};
@@ -13,8 +14,8 @@ use crate::load::Request;
 use glam::Vec2;
 use macroquad::miniquad::conf::Conf as WindowConf;
 use macroquad::prelude::{
-    get_frame_time, is_quit_requested, next_frame, prevent_quit, request_new_screen_size, screen_dpi_scale,
-    screen_height, screen_width,
+    get_dropped_files, get_frame_time, is_quit_requested, next_frame, prevent_quit, request_new_screen_size,
+    screen_dpi_scale, screen_height, screen_width,
 };
 use std::path::Path;
 
@@ -77,12 +78,33 @@ fn screen_size() -> Vec2 {
     Vec2::new(screen_width(), screen_height()).max(Vec2::ONE)
 }
 
+/// `pointer` is `None` while a panel has it.
+fn draw(canvas: &mut Canvas, app: &mut App, pointer: Option<Vec2>) {
+    if app.builder.is_on {
+        return app.builder.draw(canvas, app.draw_options, &app.tools.placing, pointer.is_some());
+    }
+    let (shown, options) = (app.session.shown(), app.draw_options);
+    let world = app.session.world();
+    draw_world_without(canvas, world, options, |object| app.workbench.hidden_parts(object));
+    if let Some(ghost) = shown.ghost.as_ref().filter(|ghost| ghost.world.tick == world.tick) {
+        draw_ghost(canvas, &ghost.world, options.lag);
+    }
+    if app.show_workbench {
+        app.workbench.draw(canvas, world, options.lag);
+    }
+    shown.effects.draw(canvas);
+    app.tools.draw(canvas, world, pointer, options, app.show_workbench);
+}
+
 async fn show_frames(session: Session) {
     // X11 takes the first size in pixels, which is tiny on a dense screen.
     if cfg!(target_os = "linux") && screen_dpi_scale() > 1.0 {
         request_new_screen_size(INITIAL_SIZE.x, INITIAL_SIZE.y);
     }
     let mut app = App::new(session);
+    if app.session.has_unsaved_level() {
+        app.session.notify(Notice::info("A level was left unsaved. It is under New"));
+    }
     egui_macroquad::cfg(ui::install_theme);
     let (mut input, mut controls, mut painter, mut panels) =
         (Input::new(), Controls::default(), Painter::new(), Panels::default());
@@ -99,10 +121,13 @@ async fn show_frames(session: Session) {
             std::thread::sleep(std::time::Duration::from_millis(250));
         }
         app.camera.size = screen_size();
-        let right_inset = if app.show_workbench { ui::WORKBENCH_INSET } else { 0.0 };
+        let right_inset = ui::right_inset(&app);
         app.camera.right_inset += (right_inset - app.camera.right_inset) * (get_frame_time() * 14.0).min(1.0);
         app.session.reload_saved_files();
         app.receive_snapshot();
+        for path in get_dropped_files().into_iter().filter_map(|file| file.path) {
+            app.open_or_import(&path);
+        }
         input.collect();
         egui_macroquad::ui(|context| {
             input.correct_egui_input(context);
@@ -113,25 +138,7 @@ async fn show_frames(session: Session) {
 
             let began = std::time::Instant::now();
             canvas.restart(app.camera);
-            draw_world_without(&mut canvas, app.session.world(), app.draw_options, |object| {
-                app.workbench.hidden_parts(object)
-            });
-            if let Some(ghost) =
-                app.session.shown().ghost.as_ref().filter(|ghost| ghost.world.tick == app.session.world().tick)
-            {
-                draw_ghost(&mut canvas, &ghost.world, app.draw_options.lag);
-            }
-            if app.show_workbench {
-                app.workbench.draw(&mut canvas, app.session.world(), app.draw_options.lag);
-            }
-            app.session.shown().effects.draw(&mut canvas);
-            app.tools.draw(
-                &mut canvas,
-                app.session.world(),
-                controls.pointer_in_world(context),
-                app.draw_options,
-                app.show_workbench,
-            );
+            draw(&mut canvas, &mut app, controls.pointer_in_world(context));
             painter.paint(&canvas.list, context);
             app.timings.drawing += began.elapsed();
         });

@@ -26,6 +26,9 @@ pub(super) enum FileAction {
     Open,
     OpenFolder,
     Spawn,
+    ImportPicture,
+    Skin,
+    SaveLevel,
     SaveConfig,
     CopySamples,
     SaveArrangement,
@@ -141,4 +144,4 @@ impl WorkbenchState {
     }
 }
 
-const SELECTED: Color = [0x5C, 0xF2, 0xB0, 255];
+pub(super) const SELECTED: Color = [0x5C, 0xF2, 0xB0, 255];

@@ -31,6 +31,11 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
+    /// False for the scene around a file that was opened by itself.
+    pub fn is_from_file(&self) -> bool {
+        self.source_json.as_ref().is_some_and(|written| written.edit_location.is_some())
+    }
+
     /// The objects present at the start, then those that the script spawns.
     pub fn all_objects(&self) -> impl Iterator<Item = &ObjectDef> {
         self.objects.iter().chain(self.script.iter().filter_map(|entry| match &entry.command {

@@ -82,8 +82,14 @@ pub(crate) fn remove(container: &Value, spans: &[&Span]) -> Vec<Splice> {
 
 /// Adds children after the last. `on_own_lines` gives each a line, even where the others share one.
 pub(crate) fn append(container: &Value, new: &[String], on_own_lines: bool) -> Vec<Splice> {
+    add_after(container, usize::MAX, new, on_own_lines)
+}
+
+/// Like `append`, but after the first `count` children.
+pub(crate) fn add_after(container: &Value, count: usize, new: &[String], on_own_lines: bool) -> Vec<Splice> {
     let (text, bytes) = (&container.span.source.text, container.span.bytes());
-    let (children, line_end) = (children(container), line_end_of(text));
+    let (mut children, line_end) = (children(container), line_end_of(text));
+    children.truncate(count);
     let outer = indent_at(text, bytes.start);
     let own_line = children.iter().rfind(|child| begins_line(text, child.start));
     let indent = own_line.map_or_else(|| format!("{outer}  "), |child| indent_at(text, child.start).to_owned());

@@ -6,7 +6,7 @@ use super::patch::inline_json;
 pub(crate) type Options = Vec<(String, String)>;
 
 /// As a value, it resets a key to its default.
-const RESET: &str = "\"\"";
+pub(crate) const RESET: &str = "\"\"";
 
 /// The entries of a JSON object.
 pub(crate) fn options_of(object: &serde_json::Value) -> Options {

@@ -1,6 +1,7 @@
 //! Changes that are made to a file's text as it is read, and not on disk.
 
 use super::files;
+use super::paths::identity;
 use crate::defs::Source;
 use crate::formats::{decode_text, patch};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ pub(crate) enum Edit {
 
 pub(super) fn edited(mut source: Arc<Source>, edits: &[(PathBuf, Edit)]) -> Arc<Source> {
     for (path, edit) in edits {
-        if *path != source.path {
+        if path.file_name() != source.path.file_name() || identity(path) != identity(&source.path) {
             continue;
         }
         let text = match edit {
@@ -25,7 +26,9 @@ pub(super) fn edited(mut source: Arc<Source>, edits: &[(PathBuf, Edit)]) -> Arc<
             Edit::Set(steps, value) => patch::with_value(&source, steps, value),
             Edit::Replace(text) => Some(text.clone()),
         };
-        source = text.map_or(source, |text| Source::new(path, text));
+        if let Some(text) = text {
+            source = Source::new(&source.path, text);
+        }
     }
     source
 }

@@ -25,3 +25,9 @@ pub(crate) fn settings_beside(picture: &Path) -> PathBuf {
 pub(crate) fn is_settings_of_picture(path: &Path) -> bool {
     is_picture(&path.with_extension(""))
 }
+
+/// One spelling for all the paths of a file, whether or not it exists yet.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let in_full = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    in_full().unwrap_or_else(|| path.to_owned())
+}

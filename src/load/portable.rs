@@ -66,10 +66,7 @@ pub(crate) fn relocate(json: &mut serde_json::Value, destination: &Path) {
 /// The relative path from a folder to a file, with forward slashes.
 pub(crate) fn relative_path(folder: &Path, file: &Path) -> String {
     // A file that is not saved yet has a folder, but no canonical path of its own.
-    let in_full = |path: &Path| {
-        let by_folder = || Some(paths::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-        path.canonicalize().ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
-    };
+    let in_full = |path: &Path| path.canonicalize().unwrap_or_else(|_| paths::identity(path));
     let [folder, file] = [folder, file].map(in_full);
     let is_apart = samples::is_embedded(&file) != samples::is_embedded(&folder);
     let relative = if is_apart { None } else { pathdiff::diff_paths(&file, folder) };

@@ -35,6 +35,17 @@ const EMBEDDED_ROOT: &str = "<built-in>";
 /// Art for a wheel that has none of its own.
 pub(crate) const WHEEL: &str = "<built-in>/assets/car-wheel.png";
 
+/// What the untitled level holds at first.
+pub(crate) const EMPTY_LEVEL: &str = r#"{
+  "version": 1,
+  "view": [[-12, -3], [12, 9]],
+  "terrain": [
+    {"points": [[-500, 0], [500, 0]]}
+  ],
+  "objects": []
+}
+"#;
+
 /// The path of a level that has not been saved yet. The new files beside it are on no disk either.
 pub(crate) fn untitled_level() -> PathBuf {
     Path::new(EMBEDDED_ROOT).join("untitled.json")
@@ -87,6 +98,9 @@ pub(crate) fn is_embedded(path: &Path) -> bool {
 
 /// `None` if the path is not that of an embedded file.
 pub(super) fn read(path: &Path) -> Option<io::Result<Vec<u8>>> {
+    if path == untitled_level() {
+        return Some(Ok(EMPTY_LEVEL.into()));
+    }
     let name = path.strip_prefix(EMBEDDED_ROOT).ok()?.to_string_lossy().replace('\\', "/");
     let file = Scenes::get(&name)
         .or_else(|| Structures::get(&name))

@@ -89,6 +89,11 @@ impl World {
         self.objects.iter().map(|object| self.bounds_of(object)).fold(Rect::EMPTY, Rect::union)
     }
 
+    /// Whether an object is rigid, in one piece, and fixed to the world.
+    pub fn is_pinned(&self, object: &Object) -> bool {
+        matches!(object.bodies()[..], [body] if !self.rigid.body(body).is_dynamic())
+    }
+
     /// The highest y of the terrain under an area; minus infinity if there is none.
     pub fn ground_top(&self, area: Rect) -> f64 {
         let heights = self.grounds.iter().flat_map(|ground| {

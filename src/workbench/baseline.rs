@@ -2,7 +2,7 @@
 
 use crate::defs::{Diagnostics, ObjectDef, Scene};
 use crate::load::{self, Fingerprints, Request};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The files as last loaded. Tuned settings are already applied, but tuned rows are not.
@@ -23,6 +23,12 @@ impl Baseline {
             skipped: loaded.skipped,
         });
         (baseline, loaded.files, loaded.diagnostics)
+    }
+
+    /// `None` if the load did not read that file. `identity` is as `load::identity` gives it.
+    pub fn fingerprint_of(&self, identity: &Path) -> Option<Option<u64>> {
+        let is_same = |path: &Path| path.file_name() == identity.file_name() && load::identity(path) == identity;
+        self.files.iter().find(|(path, _)| is_same(path)).map(|(_, &fingerprint)| fingerprint)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &ObjectDef> {

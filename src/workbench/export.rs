@@ -1,9 +1,11 @@
 //! Writes a world's arrangement, or a whole run, as a scene, and a vehicle's parts as a config.
 
 use super::Timeline;
-use crate::defs::{Command, Mask, ObjectDef, Placement, Scene, StructureDef, TICK_RATE};
+use crate::defs::{Command, Mask, ObjectDef, Placement, Scene, Shape, StructureDef, TICK_RATE};
+use crate::formats::layout::block;
+use crate::formats::patch::inline_json;
 use crate::load;
-use crate::sim::{Body, Object, World};
+use crate::sim::{Body, Object, Structure, World};
 use glam::DVec2;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -23,7 +25,7 @@ fn write(path: &Path, text: &str) -> Result<(), ExportError> {
 }
 
 /// `start`, extended with the entries of `written` other than `left_out` and `$schema`.
-fn merged(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
+pub(super) fn merged(mut start: Value, written: Option<&Value>, left_out: &str) -> Value {
     let Some(Value::Object(written)) = written else { return start };
     for (key, value) in written {
         if key != left_out && key != "$schema" {
@@ -40,9 +42,31 @@ fn entry(def: &ObjectDef, name: &str, position: DVec2) -> Value {
 }
 
 fn scene_json(scene: &Scene, objects: Vec<Value>) -> Value {
-    let mut root = merged(json!({ "version": 1 }), scene.source_json.as_ref().map(|written| &written.json), "title");
+    let mut root = merged(json!({ "version": 1 }), scene.source_json.as_ref().map(|written| &written.json), "version");
     root["objects"] = objects.into();
     root
+}
+
+/// The scene as it starts.
+pub(super) fn as_designed(scene: &Scene) -> Value {
+    // The height is not rounded, so that a running world sees the same placement and goes on undisturbed.
+    scene_json(scene, scene.objects.iter().map(|def| entry(def, &def.name, def.placement.position)).collect())
+}
+
+/// m by which an undamaged copy at `pose` would reach below where the structure stands, since its springs and its
+/// tyres start unloaded.
+fn sag_of(structure: &Structure, pose: Placement) -> f64 {
+    let def = &structure.def;
+    let sag = |nodes: Vec<usize>| {
+        let lowest =
+            |height: &dyn Fn(usize) -> f64| nodes.iter().map(|&node| height(node)).fold(f64::INFINITY, f64::min);
+        lowest(&|node| structure.nodes.position[node].y)
+            - lowest(&|node| pose.to_world(def.nodes[node].position.truncate()).y)
+    };
+    let chassis: Vec<usize> = structure.chassis().collect();
+    let on_chassis = def.machinery.wheels.iter().filter(|wheel| chassis.contains(&wheel.axle));
+    let of_wheels: Vec<f64> = on_chassis.map(|wheel| sag(wheel.nodes().collect())).collect();
+    of_wheels.into_iter().fold(sag(chassis), f64::max).max(0.0)
 }
 
 /// The placement that would spawn an undamaged copy of the object where it is now.
@@ -52,7 +76,9 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
         rotation,
         ..object.def.placement
     };
+    let is_hinged = world.scene.hinges.iter().flat_map(|hinge| &hinge.anchors).any(|(name, _)| *name == object.name);
     Some(match &object.body {
+        _ if is_hinged => object.def.placement,
         Body::Structure(structure) if structure.def.nodes.iter().any(|node| node.fixed) => object.def.placement,
         Body::Structure(structure) => {
             let motion = structure.nodes.rigid_motion(structure.chassis());
@@ -61,7 +87,9 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
                 .map(|node| structure.rest_position(node) * structure.nodes.mass_of(node))
                 .sum::<DVec2>()
                 / motion.mass;
-            placed(motion.center, local, structure.pitch())
+            let mut pose = placed(motion.center, local, structure.pitch());
+            pose.position.y += sag_of(structure, pose);
+            pose
         }
         Body::Rigid(_) => {
             let frame = world.rigid_frame(object, 0.0)?;
@@ -78,21 +106,64 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
     })
 }
 
-/// A scene with every object undamaged and at rest where it is now, and no script.
+/// Script entries that pin or free a structure's nodes as they are now.
+fn pins_of(structure: &Structure, pose: Placement) -> Vec<Value> {
+    let toggled =
+        structure.def.nodes.iter().enumerate().filter(|(index, node)| node.fixed != structure.nodes.is_fixed(*index));
+    let mut points: Vec<DVec2> = Vec::new();
+    for (_, node) in toggled {
+        let point = (pose.to_world(node.position.truncate()) * 1e3).round() / 1e3 + 0.0;
+        // One pin takes both twins of a 3D file.
+        if points.iter().all(|other| other.distance(point) > 0.01) {
+            points.push(point);
+        }
+    }
+    points.into_iter().map(|point| json!({ "at": 0, "pin": { "point": point, "reach": 0.01 } })).collect()
+}
+
+/// A scene with every object undamaged and at rest where it is now, and pinned as it is now. Objects on hinges stand as
+/// they did at the start. The script stays, less what it does to objects that have gone.
 pub(crate) fn arranged_scene(world: &World) -> Value {
-    let object = |object: &Object| {
-        let pose = pose_of(world, object)?;
+    let scene = &world.scene;
+    let is_scripted = |name: &str| scene.all_objects().skip(scene.objects.len()).any(|def| def.name == name);
+    let (mut objects, mut script) = (Vec::new(), Vec::new());
+    for object in world.objects.iter().filter(|object| !is_scripted(&object.def.name)) {
+        let Some(pose) = pose_of(world, object) else { continue };
         let mut entry = entry(&object.def, &object.name, (pose.position * 1e3).round() / 1e3 + 0.0);
         entry["rotation"] = json!((pose.rotation.to_degrees() * 100.0).round() / 100.0 + 0.0);
-        entry
-            .as_object_mut()?
-            .retain(|key, value| !["velocity", "spin"].contains(&key.as_str()) && (key != "rotation" || *value != 0.0));
-        Some(entry)
+        if let Some(entry) = entry.as_object_mut() {
+            entry.retain(|key, value| {
+                !["velocity", "spin"].contains(&key.as_str()) && (key != "rotation" || *value != 0.0)
+            });
+        }
+        match (object.structure(), world.is_pinned(object), &object.def.shape) {
+            (Some(structure), ..) => script.extend(pins_of(structure, pose)),
+            (_, is_pinned, Shape::Sprite(def)) if is_pinned != def.settings.fixed => {
+                entry["set"]["fixed"] = json!(is_pinned)
+            }
+            (_, is_pinned, Shape::Rigid(def)) if is_pinned != def.fixed => {
+                let kind = if entry.get("box").is_some() { "box" } else { "circle" };
+                entry[kind]["fixed"] = json!(is_pinned);
+            }
+            _ => {}
+        }
+        objects.push(entry);
+    }
+    let is_gone = |name: &Value| {
+        name.as_str().is_some_and(|name| !is_scripted(name) && objects.iter().all(|entry| entry["name"] == name))
     };
-    let mut root = scene_json(&world.scene, world.objects.iter().filter_map(object).collect());
-    let is_followed_gone = world.scene.follow.as_ref().is_some_and(|name| world.index_named(name).is_none());
+    let mut root = scene_json(scene, objects.clone());
+    let still_applies = |action: &&Value| {
+        let is_in_effect = action.get("pin").is_some() && action["at"].as_f64().unwrap_or(0.0) < world.seconds();
+        !is_in_effect && !action.as_object().into_iter().flatten().any(|(_, settings)| is_gone(&settings["object"]))
+    };
+    script.extend(root["script"].as_array().into_iter().flatten().filter(still_applies).cloned());
+    root["script"] = script.into();
+    if let Some(hinges) = root.get_mut("hinges").and_then(Value::as_array_mut) {
+        hinges.retain(|hinge| !hinge["objects"].as_array().into_iter().flatten().any(is_gone));
+    }
     if let Some(root) = root.as_object_mut() {
-        root.retain(|key, _| key != "script" && !(key == "follow" && is_followed_gone));
+        root.retain(|key, value| !(key == "follow" && is_gone(value) || key == "script" && *value == json!([])));
     }
     root
 }
@@ -137,23 +208,19 @@ pub(crate) fn replay_scene(timeline: &Timeline, scene: &Scene) -> Option<Value> 
     Some(root)
 }
 
-/// Writes a scene, with one line for each object and each script entry.
-pub(crate) fn write_scene(mut root: Value, path: &Path) -> Result<(), ExportError> {
+/// The text of a scene that is to be at `path`, with one line for each object and each script entry.
+pub(super) fn scene_text(mut root: Value, path: &Path) -> String {
     load::relocate(&mut root, path);
-    let line = |(key, value): (&String, &Value)| match value
-        .as_array()
-        .filter(|items| items.first().is_some_and(Value::is_object))
-    {
-        Some(items) => format!(
-            "  {}: [\n    {}\n  ]",
-            json!(key),
-            items.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n    ")
-        ),
-        None => format!("  {}: {value}", json!(key)),
+    let line = |(key, value): (&String, &Value)| {
+        let items = value.as_array().filter(|items| items.first().is_some_and(Value::is_object));
+        let lines = items.map(|items| block(['[', ']'], &items.iter().map(inline_json).collect::<Vec<_>>()));
+        format!("{}: {}", json!(key), lines.unwrap_or_else(|| inline_json(value)))
     };
-    let lines: Vec<String> = root.as_object().map(|root| root.iter().map(line).collect()).unwrap_or_default();
-    let text = format!("{{\n{}\n}}\n", lines.join(",\n"));
-    write(path, &text)
+    block(['{', '}'], &root.as_object().into_iter().flatten().map(line).collect::<Vec<_>>()) + "\n"
+}
+
+pub(crate) fn write_scene(root: Value, path: &Path) -> Result<(), ExportError> {
+    write(path, &scene_text(root, path))
 }
 
 /// Writes a vehicle's parts and variables as a `.pc` file.

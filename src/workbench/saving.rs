@@ -2,21 +2,24 @@
 
 use super::baseline::Baseline;
 use super::drafts::{Drafts, Locator};
+use super::history::Revision;
 use super::recovery::RecoveryError;
 use crate::defs::{ObjectDef, Source, Span, StructureDef, TunableKey, to_f64_decimal};
 use crate::formats::patch::{self, Splice};
 use crate::formats::{Value, encode_like};
 use crate::load::{self, Edit, Request, samples};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum SaveError {
     /// It would overwrite an expression or a newer edit. Saving with `overwrite` does so anyway.
     Overwrites(String),
-    /// A tuned file is built into the program.
+    /// A changed file is built into the program.
     BuiltIn,
+    /// The level has no file yet.
+    Untitled,
     Failed(String),
 }
 
@@ -163,25 +166,23 @@ fn mismatch(tuned: &ObjectDef, reloaded: &ObjectDef) -> Option<Mismatch> {
     Some(Mismatch::Value { key, row: origin.0.clone(), cell: given.of(key).unwrap_or(&origin.0).clone() })
 }
 
-/// The new bytes of each file, checked by loading them and comparing the result with the tuning.
-pub(super) fn prepare(
+/// The new text of each tuned file, checked by loading it and comparing the result with the tuning.
+pub(super) fn tuned_texts(
     request: &Request,
     baseline: &Baseline,
-    drafts: &Drafts,
+    revision: &Revision,
     overwrite: bool,
-) -> Result<Vec<(PathBuf, Vec<u8>)>, SaveError> {
-    if drafts.0.keys().any(|target| samples::is_embedded(&target.file)) {
-        return Err(SaveError::BuiltIn);
-    }
-    if let Some(archive) = drafts.0.keys().find_map(|target| load::archive_of(&target.file)) {
-        return Err(SaveError::Failed(format!("Nothing was saved: unpack {} to edit it", archive.display())));
+) -> Result<BTreeMap<PathBuf, String>, SaveError> {
+    let (drafts, untuned) = (&revision.drafts, revision.text_edits());
+    if drafts.0.is_empty() {
+        return Ok(BTreeMap::new());
     }
     let mut plan = Plan::default();
     baseline.objects().filter_map(ObjectDef::structure).for_each(|def| plan.add(def, drafts));
     let mut texts = BTreeMap::new();
     for (target, change) in drafts.0.iter().filter(|(target, _)| matches!(target.locator, Locator::Path(_))) {
-        let on_disk = load::read_text(&target.file, &[]);
-        if patch::parse(&on_disk).and_then(|root| written_at(&root, &target.locator)) != change.was {
+        let before = load::read_text(&target.file, &untuned);
+        if patch::parse(&before).and_then(|root| written_at(&root, &target.locator)) != change.was {
             plan.conflicts.push(format!("a tuned setting in {} has been edited since", target.file.display()));
         }
         texts.entry(target.file.clone()).or_insert_with(|| load::read_text(&target.file, &request.edits).text.clone());
@@ -192,7 +193,8 @@ pub(super) fn prepare(
     }
     let attempt = |share: bool| {
         let texts: BTreeMap<PathBuf, String> = texts.clone().into_iter().chain(plan.texts(share)).collect();
-        let edits = texts.iter().map(|(path, text)| (path.clone(), Edit::Replace(text.clone()))).collect();
+        let tuned = texts.iter().map(|(path, text)| (path.clone(), Edit::Replace(text.clone())));
+        let edits = untuned.iter().cloned().chain(tuned).collect();
         let (Some(reloaded), ..) = Baseline::load(&Request { edits, ..request.clone() }) else {
             return Err(Mismatch::LoadFailed);
         };
@@ -202,17 +204,31 @@ pub(super) fn prepare(
             .find_map(|(old, new)| mismatch(&drafts.tuned_object(old), new))
             .map_or(Ok(texts), Err)
     };
-    let texts = attempt(true)
+    attempt(true)
         .or_else(|_| attempt(false))
-        .map_err(|cause| SaveError::Failed(format!("Nothing was saved, because {cause}")))?;
-    let encoded = |(path, text): (PathBuf, String)| {
-        let (bytes, fingerprint) = load::read_with_fingerprint(&path);
-        let failure = |cause: &str| SaveError::Failed(format!("Nothing was saved, because {} {cause}", path.display()));
-        if baseline.files.get(&path).is_some_and(|&known| known != fingerprint) {
-            return Err(failure("has changed on disk and has not reloaded"));
-        }
-        let bytes = encode_like(&bytes, &text).ok_or_else(|| failure("holds bytes that could not be kept"))?;
-        Ok((path, bytes))
-    };
-    texts.into_iter().map(encoded).collect()
+        .map_err(|cause| SaveError::Failed(format!("Nothing was saved, because {cause}")))
+}
+
+/// Refuses files that cannot be written where they are.
+pub(super) fn check_places<'a>(files: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<(), SaveError> {
+    if files.clone().any(|file| *file == samples::untitled_level()) {
+        return Err(SaveError::Untitled);
+    }
+    if files.clone().any(|file| samples::is_embedded(file)) {
+        return Err(SaveError::BuiltIn);
+    }
+    match files.filter_map(|file| load::archive_of(file)).next() {
+        Some(archive) => Err(SaveError::Failed(format!("Nothing was saved: unpack {} to edit it", archive.display()))),
+        None => Ok(()),
+    }
+}
+
+/// A file's new bytes, in the encoding that it has.
+pub(super) fn encoded(path: &Path, text: &str, baseline: &Baseline) -> Result<Vec<u8>, SaveError> {
+    let (bytes, fingerprint) = load::read_with_fingerprint(path);
+    let failure = |cause: &str| SaveError::Failed(format!("Nothing was saved, because {} {cause}", path.display()));
+    if baseline.fingerprint_of(path).is_some_and(|known| known != fingerprint) {
+        return Err(failure("has changed on disk and has not reloaded"));
+    }
+    encode_like(&bytes, text).ok_or_else(|| failure("holds bytes that could not be kept"))
 }

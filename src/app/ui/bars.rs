@@ -1,13 +1,15 @@
 //! What is always on screen: scene and time at the top, tools and the line of controls below.
 
-use super::theme::{ACCENT, EDGE, card, muted};
+use super::theme::{ACCENT, BELOW_TOP_BAR, EDGE, card, muted};
 use crate::app::App;
+use crate::app::placing::{CRATE, Spawnable};
 use crate::app::playback_command::PlaybackCommand;
 use crate::app::shatter_settings::ShatterSettings;
-use crate::app::tools::{CRATE, Spawnable, Tool};
+use crate::app::tools::Tool;
 use crate::app::workbench_state::FileAction;
 use crate::formats::patch;
 use crate::load::{Request, read_text, samples};
+use crate::workbench::editing::{FLAT, GORGE};
 use egui_macroquad::egui::{self, Align2, Button, RichText, Slider, Ui};
 use std::path::{Path, PathBuf};
 
@@ -17,7 +19,7 @@ pub(super) struct TopBar {
 }
 
 /// "wrecking-ball.jbeam" as "Wrecking ball".
-fn friendly_name(path: &Path) -> String {
+pub(super) fn friendly_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     let mut letters = stem.chars();
     match letters.next() {
@@ -44,19 +46,28 @@ impl TopBar {
             ui.horizontal(|ui| {
                 ui.label(RichText::new("CRUMPLE").color(ACCENT).size(17.0).extra_letter_spacing(1.5));
                 self.scene_picker(ui, app);
+                ui.menu_button("New", |ui| new_menu(ui, app));
                 if ui.button("Open…").clicked() {
                     app.workbench.file_action = Some(FileAction::Open);
                 }
                 if ui.button("Folder…").on_hover_text("Open a BeamNG vehicle or mod").clicked() {
                     app.workbench.file_action = Some(FileAction::OpenFolder);
                 }
-                if ui.button("Reset").clicked() {
+                if !app.builder.is_on && ui.button("Reset").clicked() {
                     app.reset();
+                }
+                let label = RichText::new(if app.builder.is_on { "▶ Try it" } else { "Build" }).color(ACCENT);
+                if ui.button(label).on_hover_text("Enter").clicked() {
+                    app.toggle_building();
                 }
             });
         });
         card(context, "time", Align2::RIGHT_TOP, [-EDGE, EDGE], |ui| {
             ui.horizontal(|ui| {
+                if app.builder.is_on {
+                    ui.toggle_value(&mut app.show_help, "Help");
+                    return;
+                }
                 time_controls(ui, app);
                 ui.separator();
                 let label = if app.session.tuner.unsaved() > 0 {
@@ -84,6 +95,38 @@ impl TopBar {
             }
         });
     }
+}
+
+fn new_menu(ui: &mut Ui, app: &mut App) {
+    let is_left = app.session.has_unsaved_level() && app.session.path() != samples::untitled_level();
+    let left = is_left.then_some(("The level that was left unsaved", None));
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    for (label, text) in
+        [("Level on flat ground", Some(FLAT)), ("Level with a gorge", Some(GORGE))].into_iter().chain(left)
+    {
+        if ui.button(label).clicked() {
+            app.open_untitled_level(text);
+            ui.close_menu();
+        }
+    }
+    if ui.button("Vehicle or object from a picture…").clicked() {
+        app.workbench.file_action = Some(FileAction::ImportPicture);
+        ui.close_menu();
+    }
+}
+
+/// The line at the bottom of the window.
+pub(super) fn hint_line(context: &egui::Context, line: &str) {
+    let screen = context.screen_rect();
+    let painter = context.layer_painter(egui::LayerId::background());
+    painter.rect_filled(screen.with_min_y(screen.bottom() - 24.0), 0.0, egui::Color32::from_black_alpha(190));
+    painter.text(
+        screen.center_bottom() - egui::vec2(0.0, 12.0),
+        Align2::CENTER_CENTER,
+        line,
+        egui::FontId::proportional(13.5),
+        egui::Color32::from_gray(235),
+    );
 }
 
 fn time_controls(ui: &mut Ui, app: &mut App) {
@@ -118,18 +161,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
         Some(_) => "A D or arrows: drive  ·  W S: tilt  ·  U: upright  ·  M: mend  ·  V: next vehicle  ·  K: skeleton",
         None => "Right button: pan  ·  Wheel: zoom  ·  Space: pause",
     };
-    let line = format!("Mouse: {usage}  ·  {keys}  ·  R: reset  ·  H: help");
-    let screen = context.screen_rect();
-    let painter = context.layer_painter(egui::LayerId::background());
-    painter.rect_filled(screen.with_min_y(screen.bottom() - 24.0), 0.0, egui::Color32::from_black_alpha(190));
-    painter.text(
-        screen.center_bottom() - egui::vec2(0.0, 12.0),
-        Align2::CENTER_CENTER,
-        line,
-        egui::FontId::proportional(13.5),
-        egui::Color32::from_gray(235),
-    );
-
+    hint_line(context, &format!("Mouse: {usage}  ·  {keys}  ·  R: reset  ·  Enter: build  ·  H: help"));
     let shift = if app.show_workbench { -90.0 } else { 0.0 };
     card(context, "tools", Align2::CENTER_BOTTOM, [shift, -32.0], |ui| {
         ui.horizontal(|ui| {
@@ -144,16 +176,33 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
     });
     let options =
         |contents: &mut dyn FnMut(&mut Ui)| card(context, "palette", Align2::CENTER_BOTTOM, [shift, -80.0], contents);
-    let mut wants_file = false;
     match app.tools.current {
-        Tool::Spawn => options(&mut |ui| wants_file = palette(ui, &mut app.tools.to_spawn)),
+        Tool::Spawn => {
+            options(&mut |ui| {
+                let mut choice = Some(app.tools.placing.choice.clone());
+                palette(ui, &mut choice, &mut app.workbench.file_action);
+                app.tools.placing.choice = choice.unwrap_or(app.tools.placing.choice.clone());
+                let hint = "Otherwise it joins the level: a reset keeps it, and Ctrl+S saves it";
+                ui.checkbox(&mut app.tools.placing.is_for_this_run, "For this run only").on_hover_text(hint);
+            });
+            let newest =
+                app.session.tuner.scene.objects.iter().find(|object| Some(&object.name) == app.tools.newest.as_ref());
+            if let Some(object) = newest.filter(|_| !app.show_workbench).cloned() {
+                card(context, "newest", Align2::RIGHT_TOP, [-EDGE, BELOW_TOP_BAR], |ui| {
+                    ui.set_width(super::build_panel::WIDTH);
+                    ui.heading(&object.name);
+                    app.tools.newest = super::placement::show(ui, &mut app.session, &object);
+                });
+            }
+        }
+        Tool::Delete => options(&mut |ui| {
+            let hint = "Otherwise a reset brings back whatever you did not place yourself";
+            ui.checkbox(&mut app.tools.placing.deletes_for_good, "Take it out of the level").on_hover_text(hint);
+        }),
         tool @ (Tool::Shatter | Tool::Blast) => {
             options(&mut |ui| shatter_controls(ui, &mut app.tools.shatter_settings, tool))
         }
         _ => {}
-    }
-    if wants_file {
-        app.workbench.file_action = Some(FileAction::Spawn);
     }
 }
 
@@ -175,26 +224,39 @@ fn shatter_controls(ui: &mut Ui, settings: &mut ShatterSettings, tool: Tool) {
     });
 }
 
-fn palette(ui: &mut Ui, choice: &mut Spawnable) -> bool {
-    let offer = |ui: &mut Ui, choice: &mut Spawnable, path: &PathBuf| {
-        ui.selectable_value(choice, Spawnable::File(path.clone()), friendly_name(path));
-    };
+/// The objects that can be placed. A click on the chosen one clears the choice.
+pub(super) fn palette(ui: &mut Ui, choice: &mut Option<Spawnable>, file_action: &mut Option<FileAction>) {
     let (structures, props) = (samples::structures(), samples::props());
+    let own = choice
+        .clone()
+        .filter(|own| matches!(own, Spawnable::File(path) if !structures.contains(path) && !props.contains(path)));
+    let mut offer = |ui: &mut Ui, offered: Spawnable| {
+        let name = match &offered {
+            Spawnable::Crate => "Crate".to_owned(),
+            Spawnable::Ball => "Ball".to_owned(),
+            Spawnable::Block => "Block".to_owned(),
+            Spawnable::File(path) => friendly_name(path),
+        };
+        let is_chosen = choice.as_ref() == Some(&offered);
+        if ui.selectable_label(is_chosen, name).clicked() {
+            *choice = Some(offered).filter(|_| !is_chosen);
+        }
+    };
     ui.horizontal(|ui| {
-        ui.selectable_value(choice, Spawnable::Crate, "Crate");
-        ui.selectable_value(choice, Spawnable::Ball, "Ball");
-        structures.iter().for_each(|path| offer(ui, choice, path));
+        let files = structures.iter().cloned().map(Spawnable::File);
+        [Spawnable::Crate, Spawnable::Ball, Spawnable::Block]
+            .into_iter()
+            .chain(files)
+            .for_each(|offered| offer(ui, offered));
     });
     ui.horizontal(|ui| {
         // The crate is already in the first row.
-        props.iter().filter(|path| !path.ends_with(CRATE)).for_each(|path| offer(ui, choice, path));
-        if let Spawnable::File(own) = choice.clone()
-            && !structures.contains(&own)
-            && !props.contains(&own)
-        {
-            offer(ui, choice, &own);
+        let files = props.iter().filter(|path| !path.ends_with(CRATE)).cloned().map(Spawnable::File);
+        files.chain(own).for_each(|offered| offer(ui, offered));
+        for (label, action) in [("File…", FileAction::Spawn), ("Picture…", FileAction::ImportPicture)] {
+            if ui.button(label).clicked() {
+                *file_action = Some(action);
+            }
         }
-        ui.button("File…").clicked()
-    })
-    .inner
+    });
 }

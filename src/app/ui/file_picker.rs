@@ -1,11 +1,13 @@
 //! The file dialog, and what is done with the path that it gives.
 
 use crate::app::App;
+use crate::app::builder::BuildTool;
 use crate::app::notice::Notice;
-use crate::app::tools::{Spawnable, Tool};
+use crate::app::placing::Spawnable;
+use crate::app::tools::Tool;
 use crate::app::workbench_state::FileAction;
 use crate::defs::StructureDef;
-use crate::load::{Request, has_extension, is_picture};
+use crate::load::{Request, SideView, has_extension, is_picture};
 use crate::workbench::{ExportError, arranged_scene, replay_scene, write_config, write_scene};
 use egui_file_dialog::FileDialog;
 use egui_macroquad::egui;
@@ -31,7 +33,8 @@ impl Default for FilePicker {
 }
 
 fn selected_def(app: &App) -> Option<&StructureDef> {
-    Some(&app.workbench.selected(app.session.world())?.structure()?.def)
+    let world = app.session.world();
+    Some(&app.workbench.selected(world).or(world.objects.first())?.structure()?.def)
 }
 
 impl FilePicker {
@@ -50,8 +53,11 @@ impl FilePicker {
             match file_action {
                 FileAction::SaveRun if app.session.tuner.unsaved() > 0 => app
                     .session
-                    .notify(Notice::error("Save or discard the tuning first: the run would differ without it")),
-                FileAction::Open | FileAction::Spawn => self.dialog.pick_file(),
+                    .notify(Notice::error("Save or discard your changes first: the run would differ without them")),
+                FileAction::Open | FileAction::Spawn | FileAction::ImportPicture | FileAction::Skin => {
+                    self.dialog.pick_file()
+                }
+                FileAction::SaveLevel => self.save_as("my-level.json", None),
                 FileAction::CopySamples | FileAction::OpenFolder => self.dialog.pick_directory(),
                 FileAction::SaveConfig => {
                     self.save_as("my-config.pc", selected_def(app).and_then(|def| def.part_tree.0.folder.as_deref()))
@@ -75,17 +81,49 @@ fn export_notice(written: &Result<(), ExportError>, path: &Path) -> Notice {
     }
 }
 
+/// Puts a picture over the focused structure. With the Paint tool in hand, it goes over the painted group alone.
+fn add_skin(app: &mut App, picture: &Path) {
+    let (builder, session) = (&app.builder, &mut app.session);
+    let (Some(name), Some(def)) = (&builder.focus, builder.focused_structure()) else {
+        return session.notify(Notice::info("Select a structure first"));
+    };
+    let group = builder.settings.group.trim();
+    let is_painted =
+        builder.tool == BuildTool::Paint && def.nodes.iter().flat_map(|node| &node.groups).any(|own| own == group);
+    match SideView::read(picture, false) {
+        Ok(view) => {
+            session.edit(|design| {
+                design.edit_structure(name, |frame| frame.add_skin(&view, if is_painted { group } else { "" }))
+            });
+        }
+        Err(problems) => session.tuner.diagnostics = problems,
+    }
+}
+
 pub(super) fn finish(file_action: FileAction, path: PathBuf, app: &mut App) {
     let session = &mut app.session;
     let scene = match file_action {
-        FileAction::Open | FileAction::OpenFolder => return app.open(Request::new(path)),
+        FileAction::Open | FileAction::OpenFolder => return app.open_or_import(&path),
+        FileAction::ImportPicture => return app.ask_about_picture(&path, false),
+        FileAction::Skin => return add_skin(app, &path),
+        FileAction::SaveLevel => {
+            let has_suffix = has_extension(&path, &["json"]);
+            session.tuner.name_level(&if has_suffix { path } else { format!("{}.json", path.display()).into() });
+            app.workbench.wants_save = Some(false);
+            return session.sync_files();
+        }
         FileAction::SaveConfig => {
             let written = selected_def(app).ok_or(ExportError::ObjectGone).and_then(|def| write_config(def, &path));
+            if written.is_ok() {
+                app.session.tuner.mark_part_swaps_saved();
+            }
             return app.session.notify(export_notice(&written, &path));
         }
         FileAction::Spawn => {
-            app.tools.current = Tool::Spawn;
-            app.tools.to_spawn = Spawnable::File(path);
+            if !app.import_if_picture(&path) {
+                (app.tools.current, app.builder.is_placing) = (Tool::Spawn, app.builder.is_on);
+                app.tools.placing.choice = Spawnable::File(path);
+            }
             return;
         }
         FileAction::CopySamples => {

@@ -41,6 +41,7 @@ const TOPICS: &[Topic] = &[
             ("T", "Rerun and compare"),
             ("−  +", "Slower, faster"),
             ("R", "Reset the scene"),
+            ("Enter", "Build"),
             ("O", "Open a file"),
             ("P  G", "Save a picture, a clip"),
         ],
@@ -60,12 +61,52 @@ const TOPICS: &[Topic] = &[
     ),
 ];
 
-pub(super) fn show(context: &egui::Context, open: &mut bool) {
+const BUILD_TOPICS: &[Topic] = &[
+    (
+        "Draw",
+        &[
+            ("1 to 0", "Tools"),
+            ("Drag", "One beam, truss or rope"),
+            ("Click, click", "A chain of beams"),
+            ("Esc", "End the chain"),
+            ("Shift", "Snap angles"),
+            ("Alt", "Snap to nothing"),
+        ],
+    ),
+    (
+        "Selection or object",
+        &[
+            ("Arrows", "Move by the grid"),
+            ("R", "Turn; Shift turns back"),
+            ("M", "Flip; Shift adds a mirror image"),
+            ("[  ]", "Smaller, larger"),
+            ("Ctrl+D", "Duplicate"),
+            ("Ctrl+C  V", "Copy, paste"),
+            ("Ctrl+A", "Select all"),
+            ("J", "Join two nodes"),
+            ("Del", "Delete"),
+        ],
+    ),
+    (
+        "Design",
+        &[
+            ("Enter", "Try it, and come back"),
+            ("Ctrl+Z  Y", "Undo, redo"),
+            ("Ctrl+S", "Save"),
+            ("Right drag", "Pan"),
+            ("Wheel", "Zoom at the pointer"),
+            ("F", "Fit everything"),
+            ("K", "Skin or skeleton"),
+        ],
+    ),
+];
+
+pub(super) fn show(context: &egui::Context, open: &mut bool, is_building: bool) {
     card(context, "help", Align2::CENTER_CENTER, [0.0, -20.0], |ui| {
         egui::Frame::NONE.inner_margin(14.0).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 ui.spacing_mut().item_spacing.x = 34.0;
-                for (title, keys) in TOPICS {
+                for (title, keys) in if is_building { BUILD_TOPICS } else { TOPICS } {
                     ui.vertical(|ui| {
                         ui.heading(*title);
                         egui::Grid::new(title).spacing([12.0, 0.0]).min_col_width(10.0).show(ui, |ui| {
@@ -81,9 +122,7 @@ pub(super) fn show(context: &egui::Context, open: &mut bool) {
             ui.add_space(12.0);
             ui.horizontal(|ui| {
                 *open &= !ui.button("Close").clicked();
-                ui.label(muted(
-                    "Point at a beam or a node for its values. Save any file of the scene, and it reloads.",
-                ));
+                ui.label(muted("Drop a picture here to add it. Save any file of the scene, and it reloads."));
             });
         });
     });

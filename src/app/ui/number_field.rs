@@ -88,6 +88,18 @@ impl NumberField<'_> {
     }
 }
 
+/// Shows a field whose value is costly to change, and returns the new one only once the slider is let go.
+pub(super) fn settled(ui: &mut Ui, field: &NumberField, value: f64) -> Option<f64> {
+    let id = ui.id().with((field.name, "held"));
+    let held: Option<f64> = ui.data_mut(|data| data.remove_temp(id));
+    let new = field.show(ui, held.unwrap_or(value), |_| {}).or(held)?;
+    if ui.input(|input| input.pointer.any_down()) {
+        ui.data_mut(|data| data.insert_temp(id, new));
+        return None;
+    }
+    Some(new).filter(|new| *new != value && new.is_finite())
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -7,7 +7,7 @@ use crate::defs::TICK;
 use egui_macroquad::egui::{self, Align2, Color32, Stroke};
 
 pub(super) fn show(context: &egui::Context, app: &mut App) {
-    let beside = if app.show_workbench { super::WORKBENCH_INSET } else { 0.0 };
+    let beside = super::right_inset(app);
     let width = (context.screen_rect().width() - beside - 2.0 * EDGE - 110.0).max(120.0);
     card(context, "timeline", Align2::LEFT_TOP, [EDGE, super::theme::BELOW_TOP_BAR], |ui| {
         ui.horizontal(|ui| {

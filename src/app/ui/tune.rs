@@ -2,7 +2,7 @@
 
 use super::number_field::NumberField;
 use super::theme::muted;
-use super::{plot, settings};
+use super::{fittings, plot, settings};
 use crate::app::App;
 use crate::app::notice::Notice;
 use crate::defs::{StructureDef, TICK_RATE, TunableKey, format_count, format_number, limits, round_significant};
@@ -35,6 +35,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         app.session.tuner.scene.all_objects().chain(&app.session.tuner.copies).find(|def| def.name == object.def.name);
     let def =
         tuned.and_then(|def| def.structure()).filter(|def| def.has_same_topology(running)).unwrap_or(running).clone();
+    let listed = app.session.tuner.scene.objects.iter().find(|listed| listed.name == object.def.name).cloned();
     selection_picker(ui, app, &def, &selection);
     let unsaved = app.session.tuner.tuned_rows(&def);
     for key in TunableKey::ALL {
@@ -46,6 +47,9 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         .on_hover_text("Otherwise a slider shows the median, and scales every row in proportion");
     plot::show(ui, app);
     variables(ui, app, &def);
+    if let Some(listed) = listed {
+        fittings::show(ui, &mut app.session, &listed, &[]);
+    }
 }
 
 fn selection_picker(ui: &mut Ui, app: &mut App, def: &StructureDef, selection: &Selection) {

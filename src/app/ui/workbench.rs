@@ -1,13 +1,11 @@
 //! The workbench panel: the object picker, the tabs, and undo and save.
 
-use super::theme::{ACCENT, BELOW_TOP_BAR, DANGER, EDGE, card, muted};
-use super::{advice, compare, loads, parts, settings, tune, view};
+use super::theme::{BELOW_TOP_BAR, DANGER, EDGE, card};
+use super::{advice, compare, loads, parts, saving, settings, tune, view};
 use crate::app::App;
-use crate::app::notice::Notice;
-use crate::app::workbench_state::{FileAction, Tab};
-use crate::defs::format_count;
-use crate::workbench::{SaveError, Selection};
-use egui_macroquad::egui::{self, Align2, Button, RichText, Ui};
+use crate::app::workbench_state::Tab;
+use crate::workbench::Selection;
+use egui_macroquad::egui::{self, Align2, RichText, Ui};
 
 pub(super) const WIDTH: f32 = 350.0;
 
@@ -17,10 +15,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         object_picker(ui, app);
         tabs(ui, app);
         ui.separator();
-        let height = context.screen_rect().height()
-            - BELOW_TOP_BAR
-            - 200.0
-            - if app.workbench.save_error.is_some() { 90.0 } else { 0.0 };
+        let height = context.screen_rect().height() - BELOW_TOP_BAR - 200.0;
         let area = egui::ScrollArea::vertical()
             .id_salt(app.workbench.tab as u8)
             .max_height(height)
@@ -38,7 +33,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
             }
         });
         ui.separator();
-        footer(ui, app);
+        saving::buttons(ui, app);
     });
 }
 
@@ -87,69 +82,4 @@ fn tabs(ui: &mut Ui, app: &mut App) {
             ui.selectable_value(&mut app.workbench.tab, tab, label);
         }
     });
-}
-
-fn footer(ui: &mut Ui, app: &mut App) {
-    let tuner = &app.session.tuner;
-    let (unsaved, can_undo, can_redo) = (tuner.unsaved(), tuner.can_undo(), tuner.can_redo());
-    ui.horizontal(|ui| {
-        if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
-            app.session.tune(|tuner| tuner.undo());
-        }
-        if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
-            app.session.tune(|tuner| tuner.redo());
-        }
-        if ui.add_enabled(unsaved > 0, Button::new("Discard")).clicked() {
-            app.session.tune(|tuner| tuner.discard());
-            app.workbench.save_error = None;
-        }
-        let label = if unsaved > 0 {
-            RichText::new(format!("Save {}", format_count(unsaved, "value"))).color(ACCENT)
-        } else {
-            muted("Saved")
-        };
-        if ui.add_enabled(unsaved > 0, Button::new(label)).on_hover_text("Ctrl+S").clicked() {
-            app.workbench.wants_save = Some(false);
-        }
-    });
-    let (message, fix_label) = match &app.workbench.save_error {
-        None => return,
-        Some(SaveError::Overwrites(what)) => (format!("Not saved: {what}."), Some("Overwrite")),
-        Some(SaveError::BuiltIn) => {
-            ("The samples are built in. Choose a folder for copies that you can edit.".to_owned(), Some("Save a copy…"))
-        }
-        Some(SaveError::Failed(message)) => (message.clone(), None),
-    };
-    ui.label(RichText::new(message).color(DANGER).small());
-    ui.horizontal(|ui| {
-        if fix_label.is_some_and(|fix_label| ui.button(fix_label).clicked()) {
-            match app.workbench.save_error.take() {
-                Some(SaveError::BuiltIn) => app.workbench.file_action = Some(FileAction::CopySamples),
-                _ => app.workbench.wants_save = Some(true),
-            }
-        }
-        if app.workbench.save_error.is_some() && ui.button("Cancel").clicked() {
-            app.workbench.save_error = None;
-        }
-    });
-}
-
-/// Call every frame, whether or not the panel shows.
-pub(super) fn save_if_asked(app: &mut App) {
-    let Some(overwrite) = app.workbench.wants_save.take() else { return };
-    if app.session.tuner.unsaved() == 0 {
-        return;
-    }
-    let outcome = app.session.tuner.save(overwrite);
-    app.session.sync_files();
-    if let Ok(files) = &outcome {
-        let names: Vec<_> = files.iter().map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
-        app.session.notify(Notice::info(if names.is_empty() {
-            "The files have those values already".to_owned()
-        } else {
-            format!("Saved {}", names.join(", "))
-        }));
-    }
-    app.workbench.save_error = outcome.err();
-    app.show_workbench |= app.workbench.save_error.is_some();
 }

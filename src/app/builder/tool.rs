@@ -1,0 +1,133 @@
+//! The build tools, and what each is set to.
+
+use crate::defs::BeamMaterial;
+use crate::workbench::editing::{BeamStyle, Support};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::app) enum BuildTool {
+    Select,
+    #[default]
+    Beam,
+    Truss,
+    Rope,
+    Support,
+    Part,
+    Paint,
+    Terrain,
+    Objects,
+    Erase,
+}
+
+impl BuildTool {
+    /// In the order of the keys 1 to 9, and 0.
+    pub const ALL: [Self; 10] = [
+        Self::Select,
+        Self::Beam,
+        Self::Truss,
+        Self::Rope,
+        Self::Support,
+        Self::Part,
+        Self::Paint,
+        Self::Terrain,
+        Self::Objects,
+        Self::Erase,
+    ];
+
+    /// Its name, and how to use it.
+    pub fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Select => {
+                ("Select", "click or box nodes and beams, and drag them; click again for what is behind; Ctrl adds")
+            }
+            Self::Beam => {
+                ("Beam", "drag a beam, or click from node to node; Esc ends; Shift snaps angles; Alt snaps nothing")
+            }
+            Self::Truss => ("Truss", "drag along the line that the truss is to follow"),
+            Self::Rope => ("Rope", "drag a rope from one thing to another"),
+            Self::Support => ("Support", "click a node to support it, and again to free it"),
+            Self::Part => ("Part", "click to add the part"),
+            Self::Paint => ("Paint", "brush nodes into the group; Shift takes them out"),
+            Self::Terrain => {
+                ("Terrain", "drag to draw the ground, or drag one of its points; Ctrl draws a separate piece")
+            }
+            Self::Objects => ("Objects", "click to place the chosen object, or drag one to move it"),
+            Self::Erase => ("Erase", "click or brush over beams, nodes, hinges, objects and points of the ground"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::app) enum Part {
+    Wheel,
+    Engine,
+    Shock,
+    Hydro,
+    Thruster,
+    Hinge,
+}
+
+impl Part {
+    pub const ALL: [Self; 6] = [Self::Wheel, Self::Engine, Self::Shock, Self::Hydro, Self::Thruster, Self::Hinge];
+
+    /// Its name, and how to add it.
+    pub fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Wheel => ("Wheel", "click under a frame, where the axle goes"),
+            Self::Engine => ("Engine", "click the node that carries it"),
+            Self::Shock => ("Spring and damper", "drag between two nodes, or click a beam to replace it"),
+            Self::Hydro => ("Hydro", "drag between two nodes, or click a beam to replace it"),
+            Self::Thruster => ("Thruster", "drag from the node that it is on to a node that it pushes toward"),
+            Self::Hinge => ("Hinge", "click a node that lies on another object, or where two bodies overlap"),
+        }
+    }
+
+    pub fn joins_two_nodes(self) -> bool {
+        matches!(self, Self::Shock | Self::Hydro | Self::Thruster)
+    }
+}
+
+/// Lengths are in m.
+pub(in crate::app) struct ToolSettings {
+    pub style: BeamStyle,
+    pub truss_bay: f64,
+    /// Negative puts the truss below its stroke.
+    pub truss_depth: f64,
+    pub truss_has_road: bool,
+    /// m².
+    pub rope_area: f64,
+    pub support: Support,
+    pub part: Part,
+    pub wheel_radius: f64,
+    pub hydro_channel: &'static str,
+    pub thruster_channel: &'static str,
+    pub group: String,
+    pub snaps_to_grid: bool,
+    pub snaps_to_angles: bool,
+    pub fixes_on_ground: bool,
+    pub shows_loads: bool,
+    /// kg that the static loads take over the road, node by node.
+    pub test_load: f64,
+}
+
+impl Default for ToolSettings {
+    fn default() -> Self {
+        Self {
+            style: BeamStyle::of(BeamMaterial::Steel),
+            truss_bay: 2.5,
+            truss_depth: 2.0,
+            truss_has_road: true,
+            rope_area: BeamMaterial::Rope.properties().default_area,
+            support: Support::Fixed,
+            part: Part::Wheel,
+            wheel_radius: 0.35,
+            hydro_channel: crate::app::driver::LEVER_CHANNELS[0].0,
+            thruster_channel: crate::app::driver::THRUSTER_CHANNELS[0].0,
+            group: "body".to_owned(),
+            snaps_to_grid: true,
+            snaps_to_angles: false,
+            fixes_on_ground: true,
+            shows_loads: true,
+            test_load: 0.0,
+        }
+    }
+}
