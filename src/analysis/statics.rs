@@ -129,3 +129,23 @@ fn solve(bars: &[Bar], masses: &[f64], freedom: &[DVec3], gravity: DVec3) -> Opt
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::{Edit, Request, load};
+
+    #[test]
+    fn a_loaded_triangle_on_a_pin_and_rollers_has_the_forces_of_the_method_of_joints() {
+        let text = r#"nodes: [["id" "posX" "posY"] ["a" 0 0 {fixed: true}] ["b" 8 0 {rollers: true}] ["top" 4 3 {nodeWeight: 50}]]
+            beams: [["id1:" "id2:"] {beamSpring: 1e8} ["a" "top"] ["b" "top"] ["a" "b"]]"#;
+        let edits = vec![("truss.jbeam".into(), Edit::Replace(text.to_owned()))];
+        let scene = load(&Request { edits, ..Request::new("truss.jbeam") }).scene.unwrap();
+        let forces =
+            static_forces(scene.objects[0].structure().unwrap(), DVec2::new(0.0, -10.0), &[(2, 10.0)]).unwrap();
+        // 600 N on a 3-4-5 triangle.
+        for (found, expected) in forces.into_iter().zip([-500.0, -500.0, 400.0]) {
+            assert!((found - expected).abs() < 0.5, "{found} is not {expected}");
+        }
+    }
+}

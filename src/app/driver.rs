@@ -1,7 +1,7 @@
 //! Turns held keys into a vehicle's inputs, and knows which vehicle the player is in.
 
 use super::session::Session;
-use crate::defs::{Command, Input, Share, Signed, SignedShare};
+use crate::defs::{Command, Input, MachineryDef, Share, Signed, SignedShare};
 use crate::sim::{Object, ObjectId, Structure, World};
 use macroquad::prelude::{KeyCode, is_key_down};
 
@@ -17,6 +17,18 @@ const CRAWL_SPEED: f64 = 0.8;
 pub(super) const LEVER_CHANNELS: [(&str, &str); 2] = [("q_e", "Q E"), ("z_x", "Z X")];
 pub(super) const THRUSTER_CHANNELS: [(&str, &str); 5] =
     [("boost", "Shift"), ("q", "Q"), ("e", "E"), ("z", "Z"), ("x", "X")];
+
+/// The hydro channel that each lever works.
+pub(super) fn channels_on_levers(machinery: &MachineryDef) -> [Option<&str>; 2] {
+    let channels = machinery.hydro_channels();
+    let mut unnamed = channels.iter().copied().filter(|channel| LEVER_CHANNELS.iter().all(|(name, _)| name != channel));
+    LEVER_CHANNELS.map(|(name, _)| if channels.contains(&name) { Some(name) } else { unnamed.next() })
+}
+
+/// The index in `THRUSTER_CHANNELS` of the key that fires a channel.
+pub(super) fn switch_of(channel: &str) -> usize {
+    THRUSTER_CHANNELS.iter().position(|(name, _)| *name == channel).unwrap_or(0)
+}
 
 /// The driving keys that are held. Each axis runs from -1 to 1.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -135,8 +147,7 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
     };
     let speed = structure.nodes.rigid_motion(structure.chassis()).velocity.x;
     let slowing = f64::from(keys.travel) * speed < -CRAWL_SPEED;
-    let is_firing =
-        |channel: &str| keys.switches[THRUSTER_CHANNELS.iter().position(|(name, _)| *name == channel).unwrap_or(0)];
+    let is_firing = |channel: &str| keys.switches[switch_of(channel)];
     let parking = keys.travel == 0.0
         && speed.abs() < CRAWL_SPEED
         && !machinery.thrusters.iter().any(|thruster| is_firing(&thruster.channel));
@@ -147,11 +158,8 @@ fn controls(object: &Object, structure: &Structure, keys: Keys, elapsed: f32) ->
         tilt: Some(SignedShare((keys.nose_up * structure.handedness).into())),
         ..Input::default()
     };
-    let channels = machinery.hydro_channels();
-    let mut unnamed = channels.iter().copied().filter(|channel| LEVER_CHANNELS.iter().all(|(name, _)| name != channel));
-    let on_levers = LEVER_CHANNELS.map(|(name, _)| if channels.contains(&name) { Some(name) } else { unnamed.next() });
     let levers = [1, 3].map(|key| f32::from(keys.switches[key + 1]) - f32::from(keys.switches[key]));
-    for (channel, lever) in on_levers
+    for (channel, lever) in channels_on_levers(machinery)
         .into_iter()
         .zip(levers)
         .filter_map(|(channel, lever)| Some((channel?, lever)))

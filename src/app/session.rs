@@ -7,7 +7,7 @@ use super::playback_command::{Definitions, PlaybackCommand};
 use super::snapshot::Snapshot;
 use super::stepper::Stepper;
 use crate::defs::{Command, Diagnostics, ObjectDef};
-use crate::load::{Request, Watcher};
+use crate::load::{Request, Watcher, samples};
 use crate::sim::World;
 use crate::workbench::editing::{Design, EditError};
 use crate::workbench::{Tuner, has_untitled_level};
@@ -88,7 +88,8 @@ impl Session {
 
     pub fn title(&self) -> String {
         let of_file = || self.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.tuner.scene.title.clone().unwrap_or_else(of_file)
+        let untitled = (self.path() == samples::untitled_level()).then(|| "Untitled level".to_owned());
+        self.tuner.scene.title.clone().or(untitled).unwrap_or_else(of_file)
     }
 
     pub fn reset(&mut self) {

@@ -54,10 +54,14 @@ pub(crate) fn cut_out_wheel(body: &Picture, wheel: Ellipse) -> (Picture, Picture
     const SIZE: u32 = 192;
     let coverage = |point: Vec2, radii: Vec2| (0.5 - (point.length() - 1.0) * radii.min_element()).clamp(0.0, 1.0);
     let pixel_at = |index: u32, width: u32| Vec2::new((index % width) as f32, (index / width) as f32) + 0.5;
+    let color_at = |local: Vec2| body.sample((wheel.center + local * wheel.radii) / body.size());
+    // A wheel looks the same turned by half, so a top that is far from its bottom is hidden behind the body.
+    let tyre = [-0.4, 0.0, 0.4].map(|angle: f32| Vec2::new(angle.sin(), angle.cos()) * 0.7);
+    let is_top_hidden = tyre.iter().all(|&low| color_at(low).truncate().distance(color_at(-low).truncate()) > 0.5);
     let of_wheel = |index: u32| {
         let local = pixel_at(index, SIZE) / (SIZE as f32 / 2.0) - 1.0;
         // Where the ellipse leaves the art, the tyre carries on.
-        let sample = body.sample((wheel.center + local * wheel.radii) / body.size()) * 255.0;
+        let sample = color_at(if is_top_hidden && local.y < 0.0 { -local } else { local }) * 255.0;
         let tyre = Vec4::new(WELL[0].into(), WELL[1].into(), WELL[2].into(), 0.0) * 1.6;
         let color = tyre.lerp(sample, sample.w / 255.0).with_w(255.0 * coverage(local, Vec2::splat(SIZE as f32 / 2.0)));
         color.to_array().map(|channel| channel.round() as u8)

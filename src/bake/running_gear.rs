@@ -29,6 +29,11 @@ pub(crate) struct Mounts {
     pub spring: usize,
 }
 
+/// m by which a spring can shorten before it is in line with the arm, and would let the wheel snap through.
+fn room_to_shorten(to_arm: DVec2, to_spring: DVec2) -> f64 {
+    to_spring.length() - (to_arm.distance(to_spring) - to_arm.length()).abs()
+}
+
 /// `None` if no node lies to one side of the axle with another above it or below it.
 pub(crate) fn choose_mounts(nodes: &[DVec2], axle: DVec2, radius: f64) -> Option<Mounts> {
     let middle = nodes.iter().map(|node| node.x).sum::<f64>() / nodes.len() as f64;
@@ -38,6 +43,8 @@ pub(crate) fn choose_mounts(nodes: &[DVec2], axle: DVec2, radius: f64) -> Option
             let alignment = offset.normalize_or_zero().dot(direction);
             // The opposite direction works too, but is a last resort.
             let cost = 6.0 * (1.0 - alignment.abs()) + f64::from(alignment < 0.0);
+            let room = taken.map_or(1.0, |arm| room_to_shorten(nodes[arm] - axle, offset) / radius);
+            let cost = cost + 6.0 * (1.0 - room).max(0.0);
             (alignment.abs() > 0.5 && offset.length() > 0.4 * radius && Some(node) != taken)
                 .then(|| (node, cost + 0.5 * (offset.length() / ideal_length).ln().abs()))
         };
@@ -69,7 +76,7 @@ impl RunningGear {
         let (frequency, effective_mass) = (TAU * RIDE_FREQUENCY, load / (motion_ratio * motion_ratio));
         let stiffness = effective_mass * frequency * frequency;
         let [bump, rebound] = DAMPING_RATIOS.map(|ratio| number(2.0 * ratio * effective_mass * frequency));
-        let stroke = number((0.28 * radius * motion_ratio.abs()).min(0.4 * to_spring.length()));
+        let stroke = number((0.28 * radius * motion_ratio.abs()).min(0.3 * room_to_shorten(to_arm, to_spring)));
         // A tyre sinks in by its load over its pressure and its width. A small one cannot take the pressure in full.
         let pressure = 32.0 * (REFERENCE_RADIUS / radius).min(1.5);
         let torque_scale = radius / REFERENCE_RADIUS;

@@ -58,6 +58,29 @@ fn score(picture: &Picture, wheel: Ellipse, spokes: &[Vec2; SPOKES]) -> f32 {
         * overall.w.powi(4)
 }
 
+/// Another wheel like `clear`, of which only the bottom shows, as under a skirt.
+fn find_half_hidden(
+    picture: &Picture,
+    clear: Ellipse,
+    xs: impl Iterator<Item = f32>,
+    least_gap: f32,
+) -> Option<Ellipse> {
+    /// The mean squared difference in colour over which it is something else.
+    const MAX_DIFFERENCE: f32 = 0.12;
+    let offsets =
+        || (-6..=6_i8).flat_map(|x| (1..=5_i8).map(move |y| Vec2::new(x.into(), y.into()) / 5.2 * clear.radii));
+    let difference = |x: f32| {
+        let of = |offset| {
+            color_at(picture, clear.center + offset)
+                .distance_squared(color_at(picture, clear.center.with_x(x) + offset))
+        };
+        offsets().map(of).sum::<f32>() / offsets().count() as f32
+    };
+    let apart = xs.filter(|x| (x - clear.center.x).abs() > least_gap).map(|x| (difference(x), x));
+    let (difference, x) = apart.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    (difference < MAX_DIFFERENCE).then(|| Ellipse { center: clear.center.with_x(x), ..clear })
+}
+
 /// From left to right. If it finds fewer than two, it puts two where a car has them, and returns false.
 pub(crate) fn find_wheels(picture: &Picture) -> (Vec<Ellipse>, bool) {
     /// Steps across the picture, and between the least and the greatest radius.
@@ -66,9 +89,10 @@ pub(crate) fn find_wheels(picture: &Picture) -> (Vec<Ellipse>, bool) {
     let (left, bottom, size) = (bounds.min.x as f32, bounds.max.y as f32, bounds.size().as_vec2());
     let spokes = std::array::from_fn(|spoke| Vec2::from_angle(TAU * (spoke as f32 + 0.5) / SPOKES as f32));
     let mut candidates: Vec<(f32, Ellipse)> = Vec::new();
+    let xs = || (0..=STEPS[0]).map(|step| left + size.x * f32::from(step) / f32::from(STEPS[0]));
     let (least, most) = (size.x * 0.04, (size.x * 0.16).min(size.y * 0.5));
     for radius in (0..=STEPS[1]).map(|step| least + (most - least) * f32::from(step) / f32::from(STEPS[1])) {
-        for x in (0..=STEPS[0]).map(|step| left + size.x * f32::from(step) / f32::from(STEPS[0])) {
+        for x in xs() {
             for aspect in ASPECTS {
                 let wheel = Ellipse { center: Vec2::new(x, bottom - radius), radii: Vec2::new(aspect, 1.0) * radius };
                 candidates.push((score(picture, wheel, &spokes), wheel));
@@ -87,6 +111,9 @@ pub(crate) fn find_wheels(picture: &Picture) -> (Vec<Ellipse>, bool) {
         if score >= least_score && wheels.iter().all(fits) {
             wheels.push(wheel);
         }
+    }
+    if let [clear] = wheels[..] {
+        wheels.extend(find_half_hidden(picture, clear, xs(), size.x * 0.25));
     }
     if wheels.len() < 2 {
         let radius = size.x * 0.08;

@@ -10,7 +10,7 @@ pub(crate) fn material_color(material: BeamMaterial) -> Color {
     rgb(match material {
         BeamMaterial::Road => 0x4B5160,
         BeamMaterial::Wood => 0xC99A5B,
-        BeamMaterial::Steel => 0xA9B4C4,
+        BeamMaterial::Steel => 0xB8C4D6,
         BeamMaterial::Aluminium => 0xE6EEF6,
         BeamMaterial::Rope => 0xE3D3A4,
         BeamMaterial::Spring => 0x7FD67A,
@@ -20,10 +20,10 @@ pub(crate) fn material_color(material: BeamMaterial) -> Color {
 /// Points across.
 pub(super) fn width_of(canvas: &Canvas, section: Section) -> f32 {
     let (metres, least) = match section.material {
-        BeamMaterial::Road => (0.16, 4.0),
-        BeamMaterial::Wood => (0.11, 2.5),
-        BeamMaterial::Steel | BeamMaterial::Aluminium => (0.075, 2.0),
-        BeamMaterial::Rope => (0.035, 1.5),
+        BeamMaterial::Road => (0.16, 6.0),
+        BeamMaterial::Wood => (0.11, 4.0),
+        BeamMaterial::Steel | BeamMaterial::Aluminium => (0.075, 3.2),
+        BeamMaterial::Rope => (0.035, 2.0),
         BeamMaterial::Spring => (0.16, 5.0),
     };
     let scale = (section.area / section.material.properties().default_area).sqrt().clamp(0.3, 3.0);
@@ -67,7 +67,7 @@ pub(crate) fn draw_member(canvas: &mut Canvas, section: Section, ends: [DVec2; 2
 fn draw_coil(canvas: &mut Canvas, [from, to]: [Vec2; 2], radius: Vec2, color: Color) {
     const HALF_TURNS: u8 = 14;
     let point = |step: u8| {
-        let side = if step < 2 || step > HALF_TURNS { 0.0 } else { f32::from(step % 2) * 2.0 - 1.0 };
+        let side = if (2..=HALF_TURNS).contains(&step) { f32::from(step % 2) * 2.0 - 1.0 } else { 0.0 };
         from.lerp(to, f32::from(step) / f32::from(HALF_TURNS + 2)) + radius * side
     };
     let wire = (radius.length() * 0.35).max(1.2);

@@ -8,8 +8,7 @@ use crate::app::placing::Placing;
 use crate::app::workbench_state::SELECTED;
 use crate::defs::StructureDef;
 use crate::draw::{
-    ACCENT, ALARM, Canvas, Color, DrawOptions, INK, Layers, draw_member, draw_world, faded, material_color,
-    utilisation_color,
+    ACCENT, ALARM, Canvas, Color, DrawOptions, INK, draw_member, draw_world, faded, material_color, utilisation_color,
 };
 use crate::geom::{Rect, edges_of};
 use crate::workbench::editing::{mirror_twin, wheel_mounts};
@@ -24,13 +23,29 @@ const UNLOADED: Color = [0xE6, 0xEC, 0xF5, 255];
 fn label(canvas: &mut Canvas, text: &str, at: DVec2, lift: f64, color: Color) {
     let point = canvas.camera.zoom.recip();
     let (center, half) =
-        (at + DVec2::Y * lift * point, DVec2::new(3.6 * text.chars().count() as f64 + 6.0, 10.0) * point);
+        (at + DVec2::Y * lift * point, DVec2::new(3.1 * text.chars().count() as f64 + 6.0, 10.0) * point);
     canvas.polygon(Rect { min: center - half, max: center + half }.corners(), faded(INK, 0.8));
     canvas.text(text, center, 13.5 * point, color);
 }
 
+/// Whether a picture may hide its beams. A wheel's own does not count.
+fn has_body_skin(def: &StructureDef) -> bool {
+    def.soft_body.is_some() || def.skins.len() > def.machinery.wheels.len()
+}
+
 fn outline(canvas: &mut Canvas, area: Rect, color: Color) {
     edges_of(&area.corners()).for_each(|edge| canvas.line(edge, 1.5, color));
+}
+
+/// The engineer's sign for a support: a triangle under the node, on two wheels if it rolls.
+fn draw_support(canvas: &mut Canvas, node: DVec2, rolls: bool) {
+    let point = canvas.camera.zoom.recip();
+    let at = |x: f64, y: f64| node + DVec2::new(x, y) * point;
+    canvas.polygon([at(0.0, 2.0), at(-11.0, -14.5), at(11.0, -14.5)], INK);
+    canvas.polygon([node, at(-8.0, -13.0), at(8.0, -13.0)], ACCENT);
+    for x in [-4.5, 4.5].into_iter().filter(|_| rolls) {
+        canvas.circle_filled(at(x, -17.5), 3.2, ACCENT);
+    }
 }
 
 fn draw_grid(canvas: &mut Canvas) {
@@ -51,23 +66,22 @@ impl Builder {
     /// `has_pointer` is false while the pointer is on a panel.
     pub fn draw(&self, canvas: &mut Canvas, options: DrawOptions, placing: &Placing, has_pointer: bool) {
         if self.view == View::Side {
-            let hides_beams =
-                matches!(self.tool, BuildTool::Objects | BuildTool::Terrain) || options.layers == Layers::Skeleton;
-            draw_world(
-                canvas,
-                &self.world,
-                DrawOptions { layers: if hides_beams { options.layers } else { Layers::Both }, lag: 0.0, ..options },
-            );
+            draw_world(canvas, &self.world, DrawOptions { lag: 0.0, ..options });
         }
-        let blueprint = [0x12, 0x2B, 0x55, if self.view == View::Side { 70 } else { 255 }];
+        let blueprint = [0x12, 0x2B, 0x55, if self.view == View::Side { 36 } else { 255 }];
         canvas.polygon(canvas.camera.view().corners(), blueprint);
         if self.settings.snaps_to_grid {
             draw_grid(canvas);
         }
-        if let (Some(object), Some(def)) =
-            (self.sheet().focus, self.focused_structure().filter(|_| self.tool != BuildTool::Objects))
+        let sheet = self.sheet();
+        for (object, def) in
+            sheet.structures().filter(|_| !matches!(self.tool, BuildTool::Objects | BuildTool::Terrain))
         {
-            self.draw_structure(canvas, object, def);
+            if sheet.focus == Some(object) {
+                self.draw_structure(canvas, object, def);
+            } else if has_body_skin(def) {
+                members(def).for_each(|beam| canvas.line(sheet.beam(object, beam), 1.0, faded(WHITE, 0.6)));
+            }
         }
         match self.tool {
             BuildTool::Terrain | BuildTool::Erase => {
@@ -116,19 +130,30 @@ impl Builder {
             .filter(|_| self.settings.shows_loads)
             .and_then(|readout| readout.utilisation.as_ref());
         let width = if def.has_depth { 1.2 } else { 2.5 };
-        for beam in members(def).filter(|_| loads.is_some() || self.view != View::Side) {
-            let share = loads.and_then(|loads| loads.get(beam)).copied().unwrap_or(0.0);
+        let is_hidden = has_body_skin(def) || self.view != View::Side;
+        for beam in members(def) {
+            let (ends, share) =
+                (sheet.beam(object, beam), loads.and_then(|loads| loads.get(beam)).copied().unwrap_or(0.0));
             if share.abs() > 1.0 {
-                canvas.line(sheet.beam(object, beam), 9.0, faded(ALARM, 0.6));
+                canvas.line(ends, 9.0, faded(ALARM, 0.6));
             }
-            canvas.line(sheet.beam(object, beam), width, utilisation_color(UNLOADED, share));
+            if is_hidden && !def.has_depth {
+                canvas.line(ends, width + 1.5, faded(INK, 0.7));
+            }
+            // A beam that carries little keeps the look of its material.
+            let opacity = if is_hidden { 1.0 } else { (2.5 * share.abs().sqrt()).min(1.0) };
+            canvas.line(ends, width, faded(utilisation_color(UNLOADED, share), opacity));
         }
         for (index, node) in def.nodes[..def.written_nodes].iter().enumerate() {
             let is_painted =
                 self.tool == BuildTool::Paint && node.groups.iter().any(|group| group == self.settings.group.trim());
+            let at = sheet.node(object, index);
+            if node.fixed || node.on_rollers {
+                draw_support(canvas, at, node.on_rollers && !node.fixed);
+            }
             let (radius, color) = if is_painted { (6.0, SELECTED) } else { (width + 0.7, WHITE) };
-            canvas.circle_filled(sheet.node(object, index), radius + 1.5, INK);
-            canvas.circle_filled(sheet.node(object, index), radius, color);
+            canvas.circle_filled(at, radius + 1.5, INK);
+            canvas.circle_filled(at, radius, color);
         }
         if let Some(node) = def.machinery.engine.as_ref().and_then(|engine| engine.node) {
             label(canvas, "engine", sheet.node(object, node), 18.0, WHITE);
@@ -178,7 +203,8 @@ impl Builder {
     fn draw_hover(&self, canvas: &mut Canvas, placing: &Placing) {
         let color = if self.tool == BuildTool::Erase { ALARM } else { ACCENT };
         if let Some(&target) = self.targets_at(self.pointer).first() {
-            self.mark(canvas, target, color);
+            let is_marked = self.tool == BuildTool::Objects && target.object() == self.sheet().focus;
+            self.mark(canvas, target, if is_marked { SELECTED } else { color });
             if let (Target::Node(object, node), BuildTool::Select) = (target, self.tool) {
                 let id = self.world.scene.objects[object].structure().map_or("", |def| &def.nodes[node].id);
                 self.draw_cursor(canvas, self.sheet().node(object, node), &format!("{id}  ·  "));

@@ -45,12 +45,14 @@ impl BuildTool {
             Self::Truss => ("Truss", "drag along the line that the truss is to follow"),
             Self::Rope => ("Rope", "drag a rope from one thing to another"),
             Self::Support => ("Support", "click a node to support it, and again to free it"),
-            Self::Part => ("Part", "click to add the part"),
+            Self::Part => ("Part", "choose a part"),
             Self::Paint => ("Paint", "brush nodes into the group; Shift takes them out"),
             Self::Terrain => {
                 ("Terrain", "drag to draw the ground, or drag one of its points; Ctrl draws a separate piece")
             }
-            Self::Objects => ("Objects", "click to place the chosen object, or drag one to move it"),
+            Self::Objects => {
+                ("Objects", "choose an object and click to place it (Shift: several), or drag one to move it")
+            }
             Self::Erase => ("Erase", "click or brush over beams, nodes, hinges, objects and points of the ground"),
         }
     }

@@ -1,6 +1,6 @@
 //! Build mode's tools, and the settings of the one in hand.
 
-use super::theme::{card, muted};
+use super::theme::card;
 use super::{bars, fittings};
 use crate::app::App;
 use crate::app::builder::{BuildCommand, BuildTool, Part};
@@ -171,9 +171,6 @@ fn tool_settings(ui: &mut Ui, app: &mut App) {
             bars::palette(ui, &mut choice, &mut app.workbench.file_action);
             app.builder.is_placing = choice.is_some();
             app.tools.placing.choice = choice.unwrap_or(app.tools.placing.choice.clone());
-            if app.builder.is_placing {
-                ui.label(muted("Shift places several. Esc goes back to moving things.").small());
-            }
         }
         BuildTool::Terrain | BuildTool::Erase => {}
     }

@@ -2,6 +2,7 @@
 
 use super::theme::{ACCENT, DANGER, EDGE, MUTED, card, muted};
 use crate::app::App;
+use crate::app::driver::{LEVER_CHANNELS, THRUSTER_CHANNELS, channels_on_levers, switch_of};
 use crate::sim::Structure;
 use egui_macroquad::egui::{self, Align2, Color32, FontId, RichText, Stroke, Ui};
 
@@ -17,14 +18,18 @@ pub(super) fn show(context: &egui::Context, app: &App) {
         ui.vertical_centered(|ui| {
             dial(ui, structure);
             ui.add(egui::Label::new(&object.name).truncate());
-            for (channel, keys) in machinery.hydro_channels().into_iter().zip(["Q E", "Z X"]) {
+            for (channel, (own_channel, keys)) in channels_on_levers(machinery).into_iter().zip(LEVER_CHANNELS) {
+                let Some(channel) = channel else { continue };
+                let name = if channel == own_channel { "hydro" } else { channel };
                 ui.label(
-                    muted(format!("{keys}: {channel} {:.0}%", structure.machinery.inputs.channel(channel) * 100.0))
+                    muted(format!("{keys}: {name} {:.0}%", structure.machinery.inputs.channel(channel) * 100.0))
                         .small(),
                 );
             }
-            if !machinery.thrusters.is_empty() {
-                ui.label(muted("Shift: boost").small());
+            for (switch, (_, key)) in THRUSTER_CHANNELS.iter().enumerate() {
+                if machinery.thrusters.iter().any(|thruster| switch_of(&thruster.channel) == switch) {
+                    ui.label(muted(format!("{key}: boost")).small());
+                }
             }
             for (def, wheel) in structure.wheels().filter(|(_, wheel)| wheel.torn_off || wheel.burst) {
                 let fault = if wheel.torn_off { "wheel is off" } else { "tyre is flat" };

@@ -25,6 +25,7 @@ fn buttons(ui: &mut Ui) -> Option<Change> {
 /// Returns the name of the object to go on with.
 pub(super) fn show(ui: &mut Ui, session: &mut Session, object: &ObjectDef) -> Option<String> {
     let old = object.placement;
+    ui.spacing_mut().button_padding.x = 6.0;
     let mut change = ui.horizontal_wrapped(buttons).inner;
     let mut field = |name: &str, unit: &str, range: [f64; 2], value: f64, to_change: &dyn Fn(f64) -> Change| {
         let new = settled(ui, &NumberField { name, unit, range, is_unsaved: false }, round_significant(value));

@@ -67,7 +67,7 @@ fn wheels(def: &StructureDef, parts: &Parts) -> Vec<Fitting> {
             setting("slidingFrictionCoef", "Sliding grip", "", 0.0..=3.0, grip.kinetic_coefficient),
             setting("brakeTorque", "Brake", "N·m", 1.0..=5e4, wheel.brake_torque),
         ];
-        let title = format!("Wheel {}", wheel.name);
+        let title = format!("Wheel {}", wheel.name.trim_start_matches("wheel"));
         Some(Fitting {
             is_driven: Some(wheel.driven),
             ..fitting(title, "pressureWheels", &row.value.span, &[wheel.axle], settings)

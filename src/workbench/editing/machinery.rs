@@ -185,21 +185,15 @@ impl Frame<'_> {
     pub fn scale(&mut self, factor: f64) {
         let moves: Vec<_> = self.nodes.iter().map(|node| node.position * factor).enumerate().collect();
         self.move_nodes(&moves);
-        let scalings: [(&str, &[(&str, f64, f64)]); 2] = [
-            (
-                "skins",
-                &[("posX", factor, f64::NAN), ("posY", factor, f64::NAN), ("pixels_per_meter", 1.0 / factor, 100.0)],
-            ),
-            ("pressureWheels", &[("radius", factor, f64::NAN), ("hubRadius", factor, f64::NAN)]),
-        ];
-        for (section, keys) in scalings {
+        // Each key, its multiplier, and its default if that has to be scaled too.
+        let of_skins =
+            [("posX", factor, None), ("posY", factor, None), ("pixels_per_meter", 1.0 / factor, Some(100.0))];
+        let of_wheels = [("radius", factor, None), ("hubRadius", factor, None)];
+        for (section, keys) in [("skins", &of_skins[..]), ("pressureWheels", &of_wheels[..])] {
             let columns = self.parts.columns(section).unwrap_or_default();
             for row in self.parts.rows(section, |_| true) {
-                let scaled = |&(key, by, default): &(&'static str, f64, f64)| {
-                    let value = row
-                        .get(key)
-                        .map_or(Some(default), |text| text.parse().ok())
-                        .filter(|value| value.is_finite())?;
+                let scaled = |&(key, by, default): &(&'static str, f64, Option<f64>)| {
+                    let value = row.get(key).map_or(default, |text| text.parse().ok())?;
                     Some((key, coordinate(value * by)))
                 };
                 self.rows.set(&columns, &row, &keys.iter().filter_map(scaled).collect::<Vec<_>>());

@@ -1,2 +1,5 @@
+mod bench;
+mod building;
+mod random_edits;
 mod rewinding;
 mod saving;

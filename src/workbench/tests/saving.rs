@@ -1,10 +1,10 @@
-use crate::defs::{StructureDef, TunableKey};
+use super::bench::Bench;
+use crate::defs::TunableKey;
 use crate::load::Request;
 use crate::test_support::{corpus_files, scene_at, shipped};
 use crate::workbench::{SaveError, Tuner};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 const PART: &str = r#"{ // Grüße
   "variables": [["name", "type", "default", "min", "max"], ["$k", "range", 500, 100, 900]],
@@ -17,36 +17,6 @@ const PART: &str = r#"{ // Grüße
   ]
 }
 "#;
-
-struct Bench {
-    folder: tempfile::TempDir,
-    path: PathBuf,
-    tuner: Tuner,
-}
-
-impl Bench {
-    fn new(bytes: impl AsRef<[u8]>) -> Option<Self> {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("part.jbeam");
-        fs::write(&path, bytes).unwrap();
-        let tuner = Tuner::open(Request::new(&path), Some(&folder.path().join("kept"))).ok()?;
-        Some(Self { folder, path, tuner })
-    }
-
-    fn def(&self) -> Arc<StructureDef> {
-        self.tuner.scene.objects[0].structure().unwrap().clone()
-    }
-
-    fn tune(&mut self, key: TunableKey, values: &[(usize, f32)]) {
-        self.tuner.tune_rows(&self.def(), key, values);
-        self.tuner.end_gesture().unwrap();
-        self.tuner.refresh();
-    }
-
-    fn text(&self) -> String {
-        fs::read_to_string(&self.path).unwrap()
-    }
-}
 
 #[test]
 fn a_whole_modifier_changes_in_place_and_part_of_one_gets_row_options() {
