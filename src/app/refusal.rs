@@ -166,6 +166,9 @@ mod tests {
             tools.press(&mut session, &camera, from);
             tools.moved(&mut session, &camera, from.midpoint(to));
             tools.finish_stroke(&mut session, &camera, to);
+            if tool == Tool::Spawn {
+                session.settle();
+            }
         }
         session
     }

@@ -141,6 +141,8 @@ impl Session {
     pub fn extend_edit<T>(&mut self, edit: impl FnOnce(&mut Design) -> Result<T, EditError>) -> Option<T> {
         let result = self.tuner.edit(edit).map_err(|problem| self.notify(Notice::error(problem)));
         self.sync_files();
+        // Otherwise a rewound world would not show it.
+        self.stepper.send(PlaybackCommand::Reload);
         result.ok()
     }
 

@@ -1,21 +1,10 @@
 //! The look of a beam that has a material.
 
-use super::palette::{INK, STEEL, faded, mix, rgb};
+use super::palette::{INK, STEEL, faded, mix};
 use super::{Canvas, Color};
 use crate::defs::{BeamMaterial, Section};
 use glam::{DVec2, Vec2};
 use std::f32::consts::PI;
-
-pub(crate) fn material_color(material: BeamMaterial) -> Color {
-    rgb(match material {
-        BeamMaterial::Road => 0x4B5160,
-        BeamMaterial::Wood => 0xC99A5B,
-        BeamMaterial::Steel => 0xB8C4D6,
-        BeamMaterial::Aluminium => 0xE6EEF6,
-        BeamMaterial::Rope => 0xE3D3A4,
-        BeamMaterial::Spring => 0x7FD67A,
-    })
-}
 
 /// Points across.
 pub(super) fn width_of(canvas: &Canvas, section: Section) -> f32 {

@@ -29,8 +29,8 @@ pub(crate) use effects::Effects;
 pub(crate) use ghost::draw_ghost;
 pub(crate) use hidden::HiddenParts;
 pub(crate) use list::{DrawList, Mesh, Text, Vertex};
-pub(crate) use materials::{draw_member, material_color};
-pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded, utilisation_color};
+pub(crate) use materials::draw_member;
+pub(crate) use palette::{ACCENT, ALARM, BeamColouring, Color, INK, Legend, faded, material_color, utilisation_color};
 
 use crate::defs::Span;
 use crate::sim::{Body, Object, World};

@@ -2,7 +2,7 @@
 //!
 //! Push is blue and pull is orange: a pair that stays apart under every common colour blindness.
 
-use crate::defs::{BeamDef, TunableKey};
+use crate::defs::{BeamDef, BeamMaterial, TunableKey};
 use crate::sim::BeamReading;
 use std::sync::LazyLock;
 
@@ -157,7 +157,7 @@ impl BeamColouring {
         // The square root spreads small ratios over more of the scale.
         let share = |value: f32, full: f32| Self::diverging((value.abs() / full.max(1e-9)).sqrt().copysign(value));
         let decades = |value: f32, least: f32| self.along_scale((value / least).log10() / 4.0);
-        let own = def.section.map(|section| super::material_color(section.material));
+        let own = def.section.map(|section| material_color(section.material));
         let buckling_load = if beam.force < 0.0 { def.buckling_load } else { f32::INFINITY };
         match self {
             Self::Load if let Some(own) = own => {
@@ -179,4 +179,15 @@ impl BeamColouring {
             Self::Plain => own.unwrap_or(STEEL),
         }
     }
+}
+
+pub(crate) fn material_color(material: BeamMaterial) -> Color {
+    rgb(match material {
+        BeamMaterial::Road => 0x4B5160,
+        BeamMaterial::Wood => 0xC99A5B,
+        BeamMaterial::Steel => 0xB8C4D6,
+        BeamMaterial::Aluminium => 0xE6EEF6,
+        BeamMaterial::Rope => 0xE3D3A4,
+        BeamMaterial::Spring => 0x7FD67A,
+    })
 }

@@ -150,7 +150,7 @@ pub(crate) fn arranged_scene(world: &World) -> Value {
         objects.push(entry);
     }
     let is_gone = |name: &Value| {
-        name.as_str().is_some_and(|name| !is_scripted(name) && objects.iter().all(|entry| entry["name"] == name))
+        name.as_str().is_some_and(|name| !is_scripted(name) && objects.iter().all(|entry| entry["name"] != name))
     };
     let mut root = scene_json(scene, objects.clone());
     let still_applies = |action: &&Value| {

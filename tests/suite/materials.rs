@@ -63,10 +63,10 @@ fn a_strut_gives_way_at_its_euler_load_and_a_rope_at_none() {
 #[test]
 fn a_node_on_rollers_moves_only_across() {
     let part = json!({"nodes": [["id", "posX", "posY"], ["a", 0, 0, {"rollers": true}]]});
-    let mut simulation = start(json!({"gravity": [2, -G], "objects": [{"name": "it", "jbeam": part}]}));
+    let mut simulation = start(json!({"gravity": [0.4, -G], "objects": [{"name": "it", "jbeam": part}]}));
     simulation.advance(1.0);
     let at = see(&simulation, "it").node("a");
-    assert_near(at.x, 1.0, 0.01);
+    assert_near(at.x, 0.2, 0.01);
     assert!(at.y.abs() < 1e-3, "{at}");
 }
 

@@ -62,7 +62,8 @@ fn it_has_the_length_and_the_mass_that_were_asked_for_and_drives_at_any_size() {
         assert!(text.contains("cutOut"));
         let car = see(&on_the_road(&folder, 0.0, 900.0), "car");
         assert_near(car.number("mass"), mass, 0.01);
-        assert_near(car.size().x, length, 0.02);
+        // The outer nodes lie just inside the picture.
+        assert_between(car.size().x, 0.96 * length, length);
         assert_near(car.distance("rear_axle", "front_axle"), length * 0.6, 0.02);
         assert_drives(&folder);
     }

@@ -127,8 +127,8 @@ fn examples(page: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_tutorial_ends_in_a_car_that_drives() {
-    let [body, nodes, beams, sections] = &examples("tutorial")[..] else { panic!("the tutorial has four steps") };
+fn the_typed_car_drives() {
+    let [body, nodes, beams, sections] = &examples("typed-car")[..] else { panic!("the tutorial has four steps") };
     let car = body
         .replace("// more nodes go here", nodes)
         .replace("// more beams go here", beams)

@@ -8,6 +8,8 @@ mod readout;
 mod snapping;
 mod state;
 mod strokes;
+#[cfg(test)]
+mod tests;
 mod tool;
 
 pub(super) use commands::BuildCommand;

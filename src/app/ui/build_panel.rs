@@ -114,7 +114,8 @@ fn figures(ui: &mut Ui, app: &mut App) {
         ui.label(RichText::new(format!("{count} in red rings: too light for such stiff beams.")).color(DANGER));
     }
     let settings = &mut builder.settings;
-    ui.checkbox(&mut settings.shows_loads, "Colour by static load").on_hover_text("Red is pulled, and blue is pushed");
+    ui.checkbox(&mut settings.shows_loads, "Colour by static load")
+        .on_hover_text("Orange is pulled, and blue is pushed");
     if readout.has_road {
         let field = NumberField { name: "Test load on the road", unit: "t", range: [0.0, 40.0], is_unsaved: false };
         settings.test_load =

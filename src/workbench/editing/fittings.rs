@@ -58,8 +58,10 @@ fn torque_cells(engine: &Value) -> impl Iterator<Item = (&Value, f64)> {
 
 fn wheels(def: &StructureDef, parts: &Parts) -> Vec<Fitting> {
     let of_wheel = |wheel: &crate::defs::WheelDef| {
-        let row = parts.row_at("pressureWheels", &def.nodes[wheel.tread.start].origin.0)?;
-        let grip = def.nodes[wheel.tread.start].friction;
+        // A wheel with no tyre runs on its rim.
+        let outermost = &def.nodes[wheel.nodes().last()?];
+        let row = parts.row_at("pressureWheels", &outermost.origin.0)?;
+        let grip = outermost.friction;
         let settings = vec![
             setting("radius", "Radius", "m", 0.05..=2.0, wheel.radius),
             setting("pressurePSI", "Pressure", "psi", 2.0..=150.0, f64::from(wheel.pressure) / 6_894.757),

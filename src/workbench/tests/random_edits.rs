@@ -18,13 +18,14 @@ fn offset(random: &mut Rng) -> DVec2 {
 /// What an edit must have done, as a check on the structure that then loads.
 type Promise = Box<dyn Fn(&crate::defs::StructureDef) -> bool>;
 
+type NodeCheck = Box<dyn Fn(Option<&crate::defs::NodeDef>) -> bool>;
+
 fn edit_frame(frame: &mut Frame, random: &mut Rng) -> Result<Promise, EditError> {
     let def = frame.def;
     let [a, b] = [(); 2].map(|()| random.usize(..def.written_nodes));
     let (id, at) = (def.nodes[a].id.clone(), def.nodes[a].position);
-    let node_is = move |check: Box<dyn Fn(Option<&crate::defs::NodeDef>) -> bool>| -> Promise {
-        Box::new(move |def| check(def.nodes.iter().find(|node| node.id == id)))
-    };
+    let node_is =
+        move |check: NodeCheck| -> Promise { Box::new(move |def| check(def.nodes.iter().find(|node| node.id == id))) };
     let style =
         random.choice(BeamMaterial::ALL).filter(|_| random.bool()).map_or(BeamStyle::LikeNeighbours, BeamStyle::of);
     let point = at.truncate() + offset(random);
