@@ -7,4 +7,4 @@ mod statics;
 
 pub(crate) use advice::{Advice, advise};
 pub(crate) use bracing::{loose_nodes, unbraced_nodes};
-pub(crate) use statics::static_forces;
+pub(crate) use statics::solve_statics;

@@ -10,6 +10,16 @@ const MAX_WORK: usize = 20_000_000;
 /// Of the residual, against the load.
 const TOLERANCE: f64 = 1e-7;
 
+/// m. A node that moves further is held by the regularisation alone, which lets it fall 10 km.
+const MECHANISM_TRAVEL: f64 = 10.0;
+
+pub(crate) struct Statics {
+    /// N, positive in tension, for each beam. A wheel's own beams get 0.
+    pub forces: Vec<f32>,
+    /// The nodes that no beam holds up against the load. Counting beams misses some, such as those of a straight chain.
+    pub falling: Vec<usize>,
+}
+
 struct Bar {
     ends: [usize; 2],
     direction: DVec3,
@@ -50,9 +60,8 @@ fn freedom(def: &StructureDef) -> Vec<DVec3> {
     freedom
 }
 
-/// N, positive in tension, for each beam. A wheel's own beams get 0. `gravity` is in the file's frame, and `cargo` adds
-/// kg to nodes. `None` if the structure is too large to solve in time.
-pub(crate) fn static_forces(def: &StructureDef, gravity: DVec2, cargo: &[(usize, f64)]) -> Option<Vec<f32>> {
+/// `gravity` is in the file's frame, and `cargo` adds kg to nodes. `None` if the structure is too large to solve in time.
+pub(crate) fn solve_statics(def: &StructureDef, gravity: DVec2, cargo: &[(usize, f64)]) -> Option<Statics> {
     /// Each round takes out the ropes that were found pushed and the supports that were found pulled.
     const ROUNDS: usize = 4;
     let (count, freedom) = (def.written_nodes, freedom(def));
@@ -71,10 +80,11 @@ pub(crate) fn static_forces(def: &StructureDef, gravity: DVec2, cargo: &[(usize,
         }
     };
     let mut bars: Vec<Bar> = def.beams.iter().map(bar).collect();
-    let mut forces = Vec::new();
+    let (mut forces, mut falling) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         let displacement = solve(&bars, &masses, &freedom, gravity.extend(0.0))?;
         forces = bars.iter().map(|bar| (bar.preload + bar.force(&displacement)) as f32).collect();
+        falling = (0..count).filter(|&node| displacement[node].y.abs() > MECHANISM_TRAVEL).collect();
         let mut has_changed = false;
         for ((bar, beam), force) in bars.iter_mut().zip(&def.beams).zip(&mut forces) {
             if *force < 0.0 && beam.buckling_load == 0.0
@@ -87,7 +97,7 @@ pub(crate) fn static_forces(def: &StructureDef, gravity: DVec2, cargo: &[(usize,
             break;
         }
     }
-    Some(forces)
+    Some(Statics { forces, falling })
 }
 
 /// K u = f, by conjugate gradients with a Jacobi preconditioner.
@@ -142,7 +152,7 @@ mod tests {
         let edits = vec![("truss.jbeam".into(), Edit::Replace(text.to_owned()))];
         let scene = load(&Request { edits, ..Request::new("truss.jbeam") }).scene.unwrap();
         let forces =
-            static_forces(scene.objects[0].structure().unwrap(), DVec2::new(0.0, -10.0), &[(2, 10.0)]).unwrap();
+            solve_statics(scene.objects[0].structure().unwrap(), DVec2::new(0.0, -10.0), &[(2, 10.0)]).unwrap().forces;
         // 600 N on a 3-4-5 triangle.
         for (found, expected) in forces.into_iter().zip([-500.0, -500.0, 400.0]) {
             assert!((found - expected).abs() < 0.5, "{found} is not {expected}");

@@ -15,9 +15,8 @@ struct RecoveryFile {
     changes: Vec<(Target, Change)>,
     #[serde(default)]
     texts: Vec<UnsavedText>,
-    /// Whether the file that was opened has become part of an untitled level.
-    #[serde(default)]
-    is_untitled: bool,
+    /// The open file, which is no longer the one that was opened once that has joined a level or been copied.
+    level: Option<PathBuf>,
     #[serde(default)]
     part_swaps: Vec<String>,
 }
@@ -71,7 +70,7 @@ pub(super) fn write(file: &Path, history: &History, part_swaps: Vec<String>) -> 
         folder: std::env::current_dir()?,
         changes: history.present.drafts.0.clone().into_iter().collect(),
         texts: history.changed_texts().map(unsaved).collect(),
-        is_untitled: history.present.path == samples::untitled_level(),
+        level: Some(load::identity(&history.present.path)),
         part_swaps,
     };
     if let Some(folder) = file.parent() {
@@ -91,15 +90,16 @@ pub(super) fn read<'a>(
     let recovery: RecoveryFile = serde_json::from_slice(&std::fs::read(file).ok()?)
         .ok()
         .filter(|recovery: &RecoveryFile| recovery.version == VERSION)?;
+    let level = recovery.level.clone().filter(|level| *level != load::identity(&opened.path));
     let is_elsewhere = std::env::current_dir().is_ok_and(|here| here != recovery.folder);
     let renamed = |(target, change): (Target, Change)| {
         let is_relative = is_elsewhere && !samples::is_embedded(&target.file);
         let full = if is_relative { recovery.folder.join(&target.file) } else { target.file.clone() };
-        let same = known.clone().find(|path| !recovery.is_untitled && load::identity(path) == load::identity(&full));
+        let same = known.clone().find(|path| level.is_none() && load::identity(path) == load::identity(&full));
         (Target { file: same.cloned().unwrap_or(full), ..target }, change)
     };
     let revision = Revision {
-        path: if recovery.is_untitled { samples::untitled_level() } else { opened.path.clone() },
+        path: level.clone().unwrap_or_else(|| opened.path.clone()),
         texts: recovery.texts.iter().map(|unsaved| (unsaved.file.clone(), unsaved.text.as_str().into())).collect(),
         drafts: Drafts(recovery.changes.iter().cloned().map(renamed).collect()),
         overrides: [&opened.overrides[..], &recovery.part_swaps].concat(),

@@ -73,7 +73,8 @@ fn one_drag_bridges_the_gorge_and_a_test_load_shows_its_worst_beam() {
     let share = f64::from(readout.worst().unwrap().1);
     assert!((share / (-chord / 250e3) - 1.0).abs() < 0.02 && readout.unbraced.is_empty(), "{share}");
     hand.click(BuildTool::Erase, [-0.6, 1.0]);
-    assert!(!hand.0.builder.readout.as_ref().unwrap().unbraced.is_empty());
+    let readout = hand.0.builder.readout.as_ref().unwrap();
+    assert!(!readout.stands && !readout.unbraced.is_empty());
 }
 
 #[test]

@@ -85,6 +85,7 @@ fn figures(ui: &mut Ui, app: &mut App) {
         } else {
             ui.visuals().text_color()
         }),
+        None if !readout.stands => RichText::new("it would fold").color(DANGER),
         None => muted("not known"),
     };
     let rows = [

@@ -295,3 +295,21 @@ fn an_arrangement_keeps_pins_title_and_script_and_stands_its_cars_on_the_ground(
     assert!(world.objects[1].structure().unwrap().nodes.position[0].distance(corner) < 0.02);
     assert!(world.is_pinned(&world.objects[2]));
 }
+
+#[test]
+fn a_lone_file_that_gets_company_is_recovered_as_a_level_and_discarded_back_to_itself() {
+    let mut bench = Bench::new(TYPED).unwrap();
+    bench.tuner.edit(|design| design.add_object("ball", serde_json::json!({ "circle": { "radius": 1 } }))).unwrap();
+    move_b(&mut bench);
+    let state = |bench: &Bench| (bench.tuner.scene.objects.len(), bench.def().nodes[1].position.x);
+    bench.reopen();
+    assert_eq!(state(&bench), (2, 3.0));
+    // The level is given a name, but the save fails.
+    bench.tuner.name_level(&bench.folder.path().join("no such folder/level.json"));
+    assert!(matches!(bench.tuner.save(false), Err(SaveError::Failed(_))));
+    bench.reopen();
+    assert_eq!(state(&bench), (2, 3.0));
+    bench.tuner.discard();
+    bench.tuner.refresh();
+    assert_eq!((state(&bench), bench.tuner.unsaved()), ((1, 2.0), 0));
+}

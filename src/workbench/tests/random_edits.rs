@@ -190,11 +190,17 @@ fn on_shipped_files() {
 #[test]
 #[ignore = "needs CRUMPLE_CORPUS"]
 fn on_the_corpus() {
-    let edit = |(seed, original): (u64, PathBuf)| {
+    let corpus = PathBuf::from(std::env::var_os("CRUMPLE_CORPUS").unwrap()).join("jbeam");
+    let vehicles = ["sir_velo", "square_donut"].map(|name| corpus.join(name));
+    let edit = |(seed, original): (u64, &PathBuf)| {
         let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join(original.file_name().unwrap());
-        fs::write(&file, fs::read(&original).unwrap()).unwrap();
-        (0..4).map(|round| edit_and_undo(folder.path(), &file, 4 * seed + round)).sum::<usize>()
+        let copy_of = |path: &Path| folder.path().join(path.strip_prefix(original.parent().unwrap()).unwrap());
+        for (path, bytes) in contents(original) {
+            fs::create_dir_all(copy_of(&path).parent().unwrap()).unwrap();
+            fs::write(copy_of(&path), bytes).unwrap();
+        }
+        (0..6).map(|round| edit_and_undo(folder.path(), &copy_of(original), 6 * seed + round)).sum::<usize>()
     };
-    assert!((0..).zip(corpus_files()).map(edit).sum::<usize>() > 200);
+    // Most of the single files are parts with no nodes, and do not open by themselves.
+    assert!((0..).zip(corpus_files().iter().chain(&vehicles)).map(edit).sum::<usize>() > 200);
 }
