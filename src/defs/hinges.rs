@@ -24,8 +24,8 @@ pub(crate) struct TorsionDef {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TorsionDrive {
     pub channel: String,
-    /// Radians for each unit of input, and radians a second at most.
-    pub factor: f32,
+    /// Radians at the inputs -1 and 1, and radians a second at most.
+    pub limits: [f32; 2],
     pub rate: f32,
 }
 

@@ -44,6 +44,8 @@ pub(crate) struct HydroDef {
     pub input_factor: f32,
     /// Length ratios at the least and the greatest input. It is 1 at the centre.
     pub ratios: [f32; 2],
+    /// The ratio at the neutral input.
+    pub center_ratio: f32,
     /// Change of ratio per second: shortening, lengthening, and returning to the centre.
     pub rates: [f32; 3],
 }
@@ -54,7 +56,7 @@ impl HydroDef {
         let input = input.max(least).min(greatest) * self.input_factor;
         let (end, ratio) = if input < center { (least, self.ratios[0]) } else { (greatest, self.ratios[1]) };
         let share = if end == center { 0.0 } else { (input - center) / (end - center) };
-        (1.0 + (ratio - 1.0) * share).max(0.0)
+        (self.center_ratio + (ratio - self.center_ratio) * share).max(0.0)
     }
 }
 
@@ -68,6 +70,8 @@ pub(crate) struct ThrusterDef {
     pub factor: f32,
     /// N.
     pub limit: f32,
+    /// Whether a negative factor pushes the other way. Otherwise the thrust is never below 0.
+    pub may_pull: bool,
 }
 
 /// A node that a spring holds to a rail.

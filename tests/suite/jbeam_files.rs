@@ -204,7 +204,7 @@ fn what_is_not_simulated_is_listed() {
 fn values_come_from_the_strongest_source() {
     for (fragment, mass) in [
         (r#"nodes:[NH ["c" 0 2 0 {nodeWeight:2}] ["d" 0 3 0]]"#, 27.0),
-        (r#"nodeWeight:4 nodes:[NH ["a" 0 0 0] {nodeWeight:1} ["b" 0 0 1] {nodeWeight:""} ["c" 0 0 2]]"#, 30.0),
+        (r#"nodeWeight:4 nodes:[NH ["a" 0 0 0] {nodeWeight:1} ["b" 0 0 1] {nodeWeight:""} ["c" 0 0 2]]"#, 9.0),
         (r#"nodes:[["id" "posX" "posY" "nodeWeight"] {nodeWeight:1} ["a" 0 0 8 {nodeWeight:2}] ["b" 0 1]]"#, 9.0),
         (r#"nodes:[NH ["a" 0 0 0 {disable:true}] {disable:true} ["b" 0 0 1] {disable:""} ["c" 0 0 2]]"#, 25.0),
         (r#"scalenodeWeight:3 nodes:[NH ["a" 0 0 0] ["b" 0 0 1 {nodeWeight:2}]]"#, 31.0),

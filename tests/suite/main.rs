@@ -4,6 +4,7 @@ mod advice;
 mod art;
 mod beam_law;
 mod beam_types;
+mod beamng_reading;
 mod command_line;
 mod contact;
 mod contact_cases;

@@ -13,8 +13,8 @@ const MOD: [(&str, &str); 7] = [
     (
         "vehicles/van/van.jbeam",
         r#"van: {slotType: "main", variables: [["name" "type" "default" "min" "max"] ["$kg" "range" 3 1 50]]
-        slots: [["type" "default" "description"] ["door" "door_steel" "Door" {nodeOffset: {x: 1, y: 2, z: 0}}]]
-        slots2: [["name" "allowTypes" "denyTypes" "default" "description"] ["roof" ["rack"] ["heavy"] "rack" "Roof" {variables: {"$lift": 4}}]]
+        slots2: [["name" "allowTypes" "denyTypes" "default" "description"] ["door" ["door"] [] "door_steel" "Door" {nodeOffset: {x: 1, y: 2, z: 0}}]
+            ["roof" ["rack"] ["heavy"] "rack" "Roof" {variables: {"$lift": 4}}]]
         nodes: [NH {nodeWeight: 7} ["a" 0 0 0] ["b" 0 1 0]] beams: [["id1:" "id2:"] ["a" "b"]] flexbodies: [] props: []}"#,
     ),
     (
@@ -170,9 +170,9 @@ fn an_add_on_for_one_of_the_games_vehicles_names_its_slot_and_opens() {
 }
 
 #[test]
-fn merge_prefixes_and_scale_keys_reach_across_parts() {
+fn merge_prefixes_and_scale_keys_reach_across_the_parts_of_a_2d_file() {
     let folder = Folder::new();
-    folder.write("a.jbeam", format!("a: {{slotType: \"main\" nodeWeight: 10 slots: [[\"type\" \"default\"] [\"b\" \"b\"]] nodes: [{HEADER} [\"n\" 0 0 0]]}}"));
+    folder.write("a.jbeam", r#"a: {slotType: "main" nodeWeight: 10 slots: [["type" "default"] ["b" "b"]] nodes: [["id" "posX" "posY"] ["n" 0 0]]}"#);
     for (key, mass) in [
         ("$+nodeWeight", 14.0),
         ("$*nodeWeight", 40.0),

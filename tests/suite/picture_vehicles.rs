@@ -5,6 +5,9 @@ use crumple::Simulation;
 use serde_json::json;
 use std::path::Path;
 
+/// m above the road at which a car starts.
+const DROP: f64 = 0.01;
+
 fn bake(folder: &Folder, picture: &Path, options: &[&str]) -> String {
     let output = folder.path("car.jbeam");
     let run =
@@ -15,7 +18,7 @@ fn bake(folder: &Folder, picture: &Path, options: &[&str]) -> String {
 }
 
 fn on_the_road(folder: &Folder, speed: f64, wall_x: f64) -> Simulation {
-    let car = json!({"name": "car", "jbeam": "car.jbeam", "position": [0, 0.01], "velocity": [speed, 0]});
+    let car = json!({"name": "car", "jbeam": "car.jbeam", "position": [0, DROP], "velocity": [speed, 0]});
     let terrain = json!([{"points": [[-50, 0], [wall_x, 0], [wall_x, 9], [wall_x + 9.0, 9]]}]);
     Simulation::open(folder.scene(json!({"terrain": terrain, "objects": [car]}))).unwrap()
 }
@@ -26,7 +29,9 @@ fn assert_drives(folder: &Folder) {
     let before = see(&simulation, "car");
     simulation.advance(2.0);
     let resting = see(&simulation, "car");
-    assert!((resting.center().y - before.center().y).abs() < 0.02 * before.size().x && resting.pitch().abs() < 2.0);
+    assert!(
+        (resting.center().y - (before.center().y - DROP)).abs() < 0.02 * before.size().x && resting.pitch().abs() < 2.0
+    );
     control(&mut simulation, json!({"throttle": 1}));
     simulation.advance(4.0);
     let driven = see(&simulation, "car");

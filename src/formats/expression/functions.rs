@@ -63,7 +63,11 @@ pub(super) fn call(name: &str, arguments: &[Lua]) -> Evaluated {
                 Lua::Number(number) if *number >= 1.0 => Some(*number as usize - 1),
                 _ => None,
             };
-            Ok(index.and_then(|index| choices.get(index)).unwrap_or(last).clone())
+            Ok(index
+                .and_then(|index| choices.get(index))
+                .filter(|choice| !matches!(choice, Lua::Nil))
+                .unwrap_or(last)
+                .clone())
         }
         ("concat", _) => arguments.iter().map(Lua::text).collect::<Evaluated<String>>().map(Lua::Text),
         ("print", [first, ..]) => Ok(first.clone()),

@@ -179,7 +179,8 @@ impl<'a> Parser<'a> {
         let bytes = self.rest.as_bytes();
         let in_name = |at: usize| bytes.get(at).is_some_and(|&byte| is_name_char(byte.into()));
         let ends = |at: usize| !(in_name(at) || bytes[at] == b'.' && in_name(at + 1));
-        let name = self.take((1..bytes.len()).find(|&at| ends(at)).unwrap_or(bytes.len()));
+        let is_index = |at: usize| self.rest.starts_with("$components.") && b"[]".contains(&bytes[at]);
+        let name = self.take((1..bytes.len()).find(|&at| ends(at) && !is_index(at)).unwrap_or(bytes.len()));
         if name.starts_with('$') {
             return Ok(if self.short_circuited { Lua::Nil } else { (self.variable)(name) });
         }
@@ -187,12 +188,30 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             return self.unless_short_circuited(functions::constant(name));
         }
+        if name == "concat" && self.eat("{") {
+            return self.concat_table();
+        }
         let mut arguments = Vec::new();
         while !self.peek(")") && (arguments.is_empty() || self.eat(",")) {
             arguments.push(self.expression(0)?);
         }
         self.close()?;
         self.unless_short_circuited(functions::call(name, &arguments))
+    }
+
+    /// The rest of `concat({a, b}, separator)`, which is the only place where an expression may hold a table.
+    fn concat_table(&mut self) -> Evaluated {
+        let mut items = Vec::new();
+        while !self.peek("}") && (items.is_empty() || self.eat(",")) {
+            items.push(self.expression(0)?);
+        }
+        if !self.eat("}") {
+            return Err(EvalError::UnexpectedEnd);
+        }
+        let separator = if self.eat(",") { self.expression(0)? } else { Lua::Text(String::new()) };
+        self.close()?;
+        let joined: Vec<Lua> = items.into_iter().flat_map(|item| [separator.clone(), item]).skip(1).collect();
+        self.unless_short_circuited(functions::call("concat", &joined))
     }
 }
 

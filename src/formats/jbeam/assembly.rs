@@ -20,6 +20,8 @@ pub(super) struct Assembly<'a> {
     pub fitted: Vec<Fitted<'a>>,
     pub choices: &'a Choices,
     pub part_tree: PartTree,
+    /// Whether its nodes have a `posZ`.
+    pub is_3d: bool,
     /// Plain values set on a part itself. Every table starts with them as modifiers.
     pub scalars: Vec<Entry>,
     pub variables: Variables,
@@ -28,14 +30,15 @@ pub(super) struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     pub fn new(parts: &'a [Part], choices: &'a Choices, diagnostics: &mut Diagnostics) -> Self {
         let (fitted, fitting) = slots::fit(parts, choices, diagnostics);
-        let variables = Variables::collect(fitted.iter().map(|fitted| fitted.part), choices, diagnostics);
+        let is_3d = fitted.iter().find_map(|fitted| fitted.part.is_3d()).unwrap_or(false);
+        let variables = Variables::collect(&fitted, is_3d, choices, diagnostics);
         let slots: Vec<&str> = fitting.slots.iter().map(|slot| slot.name.as_str()).collect();
         choices.check_config(
             &slots,
             &variables.declared.iter().map(|variable| variable.name.as_str()).collect::<Vec<_>>(),
             diagnostics,
         );
-        let mut assembly = Self { fitted, part_tree: fitting, choices, scalars: Vec::new(), variables };
+        let mut assembly = Self { fitted, part_tree: fitting, choices, is_3d, scalars: Vec::new(), variables };
         assembly.scalars = assembly.read_scalars(diagnostics);
         assembly
     }
@@ -65,6 +68,11 @@ impl<'a> Assembly<'a> {
             let is_scalar =
                 |entry: &&Entry| !entry.value.is_list() && !entry.value.is_object() && entry.key != "slotType";
             for entry in fitted.part.body.entries().iter().filter(is_scalar) {
+                if self.is_3d && ["$+", "$*", "$<", "$>"].iter().any(|prefix| entry.key.starts_with(prefix)) {
+                    let message = format!("`{}` is ignored: BeamNG combines values only inside a section", entry.key);
+                    diagnostics.push(Diagnostic::warning("invalid", &entry.key_span, message));
+                    continue;
+                }
                 scalars.push(Entry { value: self.evaluated(fitted, &entry.value, diagnostics), ..entry.clone() });
             }
         }
@@ -73,7 +81,16 @@ impl<'a> Assembly<'a> {
 
     fn evaluated(&self, fitted: &Fitted, value: &Value, diagnostics: &mut Diagnostics) -> Value {
         let slot_variables = fitted.options.iter().filter(|option| option.key == "variables");
-        self.variables.evaluated(value, slot_variables.flat_map(|option| option.value.entries()), diagnostics)
+        // Within one slot their order does not count, so those that may refer to others come last.
+        let in_order = slot_variables.flat_map(|option| {
+            let (derived, plain): (Vec<_>, Vec<_>) = option
+                .value
+                .entries()
+                .iter()
+                .partition(|entry| self.is_3d && entry.value.text().is_some_and(|text| text.starts_with('$')));
+            plain.into_iter().chain(derived)
+        });
+        self.variables.evaluated(value, in_order, diagnostics)
     }
 
     pub fn contributions(&self, section: &str, diagnostics: &mut Diagnostics) -> Vec<Contribution> {

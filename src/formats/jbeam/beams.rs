@@ -177,19 +177,23 @@ fn read_kind(row: &mut Row, spring: f32, damp: f32) -> BeamKind {
     match cell.text().unwrap_or_default() {
         "|NORMAL" | "NORMAL" => BeamKind::Normal,
         "|SUPPORT" => BeamKind::Support { break_extension: read_travel(row, "beamLongExtent", "beamLongBound", 1.0) },
-        "|ANISOTROPIC" | "|LBEAM" => BeamKind::Anisotropic(Extension {
+        name @ ("|ANISOTROPIC" | "|TIRESIDE" | "|LBEAM") => BeamKind::Anisotropic(Extension {
             corner: None,
             spring: row.non_negative("springExpansion").unwrap_or(spring),
             damp: row.non_negative("dampExpansion").unwrap_or(damp),
             transition: row.non_negative("transitionZone").unwrap_or(0.0),
-            break_extension: read_travel(row, "beamLongExtent", "beamLongBound", f32::INFINITY),
+            break_extension: if name == "|LBEAM" && row.is_3d {
+                Travel::ShareOfLength(f32::INFINITY)
+            } else {
+                read_travel(row, "beamLongExtent", "beamLongBound", f32::INFINITY)
+            },
         }),
         "|BOUNDED" => BeamKind::Bounded(Box::new(read_stops(row, damp))),
         "|PRESSURED" => BeamKind::Pressured(Gas {
             pressure: read_pressure(row, "pressure", "pressurePSI").unwrap_or(absolute_pascals(30.0)),
             area: piston_area(row).unwrap_or(1.0),
             exponent: row.non_negative("volumeCoef").unwrap_or(1.0),
-            burst_pressure: read_pressure(row, "maxPressure", "maxPressurePSI").unwrap_or(f32::INFINITY),
+            burst_pressure: read_burst_pressure(row).unwrap_or(f32::INFINITY),
         }),
 
         other => {
@@ -211,6 +215,12 @@ pub(super) fn absolute_pascals(gauge_psi: f32) -> f32 {
 /// Absolute, in Pa.
 fn read_pressure(row: &mut Row, pascals_key: &str, psi_key: &str) -> Option<f32> {
     row.threshold(pascals_key).or_else(|| row.threshold(psi_key).map(absolute_pascals))
+}
+
+/// A negative one means no limit.
+fn read_burst_pressure(row: &mut Row) -> Option<f32> {
+    let is_negative = row.get("maxPressure").and_then(|cell| cell.number()).is_some_and(|pascals| pascals < 0.0);
+    if is_negative { None } else { read_pressure(row, "maxPressure", "maxPressurePSI") }
 }
 
 fn read_travel(row: &mut Row, metres_key: &str, share_key: &str, default_share: f32) -> Travel {

@@ -24,6 +24,18 @@ impl Choices {
         }
     }
 
+    /// The config's choice for a slot, given the slots from the root down to it. A config names a slot by that whole
+    /// path, by a branch of its `partsTree`, or by its own name alone.
+    pub(super) fn configured_part(&self, slots: &[&str]) -> Option<&Value> {
+        let listed = |key: &str| self.configured("parts")?.get(key);
+        let in_tree = || {
+            let branch =
+                slots.iter().try_fold(self.configured("partsTree")?, |node, slot| node.get("children")?.get(slot));
+            branch?.get("chosenPartName")
+        };
+        listed(&format!("/{}/", slots.join("/"))).or_else(in_tree).or_else(|| listed(slots.last()?))
+    }
+
     /// Configs often name slots and variables that are not fitted, so only what is surely a typo is reported.
     pub(super) fn check_config(&self, slots: &[&str], variables: &[&str], diagnostics: &mut Diagnostics) {
         let (parts, vars) = (self.configured("parts"), self.configured("vars"));

@@ -23,9 +23,9 @@ const INERT_KEYS: &str = "
     enableTreadReinfBeams enableTirePeripheryReinfBeams enableTireSupportBeams enableHubcaps triangleCollision
     treadTriangleCollision side1TriangleCollision side2TriangleCollision hubTriangleCollision treadCoef
     softnessCoef stribeckExponent stribeckVelMult noLoadCoef fullLoadCoef loadSensitivitySlope offsetFromNode
-    hubRadiusSimple tireWeight hubWeight hubcapGroup selfCollision collision spring2 damp2 precompressionTime
+    hubRadiusSimple hubcapGroup selfCollision collision spring2 damp2 precompressionTime
     pressureGroup externalCollisionBias beamDampVelocitySplitRebound importElectrics importInputs
-    couplerTargets inputIndex gearRatioFixed inputScale extentFactor partOrigin soundLoop deformSound
+    couplerTargets inputIndex gearRatioFixed inputScale partOrigin soundLoop deformSound
     maxPressureRatio nodeRotate baseRotation rotation";
 
 pub(super) fn inert_keys() -> impl Iterator<Item = &'static str> {

@@ -8,25 +8,31 @@ use glam::DVec3;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+/// The numbered ones let each slot on the way down add a shift of its own.
+const OFFSET_KEYS: [&str; 4] = ["nodeOffset", "nodeOffset1", "nodeOffset2", "nodeOffset3"];
+const MOVE_KEYS: [&str; 4] = ["nodeMove", "nodeMove1", "nodeMove2", "nodeMove3"];
+
 pub(super) const SCHEMA: Schema = Schema {
     section: "nodes",
-    keys: &[&[
-        "id",
-        "posX",
-        "posY",
-        "posZ",
-        "nodeWeight",
-        "fixed",
-        "rollers",
-        "collision",
-        "selfCollision",
-        "staticCollision",
-        "frictionCoef",
-        "slidingFrictionCoef",
-        "group",
-        "nodeOffset",
-        "nodeMove",
-    ]],
+    keys: &[
+        &[
+            "id",
+            "posX",
+            "posY",
+            "posZ",
+            "nodeWeight",
+            "fixed",
+            "rollers",
+            "collision",
+            "selfCollision",
+            "staticCollision",
+            "frictionCoef",
+            "slidingFrictionCoef",
+            "group",
+        ],
+        &OFFSET_KEYS,
+        &MOVE_KEYS,
+    ],
 };
 
 /// Finds nodes by their id.
@@ -85,8 +91,7 @@ impl NodeIndex {
 }
 
 pub(super) fn read(assembly: &Assembly, def: &mut StructureDef, diagnostics: &mut Diagnostics) -> NodeIndex {
-    let header = assembly.fitted.iter().find_map(|fitted| fitted.part.body.get("nodes")?.items().first());
-    def.has_depth = header.is_some_and(|header| header.names().any(|column| column == "posZ"));
+    def.has_depth = assembly.is_3d;
     let mut index = NodeIndex::default();
     for_each_row(assembly, &SCHEMA, diagnostics, |row| {
         let Some(mut node) = read_node(row, def.has_depth) else { return };
@@ -140,11 +145,11 @@ fn read_position(row: &mut Row, has_depth: bool) -> Option<DVec3> {
         let axis = |name| Coordinate::try_from(row.get(key)?.get(name)?.number()?).ok().map(|value| value.0);
         Some(DVec3::new(axis("x")?, axis("y")?, if has_depth { axis("z")? } else { 0.0 }))
     };
-    if let Some(offset) = shift("nodeOffset") {
+    for offset in OFFSET_KEYS.into_iter().filter_map(shift) {
         let side = if position.x == 0.0 { 0.0 } else { position.x.signum() };
         position += offset.with_x(side * offset.x);
     }
-    position += shift("nodeMove").unwrap_or_default();
+    position += MOVE_KEYS.into_iter().filter_map(shift).sum::<DVec3>();
     // BeamNG's X points left, Y rearward and Z up. Seen from its right, a vehicle faces right.
     Some(if has_depth { DVec3::new(0.0 - position.y, position.z, 0.0 - position.x) } else { position })
 }

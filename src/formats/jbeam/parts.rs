@@ -15,6 +15,11 @@ impl Part {
         self.body.get("slotType").into_iter().flat_map(Value::names)
     }
 
+    /// `None` if it has no table of nodes.
+    pub fn is_3d(&self) -> Option<bool> {
+        Some(self.body.get("nodes")?.items().first()?.names().any(|column| column == "posZ"))
+    }
+
     /// For people.
     pub fn title(&self) -> &str {
         let name = self.body.get("information").and_then(|information| information.get("name")?.text());

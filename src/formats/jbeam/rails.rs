@@ -63,7 +63,10 @@ fn read_slide(
         );
         return None;
     };
-    let is_set = |key| rail.get(key).is_some_and(|flag| matches!(flag.kind, Kind::Bool(true)));
+    let is_3d = row.is_3d;
+    let is_set = |key| {
+        rail.get(key).is_some_and(|flag| matches!(flag.kind, Kind::Bool(true)) || is_3d && flag.number() == Some(1.0))
+    };
     let links = rail.get("links:").map_or(&[][..], Value::items);
     let mut path: Vec<usize> =
         links.iter().map(|link| index.named(link, row).map(|node| node as usize)).collect::<Option<_>>()?;
@@ -78,13 +81,13 @@ fn read_slide(
     if is_set("looped") {
         path.push(path[0]);
     }
-    if !row.flag("attached").unwrap_or(true) {
+    if !row.flag_or_number("attached").unwrap_or(true) {
         return None;
     }
     let position = def.nodes[node].position;
     let on_rail = nearest_on_path(position, path.iter().map(|&link| def.nodes[link].position)).point;
     let mut tolerance = row.non_negative("tolerance").unwrap_or(0.0);
-    if row.flag("fixToRail").unwrap_or(true) {
+    if row.flag_or_number("fixToRail").unwrap_or(true) {
         def.nodes[node].position = on_rail + (position - on_rail).clamp_length_max(tolerance.into());
     } else {
         tolerance = tolerance.max(position.distance(on_rail) as f32);

@@ -13,6 +13,8 @@ pub(super) struct Fitted<'a> {
     pub part: &'a Part,
     /// The options of its slot and of every slot above it, deepest last.
     pub options: Vec<&'a Entry>,
+    /// How many parts are above it.
+    pub depth: usize,
 }
 
 struct Slot<'a> {
@@ -20,40 +22,58 @@ struct Slot<'a> {
     allowed: &'a Value,
     denied: Option<&'a Value>,
     default: &'a Value,
-    /// Its description, and then its options.
-    rest: &'a [Value],
+    title: Option<&'a Value>,
+    options: &'a [Entry],
 }
 
-impl<'a> Slot<'a> {
-    fn options(&self) -> &'a [Entry] {
-        self.rest.last().map_or(&[], Value::entries)
-    }
-
+impl Slot<'_> {
     fn takes(&self, part: &Part) -> bool {
         let among = |list: &Value| part.slot_types().any(|kind| list.names().any(|name| name == kind));
         among(self.allowed) && !self.denied.is_some_and(among)
     }
 }
 
+/// The rows of a table of slots, each with its cells in the order of `columns`, and its options.
+fn slot_rows<'a, const N: usize>(
+    part: &'a Part,
+    section: &str,
+    columns: [&'static str; N],
+) -> impl Iterator<Item = ([Option<&'a Value>; N], &'a [Entry])> + use<'a, N> {
+    let all = part.body.get(section).map_or(&[][..], Value::items);
+    let header = all.first().filter(|row| row.items().first().and_then(Value::text) == Some(columns[0]));
+    let places: [usize; N] = std::array::from_fn(|usual| {
+        header
+            .and_then(|header| header.items().iter().position(|name| name.text() == Some(columns[usual])))
+            .unwrap_or(usual)
+    });
+    let rows = all.iter().skip(usize::from(header.is_some())).map(Value::items);
+    rows.map(move |row| (places.map(|place| row.get(place)), row.last().map_or(&[][..], Value::entries)))
+}
+
+/// In BeamNG, `slots` takes the place of `slots2`.
+fn ignored_slots2(part: &Part) -> Option<&Value> {
+    part.body.get("slots2").filter(|_| part.body.get("slots").is_some() && part.is_3d() == Some(true))
+}
+
 fn slots_of(part: &Part) -> impl Iterator<Item = Slot<'_>> {
-    let rows = |section: &str, first_column: &'static str| {
-        let all = part.body.get(section).map_or(&[][..], Value::items);
-        let is_header = move |row: &Value| row.items().first().and_then(Value::text) == Some(first_column);
-        all.iter().enumerate().filter(move |&(index, row)| index > 0 || !is_header(row)).map(|(_, row)| row.items())
-    };
-    let old = rows("slots", "type").filter_map(|row| match row {
-        [allowed, default, rest @ ..] => {
-            Some(Slot { name: allowed.names().next()?, allowed, denied: None, default, rest })
-        }
-        _ => None,
+    let old = slot_rows(part, "slots", ["type", "default", "description"]).filter_map(
+        |([allowed, default, title], options)| {
+            Some(Slot {
+                name: allowed?.names().next()?,
+                allowed: allowed?,
+                denied: None,
+                default: default?,
+                title,
+                options,
+            })
+        },
+    );
+    let columns = ["name", "allowTypes", "denyTypes", "default", "description"];
+    let new = slot_rows(part, "slots2", columns).filter_map(|([name, allowed, denied, default, title], options)| {
+        Some(Slot { name: name?.text()?, allowed: allowed?, denied, default: default?, title, options })
     });
-    let new = rows("slots2", "name").filter_map(|row| match row {
-        [name, allowed, denied, default, rest @ ..] => {
-            Some(Slot { name: name.text()?, allowed, denied: Some(denied), default, rest })
-        }
-        _ => None,
-    });
-    old.chain(new)
+    let has_old_only = ignored_slots2(part).is_some();
+    old.chain(new.filter(move |_| !has_old_only))
 }
 
 /// The parts in the order in which their tables join, and the tree that they make.
@@ -74,6 +94,7 @@ pub(super) fn fit<'a>(
         fitted: Vec::new(),
         slots: Vec::new(),
         ancestors: Vec::new(),
+        slot_path: Vec::new(),
         bytes: 0,
         diagnostics,
     };
@@ -111,6 +132,8 @@ struct Fitter<'a, 'd> {
     slots: Vec<SlotDef>,
     /// From the root down to the part being fitted.
     ancestors: Vec<&'a str>,
+    /// The names of the slots from the root down to the one being filled.
+    slot_path: Vec<&'a str>,
     /// The size of the fitted parts' text. A part counts once for each slot that it fills.
     bytes: usize,
     diagnostics: &'d mut Diagnostics,
@@ -164,14 +187,20 @@ impl<'a> Fitter<'a, '_> {
         if let Some(message) = refusal {
             return Err(Diagnostic::error("limit", &part.name_span, message));
         }
-        self.fitted.push(Fitted { part, options: options.clone() });
+        self.fitted.push(Fitted { part, options: options.clone(), depth: self.ancestors.len() });
         self.ancestors.push(&part.name);
+        if let Some(table) = ignored_slots2(part) {
+            let message = "`slots2` is ignored, as in BeamNG, because this part has `slots` too";
+            self.diagnostics.push(Diagnostic::warning("invalid", &table.span, message));
+        }
         for slot in slots_of(part).take(limits::PARTS + 1) {
+            self.slot_path.push(slot.name);
             let child = self.occupant(&slot);
             self.slots.push(self.describe(&slot, child.is_some().then_some(self.fitted.len())));
             if let Some(child) = child {
-                self.fit(child, options.iter().copied().chain(slot.options()).collect())?;
+                self.fit(child, options.iter().copied().chain(slot.options).collect())?;
             }
+            self.slot_path.pop();
         }
         self.ancestors.pop();
         Ok(())
@@ -185,12 +214,12 @@ impl<'a> Fitter<'a, '_> {
             of_type.filter(|part| slot.takes(part)).map(|part| (part.name.clone(), part.title().to_owned())).collect();
         SlotDef {
             name: slot.name.to_owned(),
-            title: slot.rest.first().and_then(|title| title.names().next()).unwrap_or(slot.name).to_owned(),
+            title: slot.title.and_then(|title| title.names().next()).unwrap_or(slot.name).to_owned(),
             depth: self.ancestors.len() - 1,
             occupant,
             choices: choices.into_iter().collect(),
             is_core: slot
-                .options()
+                .options
                 .iter()
                 .any(|option| option.key == "coreSlot" && matches!(option.value.kind, Kind::Bool(true))),
         }
@@ -200,7 +229,7 @@ impl<'a> Fitter<'a, '_> {
         let set = self.choices.overrides.iter().rfind(|entry| entry.key.strip_prefix(SLOT_PREFIX) == Some(slot.name));
         let chosen = set
             .map(|entry| &entry.value)
-            .or_else(|| self.choices.configured("parts")?.get(slot.name).filter(|cell| cell.text().is_some()));
+            .or_else(|| self.choices.configured_part(&self.slot_path).filter(|cell| cell.text().is_some()));
         let tried = chosen.and_then(|cell| self.look_up(cell, slot, "the slot takes its default"));
         tried.or_else(|| self.look_up(slot.default, slot, "its slot stays empty")).flatten()
     }

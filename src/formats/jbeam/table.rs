@@ -42,6 +42,10 @@ pub(super) struct Row<'a> {
     modifiers: &'a HashMap<&'a str, &'a Value>,
     /// Whether any `scale<Key>` is in play. Most rows have none, and skip the look-up.
     may_scale: bool,
+    /// A 3D file is read as BeamNG reads it. A 2D file keeps Crumple's own, simpler reading where the two differ.
+    pub is_3d: bool,
+    /// What `""` resets a key to: in 3D, the value on the part itself.
+    part_values: &'a [Entry],
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -56,6 +60,8 @@ pub(super) fn for_each_row(
     let overrides: Vec<_> = schema.overrides(assembly).collect();
     let mut modifiers = Modifiers::default();
     modifiers.apply(&assembly.scalars);
+    let is_3d = assembly.is_3d;
+    let part_values = if is_3d { &assembly.scalars[..] } else { &[] };
     let mut columns: Option<Vec<&str>> = None;
     for contribution in &contributions {
         let Some((header, rows)) = split_header(&contribution.value, schema.section, diagnostics) else { continue };
@@ -65,10 +71,18 @@ pub(super) fn for_each_row(
         for row in rows {
             if let Kind::Object(entries) = &row.kind {
                 modifiers.apply(entries);
-            } else if let Some(mut own) = diagnostics.keep(cells(row, columns)) {
+            } else if let Some(mut own) = cells(row, columns, is_3d, diagnostics) {
                 own.extend(&overrides);
                 let may_scale = modifiers.may_scale || own.iter().any(|(key, _)| key.starts_with("scale"));
-                let mut row = Row { span: &row.span, own, modifiers: &modifiers.values, may_scale, diagnostics };
+                let mut row = Row {
+                    span: &row.span,
+                    own,
+                    modifiers: &modifiers.values,
+                    may_scale,
+                    is_3d,
+                    part_values,
+                    diagnostics,
+                };
                 if !row.flag("disable").unwrap_or(false) {
                     visit(&mut row);
                 }
@@ -97,7 +111,15 @@ pub(super) fn with_settings(
     if let Some(value) = contributions.last().map(|last| &last.value).or(overrides.first().map(|first| first.1)) {
         let entries = merged(contributions.iter().flat_map(|contribution| contribution.value.entries()).cloned());
         let own = pairs(&entries).chain(overrides).collect();
-        visit(&mut Row { span: &value.span, own, modifiers: &HashMap::new(), may_scale: false, diagnostics });
+        visit(&mut Row {
+            span: &value.span,
+            own,
+            modifiers: &HashMap::new(),
+            may_scale: false,
+            is_3d: assembly.is_3d,
+            part_values: &[],
+            diagnostics,
+        });
     }
 }
 
@@ -142,27 +164,40 @@ fn split_header<'a>(
     None
 }
 
-fn cells<'a>(row: &'a Value, columns: &[&'a str]) -> Result<Vec<(&'a str, &'a Value)>, Diagnostic> {
-    let dropped =
-        |cause: String| Diagnostic::warning("bad-row", &row.span, format!("this row is dropped, because {cause}"));
-    let Kind::List(values) = &row.kind else { return Err(dropped("it is neither a list nor an object".to_owned())) };
+fn cells<'a>(
+    row: &'a Value,
+    columns: &[&'a str],
+    is_3d: bool,
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<(&'a str, &'a Value)>> {
+    let mut warn = |message: String| diagnostics.push(Diagnostic::warning("bad-row", &row.span, message));
+    let Kind::List(values) = &row.kind else {
+        warn("this row is dropped, because it is neither a list nor an object".to_owned());
+        return None;
+    };
+    let surplus = || {
+        let count = values.iter().filter(|value| !value.is_object()).count();
+        format!("it has {count} values for {} columns{}", columns.len(), row.decimal_comma_hint())
+    };
     let options = match values.get(columns.len()..).unwrap_or_default() {
         [] => &[],
         [options] if options.is_object() => options.entries(),
-        extra if extra.iter().all(Value::is_object) => {
-            return Err(dropped("its options must be in one object".to_owned()));
+        [_] if is_3d => {
+            warn(format!("the last value of this row is ignored, because {}", surplus()));
+            &[]
         }
-        _ => {
-            let count = values.iter().filter(|value| !value.is_object()).count();
-            return Err(dropped(format!(
-                "it has {count} values for {} columns{}",
-                columns.len(),
-                row.decimal_comma_hint()
-            )));
+        extra => {
+            let cause = if extra.iter().all(Value::is_object) {
+                "its options must be in one object".to_owned()
+            } else {
+                surplus()
+            };
+            warn(format!("this row is dropped, because {cause}"));
+            return None;
         }
     };
     let set_cells = columns.iter().copied().zip(values).filter(|(_, value)| !matches!(value.kind, Kind::Null));
-    Ok(pairs(options).chain(set_cells).collect())
+    Some(pairs(options).chain(set_cells).collect())
 }
 
 impl<'a> Row<'a> {
@@ -183,7 +218,25 @@ impl<'a> Row<'a> {
     /// `None` if it was never set, or was reset with `""`.
     pub fn get(&self, key: &str) -> Option<&'a Value> {
         let own = self.own.iter().rfind(|(name, _)| *name == key).map(|&(_, value)| value);
-        own.or_else(|| self.modifiers.get(key).copied()).filter(|value| value.text() != Some(""))
+        let is_set = |value: &&Value| value.text() != Some("");
+        let of_part = || self.part_values.iter().rfind(|entry| entry.key == key).map(|entry| &entry.value);
+        Some(own.or_else(|| self.modifiers.get(key).copied())?).filter(is_set).or_else(|| of_part().filter(is_set))
+    }
+
+    /// Reads a key that only 3D files take. In a 2D file it gets a note.
+    pub fn in_3d<T>(&mut self, key: &str, read: impl FnOnce(&mut Self, &str) -> Option<T>) -> Option<T> {
+        if self.is_3d {
+            return read(self, key);
+        }
+        let note = Diagnostic::note("unsupported", &self.get(key)?.span, format!("`{key}` is ignored in a 2D file"));
+        self.diagnostics.push(note);
+        None
+    }
+
+    /// Like `flag`, for the keys where BeamNG takes 0 and 1 too.
+    pub fn flag_or_number(&mut self, key: &str) -> Option<bool> {
+        let number = self.get(key)?.number().filter(|_| self.is_3d);
+        number.map(|number| number != 0.0).or_else(|| self.flag(key))
     }
 
     pub fn warn(&mut self, code: &'static str, message: impl Into<String>) {
@@ -214,8 +267,12 @@ impl<'a> Row<'a> {
 
     /// A number out of range is an error, since no default can stand in for it.
     pub fn checked<T: TryFrom<f64, Error = OutOfRange>>(&mut self, key: &str) -> Option<T> {
-        let mut number = self.typed(key, "a number", Value::number)?;
-        if self.may_scale {
+        let takes_text = self.is_3d && ["beamStrength", "beamDamp", "beamDeform"].contains(&key);
+        let quoted = |value: &Value| {
+            value.text().filter(|_| takes_text)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+        };
+        let mut number = self.typed(key, "a number", |value| value.number().or_else(|| quoted(value)))?;
+        if self.may_scale && !(self.is_3d && key.starts_with("pos")) {
             number *= self.typed(&format!("scale{key}"), "a number", Value::number).unwrap_or(1.0);
         }
         let span = &self.get(key)?.span;

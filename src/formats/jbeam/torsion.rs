@@ -8,8 +8,23 @@ use crate::defs::{Diagnostic, Diagnostics, StructureDef, TorsionDef, TorsionDriv
 const KEYS: &[&str] =
     &["id1:", "id2:", "id3:", "id4:", "spring", "damp", "deform", "strength", "precompressionAngle", "optional"];
 pub(super) const BARS: Schema = Schema { section: "torsionbars", keys: &[KEYS] };
-pub(super) const HYDROS: Schema =
-    Schema { section: "torsionHydros", keys: &[KEYS, &["inputSource", "factor", "inRate"]] };
+pub(super) const HYDROS: Schema = Schema {
+    section: "torsionHydros",
+    keys: &[
+        KEYS,
+        &[
+            "inputSource",
+            "factor",
+            "extentFactor",
+            "inputFactor",
+            "inLimit",
+            "outLimit",
+            "inExtent",
+            "outExtent",
+            "inRate",
+        ],
+    ],
+};
 
 pub(super) fn read(assembly: &Assembly, index: &NodeIndex, def: &mut StructureDef, diagnostics: &mut Diagnostics) {
     for (schema, is_driven) in [(&BARS, false), (&HYDROS, true)] {
@@ -40,7 +55,7 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
         min_levers: [0.0; 2],
         drive: is_driven.then(|| TorsionDrive {
             channel: row.text("inputSource").unwrap_or("steering").to_owned(),
-            factor: row.signed("factor").unwrap_or(1.0),
+            limits: read_limits(row),
             rate: row.threshold("inRate").unwrap_or(2.0),
         }),
     };
@@ -57,6 +72,15 @@ fn read_bar(row: &mut Row, index: &NodeIndex, def: &StructureDef, is_driven: boo
     bar.rest_angle = twist.angle as f32 + row.signed("precompressionAngle").unwrap_or(0.0);
     bar.min_levers = twist.levers.map(|lever| (lever * TorsionDef::MIN_LEVER) as f32);
     Some(bar)
+}
+
+/// Radians at the inputs -1 and 1.
+fn read_limits(row: &mut Row) -> [f32; 2] {
+    let is_reversed = row.signed("inputFactor").is_some_and(|factor| factor < 0.0);
+    let mut either = |first, second| row.signed(first).or_else(|| row.signed(second));
+    let (least, most) = (either("inExtent", "inLimit").unwrap_or(-1.0), either("outExtent", "outLimit").unwrap_or(1.0));
+    either("extentFactor", "factor")
+        .map_or(if is_reversed { [most, least] } else { [least, most] }, |factor| [-factor, factor])
 }
 
 /// A stiff bar on a short lever would slow the whole vehicle down, and be no more rigid to the eye.

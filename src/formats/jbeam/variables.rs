@@ -1,6 +1,7 @@
 //! `variables`, `components` and the cells that refer to them.
 
-use super::{Choices, Part};
+use super::Choices;
+use super::slots::Fitted;
 use crate::defs::{Diagnostic, Diagnostics, EditLocation, Span, VariableDef, did_you_mean, format_number, limits};
 use crate::formats::expression::{Lua, evaluate};
 use crate::formats::{Entry, Kind, Value};
@@ -37,16 +38,21 @@ fn from_lua(value: Lua) -> Kind {
 }
 
 impl Variables {
-    pub fn collect<'a>(
-        parts: impl Iterator<Item = &'a Part>,
-        choices: &Choices,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
+    pub fn collect(fitted: &[Fitted], is_3d: bool, choices: &Choices, diagnostics: &mut Diagnostics) -> Self {
         let (mut variables, overrides) = (Self::default(), &choices.overrides);
-        for part in parts {
+        // Indices into `fitted`: from the root down to the present part, and of the part that declared each variable.
+        let (mut lineage, mut declarers) = (Vec::new(), BTreeMap::new());
+        for (index, Fitted { part, depth, .. }) in fitted.iter().enumerate() {
+            lineage.truncate(*depth);
+            lineage.push(index);
             variables.components.extend(part.body.get("components").cloned());
-            if let [header, rows @ ..] = part.body.get("variables").map_or(&[][..], Value::items) {
-                for row in rows.iter().filter(|row| row.is_list()) {
+            let [header, rows @ ..] = part.body.get("variables").map_or(&[][..], Value::items) else { continue };
+            let name_column = header.items().iter().position(|column| column.text() == Some("name"));
+            for row in rows.iter().filter(|row| row.is_list()) {
+                let name = name_column.and_then(|column| row.items().get(column)?.text());
+                // In BeamNG a part overrides those above it, but not those in earlier slots.
+                if !is_3d || declarers.get(&name).is_none_or(|earlier| lineage.contains(earlier)) {
+                    declarers.insert(name, index);
                     variables.declare(header, row, choices, diagnostics);
                 }
             }
@@ -74,7 +80,8 @@ impl Variables {
             header.items().iter().zip(row.items()).find(|(name, _)| name.text() == Some(column)).map(|pair| pair.1)
         };
         let name = cell("name").and_then(Value::text).filter(|name| name.starts_with('$'));
-        let (Some(name), Some(default)) = (name, cell("default").filter(|default| default.number().is_some())) else {
+        let default = cell("default").map(|cell| self.evaluated(cell, std::iter::empty(), diagnostics));
+        let (Some(name), Some(default)) = (name, default.as_ref().filter(|default| default.number().is_some())) else {
             let message = "a variable needs a `name` that begins with `$` and a number as its `default`";
             return diagnostics.push(Diagnostic::warning("invalid", &row.span, message));
         };
@@ -129,8 +136,13 @@ impl Variables {
         value
     }
 
-    fn component(&self, dotted_path: &str) -> Option<&Value> {
-        self.components.iter().rev().find_map(|tree| dotted_path.split('.').try_fold(tree, Value::get))
+    fn component<'a>(&'a self, dotted_path: &str) -> Option<&'a Value> {
+        // Lua counts a list's items from 1.
+        let child = |value: &'a Value, step: &str| {
+            value.get(step).or_else(|| value.items().get(step.parse::<usize>().ok()?.checked_sub(1)?))
+        };
+        let steps = || dotted_path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        self.components.iter().rev().find_map(|tree| steps().try_fold(tree, child))
     }
 }
 
@@ -142,7 +154,13 @@ struct Scope<'a> {
 impl Scope<'_> {
     fn lookup(&self, name: &str) -> Option<Lua> {
         if let Some(path) = name.strip_prefix("$components.") {
-            return self.shared.component(path).map(to_lua);
+            let component = self.shared.component(path)?;
+            let Some(text) = component.text().filter(|text| text.starts_with('$')) else {
+                return Some(to_lua(component));
+            };
+            // A component may use variables. It may not use other components, which could go round for ever.
+            let mut variable = |name: &str| self.shared.values.get(name).cloned().unwrap_or(Lua::Nil);
+            return evaluate(text.strip_prefix("$=").unwrap_or(text), &mut variable).ok();
         }
         let local = self.local.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value);
         local.or(self.shared.values.get(name)).cloned()
@@ -176,11 +194,19 @@ impl Scope<'_> {
         let unset =
             |cause: String| Diagnostic::warning("expression", span, format!("this value is left unset: {cause}"));
         let unknown = |name: &str| format!("there is no variable `{name}`{}", self.shared.hint(name));
-        if let Some(path) = text.strip_prefix("$>>components.") {
+        let is_table =
+            |path: &&str| self.shared.component(path).is_some_and(|value| value.is_list() || value.is_object());
+        if let Some(path) =
+            text.strip_prefix("$>>components.").or_else(|| text.strip_prefix("$=$components.").filter(is_table))
+        {
             let component = self.shared.component(path).ok_or_else(|| unset(format!("there is no component `{path}`")));
             // A parsed value takes far more room than its text.
             let count = |value: &&Value| self.shared.expanded.update(|bytes| bytes + 8 * value.span.bytes().len());
             return component.inspect(count).map(|value| value.kind.clone());
+        }
+        if let Some(stem) = text.strip_prefix("$.") {
+            let affix = |name| if let Some(Lua::Text(text)) = self.lookup(name) { text } else { String::new() };
+            return Ok(Kind::Text(format!("{}{stem}{}", affix("$prefix"), affix("$suffix"))));
         }
         let Some(expression) = text.strip_prefix("$=") else {
             return self.lookup(text).map(from_lua).ok_or_else(|| unset(unknown(text)));

@@ -35,6 +35,8 @@ pub(super) const SCHEMA: Schema = Schema {
         "maxPressurePSI",
         "nodeWeight",
         "hubNodeWeight",
+        "tireWeight",
+        "hubWeight",
         "frictionCoef",
         "slidingFrictionCoef",
         "hubFrictionCoef",
@@ -194,11 +196,14 @@ fn read_template(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Re
         NodeDef::new(String::new(), DVec3::ZERO, row.origin()),
         BeamDef { surface: SurfaceMode::Never, ..BeamDef::new([0; 2], row.origin()) },
     );
+    let [tyre_share, hub_share] =
+        ["tireWeight", "hubWeight"].map(|key| Some(row.in_3d(key, Row::positive)? / (2.0 * rays)));
+    let node_weight = row.positive("nodeWeight");
     let tyre = tyre.map(|(radius, pressure)| Tyre {
         radius,
         pressure,
         node: NodeDef {
-            mass: row.positive("nodeWeight").unwrap_or(0.4),
+            mass: tyre_share.or(node_weight).unwrap_or(0.4),
             friction: read_friction(row),
             groups: row.names("group").map(str::to_owned).collect(),
             ..node.clone()
@@ -208,7 +213,7 @@ fn read_template(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Re
         side_expansion: (0.0, 0.0),
     });
     let rim_node = NodeDef {
-        mass: row.positive("hubNodeWeight").unwrap_or(0.7),
+        mass: hub_share.or(row.positive("hubNodeWeight")).or(node_weight.filter(|_| def.has_depth)).unwrap_or(0.7),
         friction: Friction::uniform(row.non_negative("hubFrictionCoef").unwrap_or(0.5)),
         groups: row.names("hubGroup").map(str::to_owned).collect(),
         ..node

@@ -72,7 +72,9 @@ impl Machinery {
     pub fn begin_tick(&mut self, def: &StructureDef) -> Vec<usize> {
         let machinery = &def.machinery;
         let thrust = |thruster: &ThrusterDef| {
-            (self.inputs.channel(&thruster.channel) * thruster.factor).max(0.0).min(thruster.limit)
+            let input = self.inputs.channel(&thruster.channel);
+            let thrust = input * thruster.factor;
+            if thruster.may_pull && input > 0.0 { thrust } else { thrust.max(0.0) }.min(thruster.limit)
         };
         self.thrusts = machinery.thrusters.iter().map(thrust).collect();
         for &thruster in &self.disconnected.thrusters {

@@ -19,7 +19,8 @@ pub(crate) struct TorsionBar {
 impl TorsionBar {
     pub(super) fn follow(&mut self, bar: &TorsionDef, inputs: &Inputs) {
         if let Some(drive) = &bar.drive {
-            let gap = drive.factor * inputs.channel(&drive.channel).clamp(-1.0, 1.0) - self.driven;
+            let input = inputs.channel(&drive.channel).clamp(-1.0, 1.0);
+            let gap = drive.limits[usize::from(input > 0.0)] * input.abs() - self.driven;
             self.drive_speed = if gap.abs() < 1e-5 { 0.0 } else { (gap / TICK as f32).clamp(-drive.rate, drive.rate) };
         }
     }
