@@ -168,18 +168,25 @@ impl App {
             Import::read(path, is_mirrored).map_err(|problems| self.session.tuner.diagnostics = problems).ok();
     }
 
-    /// Goes to the untitled level and starts it afresh from `text`, or with `None` as it was left.
-    fn open_untitled_level(&mut self, text: Option<&str>) {
+    /// Goes to the untitled level and starts it afresh from `text`, or with `None` as it was left. If it has unsaved
+    /// work, that is shown and asked about first.
+    fn open_untitled_level(&mut self, text: Option<&'static str>) {
         if self.session.path() != samples::untitled_level() {
             self.open(Request::new(samples::untitled_level()));
         }
+        let has_work = self.session.tuner.unsaved() > 0;
+        self.workbench.wanted_level = text.filter(|_| has_work);
+        self.start_level(text.filter(|_| !has_work));
+    }
+
+    fn start_level(&mut self, text: Option<&str>) {
         if let Some(text) = text {
-            let had_work = self.session.tuner.unsaved() > 0;
-            self.session.edit(|design| {
+            self.session.notice = None;
+            self.session.tune(|tuner| tuner.discard());
+            self.session.extend_edit(|design| {
                 design.start_level(text);
                 Ok(())
             });
-            self.session.notice = had_work.then(|| Notice::info("Ctrl+Z brings back the level that was not saved"));
         }
         self.session.reset();
         self.builder = Builder::with_mode(true);
@@ -189,7 +196,8 @@ impl App {
 
     /// Switches between building the design and trying it from the start.
     fn toggle_building(&mut self) {
-        self.tools.choose(self.tools.current, &mut self.session);
+        self.tools.choose(Tool::Drag, &mut self.session);
+        let has_followed = self.driver.camera_follows;
         self.builder.choose_tool(self.builder.tool);
         self.builder.is_on ^= true;
         self.session.reset();
@@ -199,7 +207,7 @@ impl App {
             return self.session.stepper.send(PlaybackCommand::SetPaused(false));
         }
         let center = Camera::initial(self.session.world(), self.camera.size).center;
-        let has_left = !self.camera.view().overlaps(&self.session.world().bounds());
+        let has_left = has_followed || !self.camera.view().overlaps(&self.session.world().bounds());
         self.camera = self
             .builder
             .camera

@@ -6,7 +6,7 @@ use super::playback::Playback;
 use super::playback_command::{Definitions, PlaybackCommand};
 use super::snapshot::Snapshot;
 use super::stepper::Stepper;
-use crate::defs::{Command, Diagnostics, ObjectDef};
+use crate::defs::{Command, Diagnostics, ObjectDef, format_count};
 use crate::load::{Request, Watcher, samples};
 use crate::sim::World;
 use crate::workbench::editing::{Design, EditError};
@@ -139,7 +139,11 @@ impl Session {
 
     /// Like `edit`, as part of the undo step under way.
     pub fn extend_edit<T>(&mut self, edit: impl FnOnce(&mut Design) -> Result<T, EditError>) -> Option<T> {
+        let hinges = self.tuner.scene.hinges.len();
         let result = self.tuner.edit(edit).map_err(|problem| self.notify(Notice::error(problem)));
+        if let lost @ 1.. = hinges.saturating_sub(self.tuner.scene.hinges.len()) {
+            self.notify(Notice::info(format!("That removed {}. Ctrl+Z undoes it", format_count(lost, "hinge"))));
+        }
         self.sync_files();
         // Otherwise a rewound world would not show it.
         self.stepper.send(PlaybackCommand::Reload);

@@ -50,6 +50,8 @@ pub(super) struct WorkbenchState {
     pub drag_start: Option<(TunableKey, Vec<(usize, f32)>)>,
     /// Why the latest save failed.
     pub save_error: Option<SaveError>,
+    /// The text of a new level that would replace an unsaved one, until the user has answered.
+    pub wanted_level: Option<&'static str>,
     pub file_action: Option<FileAction>,
     /// A requested save. `true` lets it overwrite expressions and newer edits.
     pub wants_save: Option<bool>,

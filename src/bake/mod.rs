@@ -16,7 +16,7 @@ mod wheel_search;
 
 pub(crate) use cutout::{Ellipse, cut_out_wheel, has_background, prepare_skin};
 pub(crate) use outline::{TraceSettings, trace};
-pub(crate) use running_gear::{Mounts, RunningGear, choose_mounts, drivetrain};
+pub(crate) use running_gear::{Mounts, RunningGear, choose_mounts, drivetrain, number};
 pub(crate) use skin::bind_skin;
 pub(crate) use soft_body::{attach_picture, bake, soft_silhouette};
 pub(crate) use vehicle::{Column, PlannedWheel, VehicleOptions, VehiclePlan, plan_vehicle, typical_mass};

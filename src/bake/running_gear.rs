@@ -17,7 +17,7 @@ const DAMPING_RATIOS: [f64; 2] = [0.38, 0.55];
 const GRAVITY: f64 = 9.81;
 
 /// A whole number is written without a point.
-pub(super) fn number(value: f64) -> Value {
+pub(crate) fn number(value: f64) -> Value {
     let value = round_significant(value);
     if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
 }

@@ -135,10 +135,41 @@ impl History {
         }
     }
 
-    /// Accepts the disk's text as the base of each file in conflict, and returns those files.
-    pub fn settle_conflicts(&mut self) -> Vec<PathBuf> {
-        let settled = std::mem::take(&mut self.conflicts);
-        self.bases.extend(settled.iter().filter_map(|path| Some((path.clone(), text_on_disk(path)?))));
-        settled
+    /// Merges the files that are in conflict. Only where both changed the same lines does one side win. Taking the
+    /// disk's side is a step that can be undone.
+    pub fn settle_conflicts(&mut self, keep_unsaved: bool) {
+        if !keep_unsaved {
+            self.record(self.present.clone());
+        }
+        for path in std::mem::take(&mut self.conflicts) {
+            let (Some(base), Some(theirs)) = (self.bases.get(&path).cloned(), text_on_disk(&path)) else { continue };
+            let others = self.undo_stack.iter_mut().chain(&mut self.redo_stack).map(|revision| (revision, true));
+            for (revision, prefers_ours) in others.chain([(&mut self.present, keep_unsaved)]) {
+                if let Some(ours) = revision.texts.get_mut(&path) {
+                    *ours = merged_by_preference(&base, ours, &theirs, prefers_ours).into();
+                }
+            }
+            self.bases.insert(path, theirs);
+        }
     }
+}
+
+/// A three-way merge in which each conflict goes to one side.
+fn merged_by_preference(base: &str, ours: &str, theirs: &str, prefers_ours: bool) -> String {
+    /// No real line begins with so long a run of one mark.
+    const MARKER_LENGTH: usize = 301;
+    let mut options = diffy::MergeOptions::new();
+    options.set_conflict_marker_length(MARKER_LENGTH).set_conflict_style(diffy::ConflictStyle::Merge);
+    let [start, middle, end] = ["<", "=", ">"].map(|mark| mark.repeat(MARKER_LENGTH));
+    options.merge(base, ours, theirs).unwrap_or_else(|marked| {
+        let mut pieces = marked.split(&start);
+        let before = pieces.next().unwrap_or_default();
+        let resolved = pieces.filter_map(|piece| {
+            let ((ours, rest), after_line) =
+                (piece.split_once(&middle)?, |text| str::split_once(text, '\n').map_or("", |(_, rest)| rest));
+            let (theirs, rest) = rest.split_once(&end)?;
+            Some([after_line(if prefers_ours { ours } else { theirs }), after_line(rest)])
+        });
+        [before].into_iter().chain(resolved.flatten()).collect()
+    })
 }

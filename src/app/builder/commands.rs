@@ -66,7 +66,7 @@ impl Builder {
                 self.beams.clear();
                 self.select_ids(&ids);
                 let from = Rect::around(self.nodes.iter().map(|&node| self.sheet().node(index, node))).center();
-                let offset = self.snapper().on_grid(self.pointer - from);
+                let offset = self.snapper().in_steps(self.pointer - from);
                 self.copy(session, |point| point + offset);
             }
             _ if nodes.is_empty() => {}

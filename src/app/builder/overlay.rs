@@ -48,14 +48,14 @@ fn draw_support(canvas: &mut Canvas, node: DVec2, rolls: bool) {
     }
 }
 
-fn draw_grid(canvas: &mut Canvas) {
+fn draw_grid(canvas: &mut Canvas, origin: DVec2) {
     let (view, step) = (canvas.camera.view(), grid_step(canvas.camera.zoom));
     // Every line at a round number is stronger.
     let major = 10_f64.powf((2.0 * step).log10().ceil());
     for axis in 0..2 {
-        for index in (view.min[axis] / step).ceil() as i64..=(view.max[axis] / step) as i64 {
+        for index in ((view.min - origin)[axis] / step).ceil() as i64..=((view.max - origin)[axis] / step) as i64 {
             let (mut ends, at) = ([view.min, view.max], index as f64 * step);
-            ends.iter_mut().for_each(|end| end[axis] = at);
+            ends.iter_mut().for_each(|end| end[axis] = origin[axis] + at);
             let is_major = ((at / major).round() * major - at).abs() < 1e-6;
             canvas.line(ends, 1.0, faded(WHITE, if is_major { 0.2 } else { 0.08 }));
         }
@@ -71,7 +71,7 @@ impl Builder {
         let blueprint = [0x12, 0x2B, 0x55, if self.view == View::Side { 36 } else { 255 }];
         canvas.polygon(canvas.camera.view().corners(), blueprint);
         if self.settings.snaps_to_grid {
-            draw_grid(canvas);
+            draw_grid(canvas, self.grid_origin());
         }
         let sheet = self.sheet();
         for (object, def) in
@@ -155,6 +155,11 @@ impl Builder {
             canvas.circle_filled(at, radius + 1.5, INK);
             canvas.circle_filled(at, radius, color);
         }
+        for thruster in &def.machinery.thrusters {
+            let (on, toward) = (sheet.node(object, thruster.on), sheet.node(object, thruster.toward));
+            let back = (on - toward).normalize_or_zero() * 22.0 / self.zoom;
+            canvas.polygon([on, on + back + back.perp() * 0.35, on + back - back.perp() * 0.35], UNBRACED);
+        }
         if let Some(node) = def.machinery.engine.as_ref().and_then(|engine| engine.node) {
             label(canvas, "engine", sheet.node(object, node), 18.0, WHITE);
         }
@@ -197,7 +202,18 @@ impl Builder {
     /// The cursor, with its coordinates after `measures`.
     fn draw_cursor(&self, canvas: &mut Canvas, at: DVec2, measures: &str) {
         canvas.circle_stroke(at, 6.0, 2.0, ACCENT);
-        label(canvas, &format!("{measures}{:.2}, {:.2}", at.x + 0.0, at.y + 0.0), at, 30.0, WHITE);
+        let shown = at - self.grid_origin();
+        // BeamNG's X points left, Y rearward and Z up.
+        let (across, up) = match self.view {
+            _ if !self.focused_structure().is_some_and(|def| def.has_depth) || self.tool == BuildTool::Objects => {
+                (("", 1.0), "")
+            }
+            View::Side => (("posY ", -1.0), "posZ "),
+            View::Top => (("posY ", -1.0), "posX "),
+            View::Front => (("posX ", 1.0), "posZ "),
+        };
+        let text = format!("{measures}{}{:.2}, {up}{:.2}", across.0, shown.x * across.1, shown.y);
+        label(canvas, &text.replace("-0.00", "0.00"), at, 30.0, WHITE);
     }
 
     fn draw_hover(&self, canvas: &mut Canvas, placing: &Placing) {

@@ -141,7 +141,7 @@ impl Builder {
         let Some(pressed) = self.pressed_at.filter(|_| self.has_dragged()) else { return DVec2::ZERO };
         let (snapper, offset) = (self.snapper(), self.pointer - pressed);
         match self.tool {
-            BuildTool::Objects => snapper.on_grid(offset),
+            BuildTool::Objects => snapper.in_steps(offset),
             BuildTool::Terrain => snapper.on_grid(grabbed + offset) - grabbed,
             _ => {
                 let is_other =

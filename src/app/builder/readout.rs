@@ -56,8 +56,10 @@ impl Readout {
             unloaded.into_iter().flat_map(|statics| statics.falling).filter(|node| !is_meant_to_move(node)).collect();
         let is_hinged = scene.hinges.iter().flat_map(|hinge| &hinge.anchors).any(|(name, _)| *name == object.name);
         let stands = falling.is_empty() || is_hinged || !rope.is_empty();
-        let unbraced = loose_nodes(def).into_iter().chain(unbraced_nodes(def)).filter(|node| !is_meant_to_move(node));
-        let unbraced = unbraced.chain(falling.into_iter().filter(|_| !stands));
+        // Counting beams would take all that hangs on a rope for loose.
+        let floppy = if rope.is_empty() { unbraced_nodes(def) } else { Vec::new() };
+        let unbraced = loose_nodes(def).into_iter().chain(floppy).filter(|node| !is_meant_to_move(node));
+        let unbraced = unbraced.chain(falling.into_iter().filter(|_| !is_hinged));
         Some(Self {
             mass,
             cost: def.cost(),

@@ -18,6 +18,7 @@ pub(super) struct Snapper<'a> {
     /// m.
     pub reach: f64,
     pub grid: Option<f64>,
+    pub origin: DVec2,
     /// Where the stroke began, if its angle is to snap.
     pub pivot: Option<DVec2>,
 }
@@ -30,8 +31,12 @@ pub(super) fn grid_step(zoom: f64) -> f64 {
 
 impl Snapper<'_> {
     pub fn on_grid(&self, point: DVec2) -> DVec2 {
+        self.origin + self.in_steps(point - self.origin)
+    }
+
+    pub fn in_steps(&self, offset: DVec2) -> DVec2 {
         let step = self.grid.unwrap_or(1e-3);
-        (point / step).round() * step
+        (offset / step).round() * step
     }
 
     /// The point of a segment near `at` that is on a line of the grid.
@@ -53,7 +58,12 @@ impl Snapper<'_> {
 
     /// It snaps only to the nodes and beams that pass `accepts`.
     pub fn snap(&self, at: DVec2, accepts: impl Fn(Target) -> bool) -> Snap {
-        let target = self.sheet.nodes_and_beams_at(at, self.reach).into_iter().find(|&target| accepts(target));
+        let found = |at, reach| self.sheet.nodes_and_beams_at(at, reach).into_iter().find(|&target| accepts(target));
+        let is_node = |target: &Target| matches!(target, Target::Node(..));
+        // The grid's reach can be wider than a node's, and a click that made a node must find it again.
+        let on_grid = found(self.on_grid(at), 1e-3).filter(|target| is_node(target) && self.pivot.is_none());
+        let nearest = found(at, self.reach);
+        let target = nearest.filter(is_node).or(on_grid).or(nearest);
         let point = match target {
             Some(Target::Node(object, node)) => self.sheet.node(object, node),
             Some(Target::Beam(object, beam)) => {
@@ -65,7 +75,7 @@ impl Snapper<'_> {
                 (_, Some(pivot)) => {
                     let step = 15_f64.to_radians();
                     let angle = ((at - pivot).to_angle() / step).round() * step;
-                    pivot + DVec2::from_angle(angle) * self.on_grid(DVec2::X * at.distance(pivot)).x
+                    pivot + DVec2::from_angle(angle) * self.in_steps(DVec2::X * at.distance(pivot)).x
                 }
                 (None, None) => self.on_grid(at),
             },

@@ -199,6 +199,18 @@ impl Builder {
         }
     }
 
+    /// Changes the view, and fits the camera to the focused structure in it.
+    pub fn look_from(&mut self, view: View, camera: &mut Camera) {
+        self.view = view;
+        let sheet = self.sheet();
+        if let (Some(object), Some(def)) = (sheet.focus, self.focused_structure()) {
+            let bounds = crate::geom::Rect::around((0..def.written_nodes).map(|node| sheet.node(object, node)));
+            let clear = camera.size.with_x((camera.size.x - camera.right_inset).max(1.0));
+            let Camera { center, zoom, .. } = Camera::showing(bounds.grown(0.3 * bounds.size().y.max(1.0)), clear);
+            (camera.center, camera.zoom) = (center, zoom);
+        }
+    }
+
     /// Drops the stroke under way, or else the selection.
     pub fn cancel(&mut self) {
         self.pressed_at = None;

@@ -9,7 +9,9 @@ use crate::app::session::Session;
 use crate::app::tools::PICK_RADIUS;
 use crate::defs::{BeamMaterial, ObjectDef};
 use crate::geom::{distance_to_segment, douglas_peucker};
-use crate::workbench::editing::{Actuator, BeamStyle, EditError, Frame, Support, rope_points, truss_members};
+use crate::workbench::editing::{
+    Actuator, BeamStyle, EditError, Frame, Support, piece_near, rope_points, truss_members, wheel_mounts,
+};
 use glam::DVec2;
 
 /// m around a vehicle within which a stroke or a wheel is meant for it.
@@ -19,6 +21,15 @@ impl Builder {
     /// m.
     pub(super) fn reach(&self) -> f64 {
         0.8 * PICK_RADIUS / self.zoom
+    }
+
+    /// The grid and the coordinates are the level's, but those of the file for a lone file or a 3D one.
+    pub(super) fn grid_origin(&self) -> DVec2 {
+        let is_own = |object: &&ObjectDef| {
+            !self.world.scene.is_from_file()
+                || self.tool != BuildTool::Objects && editable(object).is_some_and(|def| def.has_depth)
+        };
+        self.focused().filter(is_own).map_or(DVec2::ZERO, |object| object.placement.position)
     }
 
     pub(super) fn snapper(&self) -> Snapper<'_> {
@@ -33,6 +44,7 @@ impl Builder {
             sheet: self.sheet(),
             reach: if is_free { 1e-6 } else { self.reach() },
             grid: (self.settings.snaps_to_grid && !is_free).then(|| grid_step(self.zoom)),
+            origin: self.grid_origin(),
             pivot: pivot.filter(|_| !is_free),
         }
     }
@@ -121,7 +133,19 @@ impl Builder {
             (0..def.written_nodes).map(move |node| (sheet.node(object, node).distance(axle), object))
         });
         let (_, object) = nodes.filter(|(distance, _)| *distance < 2.0 * NEARBY).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((&sheet.scene.objects[object], axle))
+        let (object, radius) = (&sheet.scene.objects[object], self.settings.wheel_radius);
+        // It lines up with a wheel that is nearly level with it, and stays out of the ground.
+        let axles = object
+            .structure()
+            .into_iter()
+            .flat_map(|def| def.machinery.wheels.iter().map(|wheel| (def.nodes[wheel.axle].position, wheel.radius)));
+        let mut heights =
+            axles.map(|(at, other)| object.placement.to_world(at.truncate()).y - f64::from(other) + radius);
+        let level =
+            heights.find(|height| (height - axle.y).abs() < 0.5 * radius && !self.modifiers.alt).unwrap_or(axle.y);
+        let ground = self.world.ground_top(crate::geom::Rect::around([axle]));
+        let is_buried = (0.0..2.0 * radius).contains(&(ground + radius - level)) && sheet.scene.is_from_file();
+        Some((object, axle.with_y(if is_buried { ground + radius } else { level })))
     }
 
     /// Edits a structure, or starts a new one. `edit` also gets the way from the world to the structure's file.
@@ -233,13 +257,42 @@ impl Builder {
         });
     }
 
+    /// A frame that was drawn loose beside a fixed structure, such as a bridge, becomes an object of its own when it
+    /// gets a wheel. Otherwise the two would not collide.
+    fn split_off_loose_piece(&self, session: &mut Session, object: &ObjectDef, axle: DVec2) -> Option<ObjectDef> {
+        let (def, at) = (object.structure()?, object.placement.to_local(axle));
+        let piece = piece_near(def, at);
+        let rest: Vec<usize> = (0..def.written_nodes).filter(|node| !piece.contains(node)).collect();
+        let is_fixed = |nodes: &[usize]| nodes.iter().any(|&node| def.nodes[node].fixed);
+        if is_fixed(&piece) || !is_fixed(&rest) || wheel_mounts(def, at, self.settings.wheel_radius).is_none() {
+            return None;
+        }
+        let copy = session.extend_edit(|design| design.add_own_copy(&object.name, "vehicle"))?;
+        for (name, nodes) in [(&copy, &rest), (&object.name, &piece)] {
+            session.extend_edit(|design| {
+                design.edit_structure(name, |frame| {
+                    frame.remove(nodes, &[]);
+                    Ok(())
+                })
+            });
+        }
+        session.tuner.scene.objects.iter().find(|other| other.name == copy).cloned()
+    }
+
     /// Adds a part that takes one click.
     pub(super) fn add_part(&mut self, session: &mut Session) {
         let (snap, radius) = (self.stroke_snap(), self.settings.wheel_radius);
         match (self.settings.part, snap.target) {
             (Part::Wheel, _) => match self.wheel_site().map(|(object, axle)| (object.clone(), axle)) {
                 Some((object, axle)) => {
-                    self.draw_in(session, Some(object), |frame, to_local| frame.add_wheel(to_local(axle), radius));
+                    session.end_gesture();
+                    let object = self.split_off_loose_piece(session, &object, axle).unwrap_or(object);
+                    self.take_design(session);
+                    let (name, at) = (object.name.clone(), object.placement.to_local(axle));
+                    session.extend_edit(|design| design.edit_structure(&name, |frame| frame.add_wheel(at, radius)));
+                    self.take_design(session);
+                    self.drawing_in = Some(name.clone());
+                    self.set_focus(Some(name));
                 }
                 None => session.notify(Notice::info(EditError::NoMounts.to_string())),
             },

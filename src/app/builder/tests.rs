@@ -14,7 +14,7 @@ use glam::{DVec2, dvec2};
 struct Hand(App);
 
 impl Hand {
-    fn in_level(text: &str) -> Self {
+    fn in_level(text: &'static str) -> Self {
         let mut app = App::new(Session::new(Request::new(samples::untitled_level()), None).unwrap());
         app.open_untitled_level(Some(text));
         // The grid is then 0.5 m.
@@ -166,4 +166,30 @@ fn a_spawned_vehicle_takes_the_keys_and_outlasts_a_reset_but_a_try_changes_nothi
     assert_eq!(app.session.world().objects.len(), 1);
     app.reset();
     assert!(app.session.world().objects.len() == 2 && app.session.tuner.scene.objects == design.objects);
+}
+
+#[test]
+fn a_cheaper_truss_keeps_its_road_and_a_frame_drawn_beside_it_becomes_a_vehicle_of_its_own() {
+    let mut hand = Hand::in_level(GORGE);
+    hand.drag(BuildTool::Truss, [-10.0, 0.0], [10.0, 0.0]);
+    hand.run(BuildCommand::SelectAll);
+    hand.0.builder.settings.style = crate::workbench::editing::BeamStyle::of(crate::defs::BeamMaterial::Wood);
+    hand.run(BuildCommand::Restyle);
+    assert_eq!(hand.0.builder.readout.as_ref().unwrap().mass.round(), 600.0 + 110.0);
+    // The last click is nearer to the first beam than to the node that the first click made.
+    for at in [[-15.8, 1.1], [-13.0, 1.0], [-14.5, 2.0], [-15.76, 1.1]] {
+        hand.click(BuildTool::Beam, at);
+    }
+    hand.click(BuildTool::Part, [-15.5, 0.1]);
+    let scene = &hand.0.session.tuner.scene;
+    let counts: Vec<usize> = scene.objects.iter().map(|object| object.structure().unwrap().written_nodes).collect();
+    assert_eq!((counts, hand.points()[3]), (vec![17, 4], dvec2(-15.5, 0.35)));
+}
+
+#[test]
+fn a_new_level_asks_before_it_replaces_unsaved_work() {
+    let mut hand = Hand::in_level(FLAT);
+    hand.triangle();
+    hand.0.open_untitled_level(Some(GORGE));
+    assert_eq!((hand.0.workbench.wanted_level, hand.0.session.tuner.scene.objects.len()), (Some(GORGE), 1));
 }

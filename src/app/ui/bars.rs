@@ -188,7 +188,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
             let newest =
                 app.session.tuner.scene.objects.iter().find(|object| Some(&object.name) == app.tools.newest.as_ref());
             if let Some(object) = newest.filter(|_| !app.show_workbench).cloned() {
-                card(context, "newest", Align2::RIGHT_TOP, [-EDGE, BELOW_TOP_BAR], |ui| {
+                card(context, "newest", Align2::RIGHT_TOP, [-EDGE, BELOW_TOP_BAR + 48.0], |ui| {
                     ui.set_width(super::build_panel::WIDTH);
                     ui.heading(&object.name);
                     app.tools.newest = super::placement::show(ui, &mut app.session, &object);

@@ -1,6 +1,6 @@
 //! Build mode's tools, and the settings of the one in hand.
 
-use super::theme::card;
+use super::theme::{card, muted};
 use super::{bars, fittings};
 use crate::app::App;
 use crate::app::builder::{BuildCommand, BuildTool, Part};
@@ -96,7 +96,11 @@ fn selection_buttons(ui: &mut Ui, app: &mut App) {
     if !builder.beams.is_empty() {
         ui.horizontal(|ui| {
             materials(ui, &mut builder.settings.style);
-            if ui.button("Apply").on_hover_text("Give the selected beams this material and section").clicked() {
+            if ui
+                .button("Apply")
+                .on_hover_text("Give the selected beams this material and section. A road among others stays a road")
+                .clicked()
+            {
                 builder.run(&mut app.session, BuildCommand::Restyle);
             }
         });
@@ -136,18 +140,23 @@ fn tool_settings(ui: &mut Ui, app: &mut App) {
             ui.selectable_value(&mut settings.support, Support::Fixed, "Fixed");
             ui.selectable_value(&mut settings.support, Support::Rollers, "On rollers");
         })),
-        BuildTool::Part => drop(ui.horizontal(|ui| {
-            Part::ALL
-                .into_iter()
-                .for_each(|part| drop(ui.selectable_value(&mut settings.part, part, part.describe().0)));
-            let (channels, chosen) = match settings.part {
-                Part::Wheel => return metres(ui, "Radius", &mut settings.wheel_radius, 0.05..=2.0),
-                Part::Hydro => (&LEVER_CHANNELS[..], &mut settings.hydro_channel),
-                Part::Thruster => (&THRUSTER_CHANNELS[..], &mut settings.thruster_channel),
-                _ => return,
-            };
-            *chosen = fittings::key_choice(ui, channels, chosen).unwrap_or(chosen);
-        })),
+        // The parts are in the lower row, so that they stay put when the upper one changes.
+        BuildTool::Part => {
+            ui.horizontal(|ui| {
+                let (channels, chosen) = match settings.part {
+                    Part::Wheel => return metres(ui, "Radius", &mut settings.wheel_radius, 0.05..=2.0),
+                    Part::Hydro => (&LEVER_CHANNELS[..], &mut settings.hydro_channel),
+                    Part::Thruster => (&THRUSTER_CHANNELS[..], &mut settings.thruster_channel),
+                    part => return drop(ui.label(muted(part.describe().1))),
+                };
+                *chosen = fittings::key_choice(ui, channels, chosen).unwrap_or(chosen);
+            });
+            ui.horizontal(|ui| {
+                Part::ALL
+                    .into_iter()
+                    .for_each(|part| drop(ui.selectable_value(&mut settings.part, part, part.describe().0)));
+            });
+        }
         BuildTool::Paint => drop(ui.horizontal(|ui| {
             let label = ui.label("Group");
             ui.add(egui::TextEdit::singleline(&mut settings.group).desired_width(110.0)).labelled_by(label.id);

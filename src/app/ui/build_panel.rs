@@ -41,12 +41,13 @@ fn focused_object(ui: &mut Ui, app: &mut App) {
         return;
     };
     ui.add(egui::Label::new(RichText::new(&object.name).heading()).truncate());
-    if let Some(file) = object
-        .structure()
-        .and_then(|def| def.part_tree.0.parts.first())
-        .and_then(|part| part.body.source.path.file_name())
-    {
-        ui.label(muted(file.to_string_lossy()).small());
+    // A vehicle's rows may be in several files, so a selected node's own is named.
+    let row = |def: &crate::defs::StructureDef| match app.builder.nodes.first() {
+        Some(&node) => Some(def.nodes[node].origin.0.to_string()),
+        None => Some(def.part_tree.0.parts.first()?.body.source.path.display().to_string()),
+    };
+    if let Some(place) = object.structure().and_then(|def| row(def)) {
+        ui.label(muted(place.rsplit(['/', '\\']).next().unwrap_or_default()).small());
     }
     if app.builder.tool == BuildTool::Objects || app.builder.focused_structure().is_none() {
         let focus = placement::show(ui, &mut app.session, &object);
@@ -57,7 +58,9 @@ fn focused_object(ui: &mut Ui, app: &mut App) {
     ui.horizontal_wrapped(|ui| {
         if builder.focused_structure().is_some_and(|def| def.has_depth) {
             for (view, name) in [(View::Side, "Side"), (View::Top, "Top"), (View::Front, "Front")] {
-                ui.selectable_value(&mut builder.view, view, name);
+                if ui.selectable_label(builder.view == view, name).clicked() {
+                    builder.look_from(view, &mut app.camera);
+                }
             }
             return;
         }
@@ -101,6 +104,9 @@ fn figures(ui: &mut Ui, app: &mut App) {
             ui.end_row();
         }
     });
+    if worst.is_some_and(|share| (0.5..=1.0).contains(&share)) {
+        ui.label(muted("A load that comes on at once, as gravity does when a try starts, can double this.").small());
+    }
     if !readout.unbraced.is_empty() {
         ui.label(
             RichText::new(format!(

@@ -14,6 +14,9 @@ use egui_macroquad::egui;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+const OPENABLE: &str = "Whatever Crumple opens";
+const PICTURES: &str = "Pictures";
+
 pub(super) struct FilePicker {
     dialog: FileDialog,
     action: FileAction,
@@ -21,10 +24,10 @@ pub(super) struct FilePicker {
 
 impl Default for FilePicker {
     fn default() -> Self {
-        const OPENABLE: &str = "Whatever Crumple opens";
         let is_known = |path: &Path| is_picture(path) || has_extension(path, &["json", "jbeam", "pc", "zip"]);
         let dialog = FileDialog::new()
             .add_file_filter(OPENABLE, Arc::new(is_known))
+            .add_file_filter(PICTURES, Arc::new(is_picture))
             .default_file_filter(OPENABLE)
             .default_size([680.0, 400.0])
             .anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO);
@@ -50,6 +53,9 @@ impl FilePicker {
     pub fn show(&mut self, context: &egui::Context, app: &mut App) {
         if let Some(file_action) = app.workbench.file_action.take() {
             self.action = file_action;
+            let wants_picture = matches!(file_action, FileAction::ImportPicture | FileAction::Skin);
+            self.dialog.config_mut().default_file_filter =
+                Some(if wants_picture { PICTURES } else { OPENABLE }.to_owned());
             match file_action {
                 FileAction::SaveRun if app.session.tuner.unsaved() > 0 => app
                     .session

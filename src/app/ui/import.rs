@@ -136,7 +136,7 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         if is_vehicle && app.builder.is_on {
             app.toggle_building();
         }
-    } else if modal.inner || modal.should_close() {
+    } else if modal.inner || context.input(|input| input.key_pressed(egui::Key::Escape)) {
         app.import = None;
     }
 }

@@ -54,7 +54,9 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
         let name = file.file_name().unwrap_or_default().display();
         return question(
             context,
-            format!("{name} has been edited outside, on lines that you have changed here too."),
+            format!(
+                "{name} has been edited outside, on lines that you have changed here too. Whose are to stay? The rest is merged."
+            ),
             |ui| {
                 for (label, keep_unsaved) in [("Keep mine", true), ("Take the file's", false)] {
                     if ui.button(label).clicked() {
@@ -64,6 +66,21 @@ pub(super) fn show(context: &egui::Context, app: &mut App) {
                 }
             },
         );
+    }
+    if context.input(|input| input.key_pressed(egui::Key::Escape)) {
+        (app.workbench.wanted_level, app.workbench.save_error) = (None, None);
+    }
+    if let Some(text) = app.workbench.wanted_level {
+        return question(context, "This level has not been saved, and a new one would replace it.".to_owned(), |ui| {
+            let [saves, replaces, keeps] =
+                ["Save it…", "Replace it", "Keep working on it"].map(|label| ui.button(label).clicked());
+            if saves || replaces || keeps {
+                (app.workbench.wanted_level, app.workbench.wants_save) = (None, saves.then_some(false));
+            }
+            if replaces {
+                app.start_level(Some(text));
+            }
+        });
     }
     let (message, fix_label) = match &app.workbench.save_error {
         None | Some(SaveError::Untitled) => return,

@@ -105,11 +105,29 @@ pub(crate) fn mirror_twin(def: &StructureDef, node: usize) -> Option<usize> {
 /// A cell's text, moved by `offset` m. An expression stays one.
 pub(super) fn shifted(cell: &str, offset: f64) -> String {
     if let Ok(number) = cell.parse::<f64>() {
-        return coordinate(number + offset);
+        // As many decimals as it had, if they suffice, so that columns stay aligned.
+        let (shortest, decimals) =
+            (coordinate(number + offset), cell.split_once('.').map_or(0, |(_, decimals)| decimals.len()));
+        let padded = shortest.parse::<f64>().map(|value| format!("{value:.decimals$}")).ok();
+        return padded.filter(|padded| cell.ends_with('0') && padded.len() > shortest.len()).unwrap_or(shortest);
     }
-    let (expression, sign) = (cell.trim_matches('"'), if offset < 0.0 { '-' } else { '+' });
-    let term = expression.strip_prefix("$=").map_or_else(|| expression.to_owned(), |inner| format!("({inner})"));
-    format!("\"$={term}{sign}{}\"", coordinate(offset.abs()))
+    let expression = cell.trim_matches('"');
+    let expression = expression.strip_prefix("$=").unwrap_or(expression);
+    // An earlier move's offset takes this one in, so that the expression does not grow with each.
+    let is_one_term = |text: &str| {
+        let is_variable = text
+            .strip_prefix('$')
+            .is_some_and(|name| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
+        let inner = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+        is_variable || inner.is_some_and(|inner| !inner.contains(['(', ')']))
+    };
+    let split = expression.rfind(['+', '-']).map(|at| expression.split_at(at)).filter(|(term, _)| is_one_term(term));
+    let (term, offset) = match split.and_then(|(term, earlier)| Some((term, earlier.parse::<f64>().ok()?))) {
+        Some((term, earlier)) => (term.to_owned(), earlier + offset),
+        None if is_one_term(expression) => (expression.to_owned(), offset),
+        None => (format!("({expression})"), offset),
+    };
+    format!("\"$={term}{}{}\"", if offset < 0.0 { '-' } else { '+' }, coordinate(offset.abs()))
 }
 
 impl<'a> Frame<'a> {
@@ -320,10 +338,15 @@ impl<'a> Frame<'a> {
         Ok(ends)
     }
 
-    /// Gives written beams another material. A beam that is not plain stays as it is.
+    /// Gives written beams another material. A beam that is not plain stays as it is, and so does a road among others.
     pub fn restyle(&mut self, beams: &[usize], style: BeamStyle) {
-        let is_plain = |&&beam: &&usize| beam < self.def.written_beams && self.def.beams[beam].kind == BeamKind::Normal;
-        for ends in beams.iter().filter(is_plain).map(|&beam| self.def.beams[beam].ends()).collect::<Vec<_>>() {
+        let def = self.def;
+        let is_road =
+            |beam: &crate::defs::BeamDef| beam.section.is_some_and(|section| section.material == BeamMaterial::Road);
+        let written = beams.iter().filter(|&&beam| beam < def.written_beams).map(|&beam| &def.beams[beam]);
+        let plain = written.filter(|beam| beam.kind == BeamKind::Normal);
+        let is_all_road = plain.clone().all(is_road);
+        for ends in plain.filter(|beam| is_all_road || !is_road(beam)).map(|beam| beam.ends()) {
             self.join(ends, style);
         }
     }

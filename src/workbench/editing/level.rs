@@ -208,10 +208,27 @@ impl Design<'_> {
         if object.structure().is_some_and(|def| def.part_tree.0.folder.is_some()) {
             return Err(EditError::SeveralFiles);
         }
-        let copy = self.new_path(&file.file_stem().unwrap_or_default().to_string_lossy());
+        let (copy, text) = self.copy_of_file(&file, &file.file_stem().unwrap_or_default().to_string_lossy());
+        self.replace_file(name, &copy, text)
+    }
+
+    /// Adds a copy of a structure in the same place, with a file of its own. Returns its name.
+    pub fn add_own_copy(&mut self, name: &str, stem: &str) -> Result<String, EditError> {
+        let object = self.object(name)?;
+        let parts = &object.structure().ok_or(EditError::NoNodes)?.part_tree.0.parts;
+        let [part] = &parts[..] else { return Err(EditError::SeveralFiles) };
+        let (copy, text) = self.copy_of_file(&load::identity(&part.body.source.path), stem);
+        let name = self.add_file(&copy, text)?;
+        self.write_placement(&name, None, object.placement)?;
+        Ok(name)
+    }
+
+    /// A new path beside the level, and the file's text as it must read there.
+    fn copy_of_file(&mut self, file: &Path, stem: &str) -> (std::path::PathBuf, String) {
+        let copy = self.new_path(stem);
         let moved = |path: &Path| if path == file { copy.clone() } else { path.to_owned() };
-        let text = relocation::with_moved_paths(&file, &self.source(&file).text.as_str().into(), &moved);
-        self.replace_file(name, &copy, text.to_string())
+        let text = relocation::with_moved_paths(file, &self.source(file).text.as_str().into(), &moved).to_string();
+        (copy, text)
     }
 
     /// Makes an object that of a new node/beam file, in the same place.

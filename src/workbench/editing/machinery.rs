@@ -3,11 +3,11 @@
 use super::EditError;
 use super::frame::{Beam, BeamRow, Frame, Support, Template};
 use super::rows::{NewRow, override_option};
-use crate::bake::{Mounts, RunningGear, choose_mounts, drivetrain};
+use crate::bake::{Mounts, RunningGear, choose_mounts, drivetrain, number};
 use crate::defs::{StructureDef, round_significant};
-use crate::formats::layout::{coordinate, options_of};
+use crate::formats::layout::{block, coordinate, options_of};
 use crate::formats::patch::inline_json;
-use crate::geom::Rect;
+use crate::geom::{DisjointSets, Rect};
 use crate::load::{self, SideView, samples};
 use glam::DVec2;
 use serde_json::{Value, json};
@@ -25,10 +25,19 @@ pub(crate) enum Actuator {
     Thruster(&'static str),
 }
 
+/// The written nodes that beams join to the one nearest to a point.
+pub(crate) fn piece_near(def: &StructureDef, point: DVec2) -> Vec<usize> {
+    let mut sets = DisjointSets::new(def.nodes.len());
+    def.beams.iter().map(|beam| beam.ends()).for_each(|[a, b]| sets.join(a, b));
+    let distance = |node: &usize| def.nodes[*node].position.truncate().distance(point);
+    let nearest = (0..def.written_nodes).min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|node| sets.find(node));
+    (0..def.written_nodes).filter(|&node| Some(sets.find(node)) == nearest).collect()
+}
+
 /// The nodes that a wheel with its axle there would hang on.
 pub(crate) fn wheel_mounts(def: &StructureDef, axle: DVec2, radius: f64) -> Option<Mounts> {
     let is_axle = |node: &usize| def.machinery.wheels.iter().any(|wheel| wheel.axle == *node);
-    let frame: Vec<usize> = (0..def.written_nodes).filter(|node| !is_axle(node)).collect();
+    let frame: Vec<usize> = piece_near(def, axle).into_iter().filter(|node| !is_axle(node)).collect();
     let points: Vec<DVec2> = frame.iter().map(|&node| def.nodes[node].position.truncate()).collect();
     choose_mounts(&points, axle, radius).map(|mounts| Mounts { arm: frame[mounts.arm], spring: frame[mounts.spring] })
 }
@@ -91,7 +100,9 @@ impl Frame<'_> {
                 let mass = self.def.nodes.iter().map(|node| f64::from(node.mass)).sum();
                 let [mut engine, gearbox] = drivetrain(mass, radius.into(), PULL);
                 engine["node:"] = id;
-                self.rows.sections.push(("mainEngine", inline_json(&engine)));
+                let lines: Vec<String> =
+                    options_of(&engine).iter().map(|(key, text)| format!("\"{key}\": {text}")).collect();
+                self.rows.sections.push(("mainEngine", block(['{', '}'], &lines)));
                 self.rows.sections.extend(section("gearbox").is_none().then(|| ("gearbox", inline_json(&gearbox))));
             }
         }
@@ -105,11 +116,19 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// A shock or a hydro replaces the plain beam between its nodes.
+    fn clear_between(&mut self, [a, b]: [usize; 2]) {
+        let joins = |ends: [usize; 2]| ends == [a, b] || ends == [b, a];
+        while let Some(beam) = self.beams.iter().position(|beam| joins(beam.ends)) {
+            self.take_beam(beam);
+        }
+        let hydros = self.def.machinery.hydros.iter().map(|hydro| &self.def.beams[hydro.beam]);
+        hydros.filter(|beam| joins(beam.ends())).for_each(|beam| self.rows.remove(&beam.origin.0));
+    }
+
+    /// A shock or a hydro replaces the beams and the hydros between its nodes.
     pub fn add_actuator(&mut self, ends: [usize; 2], actuator: Actuator) {
         let (mass, length) = (self.sprung_mass(), self.nodes[ends[0]].position.distance(self.nodes[ends[1]].position));
         let [first, second] = ends.map(|end| self.id(end).to_owned());
-        let number = |value: f64| json!(round_significant(value));
         match actuator {
             Actuator::Shock => {
                 // Half the structure bounces on it at 2 Hz, with a damping ratio of 0.4.
@@ -121,11 +140,11 @@ impl Frame<'_> {
                     "shortBoundRange": number(0.3 * length), "longBoundRange": number(0.3 * length),
                     "beamLimitSpring": number(15.0 * stiffness), "beamLimitDamp": number(load * frequency),
                 });
-                self.take_plain_beams_between(ends);
+                self.clear_between(ends);
                 self.beams.push(Beam { ends, row: BeamRow::New(Template::with_options(&options)), is_plain: false });
             }
             Actuator::Hydro(channel) => {
-                self.take_plain_beams_between(ends);
+                self.clear_between(ends);
                 let own = json!({ "id1:": first, "id2:": second, "inputSource": channel, "factor": 0.3 });
                 self.add_row("hydros", &json!({ "material": "steel", "inRate": 0.3 }), &own);
             }

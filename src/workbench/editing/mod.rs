@@ -15,7 +15,7 @@ pub(crate) use design::Design;
 pub(crate) use fittings::{Fitting, fittings_of};
 pub(crate) use frame::{BeamStyle, Frame, Support, mirror_twin};
 pub(crate) use level::{FLAT, GORGE};
-pub(crate) use machinery::{Actuator, wheel_mounts};
+pub(crate) use machinery::{Actuator, piece_near, wheel_mounts};
 pub(crate) use strokes::{rope_points, truss_members};
 
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -131,16 +131,16 @@ fn an_outside_edit_merges_or_asks_even_after_a_crash() {
     fs::write(&bench.path, TYPED.replace("1e5", "2e5")).unwrap();
     bench.reopen();
     assert_eq!((bench.tuner.conflict(), bench.def().beams[0].spring), (None, 2e5));
-    assert_eq!(bench.saved_text(), TYPED.replace("1e5", "2e5").replace("2.00", "3"));
+    assert_eq!(bench.saved_text(), TYPED.replace("1e5", "2e5").replace("2.00", "3.00"));
 
-    for (keeps_unsaved, x) in [(true, "3"), (false, "4")] {
+    for (keeps_unsaved, x) in [(true, "3.00"), (false, "4")] {
         let mut bench = Bench::new(TYPED).unwrap();
         move_b(&mut bench);
-        fs::write(&bench.path, TYPED.replace("2.00", "4")).unwrap();
+        fs::write(&bench.path, TYPED.replace("2.00", "4").replace("1e5", "7e5")).unwrap();
         bench.tuner.reload();
         assert!(matches!(bench.tuner.save(false), Err(SaveError::Overwrites(_))));
         bench.tuner.resolve_conflicts(keeps_unsaved);
-        assert_eq!(bench.saved_text(), TYPED.replace("2.00", x));
+        assert_eq!(bench.saved_text(), TYPED.replace("2.00", x).replace("1e5", "7e5"));
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) struct Tuner {
 }
 
 impl Tuner {
-    /// Restores any unsaved work from the recovery file in `state_folder`, as a step that can be undone.
+    /// Restores any unsaved work from the recovery file in `state_folder`.
     pub fn open(request: Request, state_folder: Option<&Path>) -> Result<Self, Diagnostics> {
         let (baseline, files, diagnostics) = Baseline::load(&request);
         let Some(baseline) = baseline else { return Err(diagnostics) };
@@ -55,12 +55,11 @@ impl Tuner {
             files,
             baseline,
             is_loaded: true,
-            history: History::new(opened.clone()),
+            history: History::new(opened),
             in_gesture: false,
             recovery_file,
         };
         if let Some((revision, bases)) = recovered {
-            tuner.history.record(opened);
             (tuner.history.present, tuner.history.bases) = (revision, bases);
             tuner.refresh();
         }
@@ -201,13 +200,9 @@ impl Tuner {
         self.history.conflicts.first().map(PathBuf::as_path)
     }
 
-    /// Keeps the unsaved version of each such file, or else takes the disk's as a step that can be undone.
+    /// Merges each such file. `keep_unsaved` says which side wins on those lines.
     pub fn resolve_conflicts(&mut self, keep_unsaved: bool) {
-        let files = self.history.settle_conflicts();
-        if !keep_unsaved {
-            self.history.record(self.history.present.clone());
-            self.history.present.texts.retain(|file, _| !files.contains(file));
-        }
+        self.history.settle_conflicts(keep_unsaved);
         self.in_gesture = true;
     }
 }
