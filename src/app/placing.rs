@@ -2,8 +2,8 @@
 
 use super::session::Session;
 use crate::defs::{Diagnostics, IgnoredInEq, ObjectDef, Placement, RigidDef, RigidShape, Scene, Shape, SourceJson};
-use crate::draw::{Canvas, DrawOptions, draw_object};
-use crate::geom::Rect;
+use crate::draw::{ACCENT, Canvas, DrawOptions, draw_object};
+use crate::geom::{Rect, edges_of};
 use crate::load::{self, read_text, samples};
 use crate::sim::{Object, World};
 use glam::DVec2;
@@ -107,6 +107,9 @@ impl Placing {
         {
             let offset = standing_at(&object.def, world, at).position - object.def.placement.position;
             draw_shifted(canvas, alone, object, offset);
+            // The frame tells it from a real object.
+            let corners = object.def.bounds().grown(5.0 / canvas.camera.zoom).corners().map(|corner| corner + offset);
+            edges_of(&corners).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
         }
     }
 

@@ -41,6 +41,7 @@ impl Hand {
 
     fn run(&mut self, command: BuildCommand) {
         self.0.builder.run(&mut self.0.session, command);
+        self.0.builder.update(&self.0.session, &mut self.0.camera);
     }
 
     fn def(&self) -> &StructureDef {
