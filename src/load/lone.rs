@@ -63,7 +63,15 @@ pub(super) fn scene(path: &Path, cache: &mut FileCache, diagnostics: &mut Diagno
 pub(super) fn set_on_ground(scene: &mut Scene) {
     for object in &mut scene.objects {
         let height = object.placement.position.y;
-        let bounds: Rect = object.bounds();
+        // A 3D vehicle stands on what can touch the ground, and not on a helper node below that.
+        let solid = object
+            .structure()
+            .filter(|def| def.has_depth)
+            .into_iter()
+            .flat_map(|def| &def.nodes)
+            .filter(|node| node.collision && node.terrain_collision);
+        let feet = Rect::around(solid.map(|node| object.placement.to_world(node.position.truncate())));
+        let bounds = if feet.is_empty() { object.bounds() } else { feet };
         if !bounds.is_empty() {
             object.placement.position.y += CLEARANCE + height - bounds.min.y;
         }

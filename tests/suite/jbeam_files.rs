@@ -163,7 +163,7 @@ fn likely_mistakes_get_one_warning_each() {
         (format!(r#"{TWO_NODES} beams:[BH ["a" "b" {{beamType:"SUPPORT"}}]]"#), "invalid", "`|SUPPORT`", 2, 1),
         (format!(r#"{TWO_NODES} Beams:[BH ["a" "b"]]"#), "unknown-key", "did you mean `beams`?", 2, 0),
         (format!(r#"{TWO_NODES} rails:{{r:{{caped:true}}}}"#), "unknown-key", "did you mean `capped`?", 2, 0),
-        (format!(r#"{TWO_NODES} hubWheels:[["id1:"]]"#), "unsupported", "hubWheels", 2, 0),
+        (format!(r#"{TWO_NODES} monoHubWheels:[["id1:"]]"#), "unsupported", "monoHubWheels", 2, 0),
     ] {
         let report = check_file(&in_part(&fragment));
         assert_one_problem(&report, code, words);

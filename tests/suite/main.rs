@@ -24,6 +24,7 @@ mod mod_folders;
 mod mod_physics;
 mod monkey;
 mod picture_vehicles;
+mod published_vehicles;
 mod reload;
 mod scene_files;
 mod shattering;

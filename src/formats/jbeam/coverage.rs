@@ -10,7 +10,7 @@ use crate::defs::{Diagnostic, Diagnostics, Span, StructureDef, closest_word, did
 use crate::formats::{Entry, Value};
 use std::collections::BTreeSet;
 
-const SCHEMAS: [&Schema; 15] = [
+const SCHEMAS: [&Schema; 18] = [
     &nodes::SCHEMA,
     &beams::SCHEMA,
     &actuators::HYDROS,
@@ -23,6 +23,9 @@ const SCHEMAS: [&Schema; 15] = [
     &faces::TRIANGLES,
     &faces::QUADS,
     &wheel_rows::SCHEMA,
+    &wheel_rows::HUB_WHEELS,
+    &wheel_rows::HUB_WHEELS_TSG,
+    &drivetrain::OLD_ENGINE,
     &powertrain::SCHEMA,
     &drivetrain::ENGINE,
     &drivetrain::GEARBOX,
@@ -33,14 +36,25 @@ fn schemas_read(def: &StructureDef, has_errors: bool) -> Vec<&'static Schema> {
     let was_read = |schema: &&Schema| match schema.section {
         "pressureWheels" => !def.nodes.is_empty(),
         "mainEngine" | "gearbox" | "powertrain" => has_errors || !def.machinery.wheels.is_empty(),
+        "hubWheels" | "hubWheelsTSG" => def.has_depth,
+        "engine" => def.has_depth && !def.machinery.wheels.is_empty(),
         _ => true,
     };
     SCHEMAS.into_iter().filter(was_read).collect()
 }
 
 /// Sections that are read, but have no fixed keys.
-const STRUCTURAL: [&str; 8] =
-    ["softbody", "information", "slotType", "slots", "slots2", "variables", "components", "rails"];
+const STRUCTURAL: [&str; 9] = [
+    "softbody",
+    "information",
+    "slotType",
+    "slots",
+    "slots2",
+    "variables",
+    "components",
+    "rails",
+    super::slots::STAND_IN_SECTION,
+];
 
 /// Whether the rows of a section read a key.
 pub(crate) fn is_key_of(section: &str, key: &str) -> bool {

@@ -12,6 +12,9 @@ pub(super) const ENGINE: Schema = Schema {
     keys: &[&["node:", "torque", "idleRPM", "maxRPM", "revLimiterRPM", "engineBrakeTorque"]],
 };
 pub(super) const GEARBOX: Schema = Schema { section: "gearbox", keys: &[&["gearRatios", "finalDrive", "shiftTime"]] };
+/// An older section, whose torque table is the section `enginetorque`.
+pub(super) const OLD_ENGINE: Schema =
+    Schema { section: "engine", keys: &[&["idleRPM", "maxRPM", "gears", "differential"]] };
 pub(super) const HANDLING: Schema =
     Schema { section: "handling", keys: &[&["dragArea", "airTilt", "airLevelling", "tumbleResistance"]] };
 
@@ -50,7 +53,7 @@ pub(super) fn read(
     with_settings(assembly, engine_section, &ENGINE, diagnostics, |row| {
         // A mod may only add to an engine of the game's.
         if row.get("torque").is_some() || !def.has_depth {
-            let engine = read_engine(row, index, def.has_depth);
+            let engine = read_engine(row, row.get("torque"), index, def.has_depth);
             machinery.engine = row.diagnostics.keep(engine);
         }
         if !machinery.wheels.iter().any(|wheel| wheel.driven) {
@@ -62,16 +65,29 @@ pub(super) fn read(
         engine.set_gears(if gearbox_section.is_some() { &DEFAULT_GEARS } else { &[1.0] }, None, final_drive);
         if let Some(section) = gearbox_section {
             with_settings(assembly, section, &GEARBOX, diagnostics, |row| {
-                let outcome = read_gearbox(row, engine, final_drive);
+                let outcome = read_gearbox(row, ["gearRatios", "finalDrive"], engine, final_drive);
                 row.diagnostics.keep(outcome);
             });
         }
     }
+    let old_table = assembly
+        .contributions("enginetorque", diagnostics)
+        .pop()
+        .filter(|_| def.has_depth && machinery.engine.is_none());
+    if let Some(table) = &old_table {
+        with_settings(assembly, OLD_ENGINE.section, &OLD_ENGINE, diagnostics, |row| {
+            let engine = read_engine(row, Some(&table.value), index, true).and_then(|mut engine| {
+                read_gearbox(row, ["gears", "differential"], &mut engine, DEFAULT_FINAL_DRIVE).map(|()| engine)
+            });
+            machinery.engine = row.diagnostics.keep(engine);
+        });
+    }
+    let old_section = old_table.and(machinery.engine.as_ref()).map(|_| "enginetorque");
     if def.has_depth {
         diagnostics.downgrade_errors(errors_before, "a default stands in");
         add_default_engine(def, diagnostics);
     }
-    std::iter::once(engine_section).chain(gearbox_section).map(str::to_owned).collect()
+    std::iter::once(engine_section).chain(gearbox_section).chain(old_section).map(str::to_owned).collect()
 }
 
 /// For a 3D file with no torque table.
@@ -96,8 +112,12 @@ fn add_default_engine(def: &mut StructureDef, diagnostics: &mut Diagnostics) {
 const DEFAULT_GEARS: [f32; 5] = [3.4, 2.1, 1.45, 1.1, 0.87];
 const DEFAULT_FINAL_DRIVE: f32 = 3.9;
 
-fn read_engine(row: &mut Row, index: &NodeIndex, is_beamng_file: bool) -> Result<EngineDef, Diagnostic> {
-    let table = row.get("torque");
+fn read_engine(
+    row: &mut Row,
+    table: Option<&Value>,
+    index: &NodeIndex,
+    is_beamng_file: bool,
+) -> Result<EngineDef, Diagnostic> {
     let is_header = |line: &&Value| line.names().any(|name| name == "rpm");
     let mut torque: Vec<[f32; 2]> = Vec::new();
     for line in table.map_or(&[][..], Value::items).iter().skip_while(is_header) {
@@ -146,16 +166,22 @@ fn read_engine(row: &mut Row, index: &NodeIndex, is_beamng_file: bool) -> Result
     })
 }
 
-fn read_gearbox(row: &mut Row, engine: &mut EngineDef, final_drive: f32) -> Result<(), Diagnostic> {
-    let final_drive = row.positive("finalDrive").unwrap_or(final_drive);
+fn read_gearbox(
+    row: &mut Row,
+    [gears_key, final_drive_key]: [&str; 2],
+    engine: &mut EngineDef,
+    final_drive: f32,
+) -> Result<(), Diagnostic> {
+    let final_drive = row.positive(final_drive_key).unwrap_or(final_drive);
     engine.shift_time = row.non_negative("shiftTime").unwrap_or(engine.shift_time);
     let mut ratios = DEFAULT_GEARS.to_vec();
     let mut reverse = None;
-    if let Some(list) = row.get("gearRatios") {
+    if let Some(list) = row.get(gears_key) {
         ratios.clear();
         for cell in list.items() {
-            let error =
-                |cause: String| Diagnostic::error("invalid", &cell.span, format!("this entry of `gearRatios` {cause}"));
+            let error = |cause: String| {
+                Diagnostic::error("invalid", &cell.span, format!("this entry of `{gears_key}` {cause}"))
+            };
             let number = cell.number().ok_or_else(|| error(format!("must be a number, but is {}", cell.describe())))?;
             match Signed::try_from(number).map_err(|range| error(range.to_string()))?.0 as f32 {
                 0.0 => {}
@@ -168,7 +194,7 @@ fn read_gearbox(row: &mut Row, engine: &mut EngineDef, final_drive: f32) -> Resu
             return Err(Diagnostic::error(
                 "invalid",
                 &list.span,
-                "`gearRatios` must be a list with a forward gear, which is a ratio above zero",
+                format!("`{gears_key}` must be a list with a forward gear, which is a ratio above zero"),
             ));
         }
     }

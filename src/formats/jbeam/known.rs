@@ -1,8 +1,16 @@
 //! BeamNG's names that Crumple knows but does not simulate, so that they are not taken for typos.
 
 /// Sections that would change how the structure moves in BeamNG.
-pub(super) const PHYSICAL_SECTIONS: [&str; 7] =
-    ["pressureWheels", "wheels", "hubWheels", "monoHubWheels", "hubWheelsTSV", "hubWheelsTSI", "mainEngine"];
+pub(super) const PHYSICAL_SECTIONS: [&str; 8] = [
+    "pressureWheels",
+    "wheels",
+    "hubWheels",
+    "hubWheelsTSG",
+    "monoHubWheels",
+    "hubWheelsTSV",
+    "hubWheelsTSI",
+    "mainEngine",
+];
 
 /// Standard columns that have no meaning in side view, and are never reported.
 pub(super) const IGNORED_COLUMNS: [&str; 4] = ["nodeS", "nodeS:", "wheelDir", "inputIndex"];

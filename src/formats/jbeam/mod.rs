@@ -9,6 +9,7 @@ mod drivetrain;
 mod faces;
 mod grouped;
 mod known;
+mod latches;
 mod materials;
 mod nodes;
 mod parts;
@@ -18,6 +19,7 @@ mod rollers;
 mod skins;
 mod slots;
 mod soft_body;
+mod stand_ins;
 mod table;
 mod torsion;
 mod variables;
@@ -30,6 +32,7 @@ pub(crate) use coverage::{is_key_of, report_typos};
 pub(crate) use parts::{Part, parts_of};
 pub(crate) use slots::SLOT_PREFIX;
 pub(crate) use soft_body::write as write_soft_body;
+pub(crate) use stand_ins::is_stand_in;
 pub(crate) use vehicle::write as write_vehicle;
 
 use super::Pictures;
@@ -44,7 +47,9 @@ pub(crate) fn build(
     diagnostics: &mut Diagnostics,
 ) -> StructureDef {
     let mut def = StructureDef::default();
-    let assembly = Assembly::new(parts, choices, diagnostics);
+    let stand_ins = stand_ins::missing_wheels(parts, choices);
+    let with_stand_ins = (!stand_ins.is_empty()).then(|| [parts, &stand_ins].concat());
+    let assembly = Assembly::new(with_stand_ins.as_deref().unwrap_or(parts), choices, diagnostics);
     if diagnostics.keep(assembly.check_size()).is_none() {
         return def;
     }
@@ -53,6 +58,7 @@ pub(crate) fn build(
     beams::read(&assembly, &index, &mut def, diagnostics);
     (def.written_nodes, def.written_beams) = (def.nodes.len(), def.beams.len());
     actuators::read(&assembly, &index, &mut def, diagnostics);
+    let mut devices = latches::read(&assembly, &index, &mut def, diagnostics);
     materials::finish(&mut def);
     rollers::add_rails(&mut def);
     skins::read(&assembly, pictures, &mut def, diagnostics);
@@ -62,7 +68,7 @@ pub(crate) fn build(
         wheel_rows::read(&assembly, &index, pictures, &mut def, diagnostics);
     }
     faces::read(&assembly, &index, &mut def, diagnostics);
-    let devices = drivetrain::read(&assembly, &index, &mut def, diagnostics);
+    devices.extend(drivetrain::read(&assembly, &index, &mut def, diagnostics));
     soft_body::read(&assembly, pictures, &mut def, diagnostics);
     grouped::apply(&choices.overrides, &mut def, diagnostics);
     def.variables.0 = assembly.variables.declared.clone();

@@ -8,6 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 /// Begins an override that names a slot.
 pub(crate) const SLOT_PREFIX: &str = "parts.";
 
+/// The section of a stand-in part that holds the defaults for the wheels on its nodes.
+pub(super) const STAND_IN_SECTION: &str = "standInWheel";
+
 /// A part in its slot.
 pub(super) struct Fitted<'a> {
     pub part: &'a Part,
@@ -74,6 +77,19 @@ fn slots_of(part: &Part) -> impl Iterator<Item = Slot<'_>> {
     });
     let has_old_only = ignored_slots2(part).is_some();
     old.chain(new.filter(move |_| !has_old_only))
+}
+
+/// The type of each of a part's slots, with each part that its default, the config or an override names for it.
+pub(super) fn offered_parts<'a>(part: &'a Part, choices: &'a Choices) -> impl Iterator<Item = (&'a str, &'a str)> {
+    slots_of(part).flat_map(move |slot| {
+        let is_for_slot = move |entry: &&Entry| entry.key.trim_end_matches('/').rsplit('/').next() == Some(slot.name);
+        let configured = choices.configured("parts").into_iter().flat_map(Value::entries).filter(is_for_slot);
+        let set = choices.overrides.iter().filter(move |entry| entry.key.strip_prefix(SLOT_PREFIX) == Some(slot.name));
+        let names = configured.chain(set).map(|entry| &entry.value).chain([slot.default]).filter_map(Value::text);
+        names
+            .filter(|name| !name.is_empty() && *name != "none")
+            .filter_map(move |name| Some((slot.allowed.names().next()?, name)))
+    })
 }
 
 /// The parts in the order in which their tables join, and the tree that they make.
@@ -238,7 +254,15 @@ impl<'a> Fitter<'a, '_> {
     fn look_up(&mut self, cell: &Value, slot: &Slot, outcome: &str) -> Option<Option<&'a Part>> {
         let Some(name) = cell.text().filter(|name| !name.is_empty() && *name != "none") else { return Some(None) };
         match self.by_name.get(name) {
-            Some(&part) if slot.takes(part) => return Some(Some(part)),
+            Some(&part) if slot.takes(part) => {
+                if part.body.get(STAND_IN_SECTION).is_some() {
+                    let message = format!(
+                        "the part `{name}` is not here, so a plain wheel of its size stands in; for the real one, put the game's file in `common`"
+                    );
+                    self.diagnostics.push(Diagnostic::note("missing-part", &cell.span, message));
+                }
+                return Some(Some(part));
+            }
             Some(_) => {
                 let message = format!("the `slotType` of `{name}` does not fit the slot `{}`, so {outcome}", slot.name);
                 self.diagnostics.push(Diagnostic::warning("missing-part", &cell.span, message));

@@ -46,6 +46,7 @@ pub(super) struct Row<'a> {
     pub is_3d: bool,
     /// What `""` resets a key to: in 3D, the value on the part itself.
     part_values: &'a [Entry],
+    defaults: &'a [Entry],
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -54,6 +55,17 @@ pub(super) fn for_each_row(
     assembly: &Assembly,
     schema: &Schema,
     diagnostics: &mut Diagnostics,
+    visit: impl FnMut(&mut Row),
+) {
+    for_each_row_with_defaults(assembly, schema, diagnostics, |_| &[], visit);
+}
+
+/// Like `for_each_row`. `defaults` gives a row the values that nothing else sets.
+pub(super) fn for_each_row_with_defaults<'a>(
+    assembly: &'a Assembly,
+    schema: &Schema,
+    diagnostics: &mut Diagnostics,
+    defaults: impl Fn(&Row) -> &'a [Entry],
     mut visit: impl FnMut(&mut Row),
 ) {
     let contributions = assembly.contributions(schema.section, diagnostics);
@@ -81,8 +93,10 @@ pub(super) fn for_each_row(
                     may_scale,
                     is_3d,
                     part_values,
+                    defaults: &[],
                     diagnostics,
                 };
+                row.defaults = defaults(&row);
                 if !row.flag("disable").unwrap_or(false) {
                     visit(&mut row);
                 }
@@ -118,6 +132,7 @@ pub(super) fn with_settings(
             may_scale: false,
             is_3d: assembly.is_3d,
             part_values: &[],
+            defaults: &[],
             diagnostics,
         });
     }
@@ -219,8 +234,11 @@ impl<'a> Row<'a> {
     pub fn get(&self, key: &str) -> Option<&'a Value> {
         let own = self.own.iter().rfind(|(name, _)| *name == key).map(|&(_, value)| value);
         let is_set = |value: &&Value| value.text() != Some("");
-        let of_part = || self.part_values.iter().rfind(|entry| entry.key == key).map(|entry| &entry.value);
-        Some(own.or_else(|| self.modifiers.get(key).copied())?).filter(is_set).or_else(|| of_part().filter(is_set))
+        let among = |entries: &'a [Entry]| entries.iter().rfind(|entry| entry.key == key).map(|entry| &entry.value);
+        let written = own.or_else(|| self.modifiers.get(key).copied());
+        written
+            .and_then(|value| Some(value).filter(is_set).or_else(|| among(self.part_values).filter(is_set)))
+            .or_else(|| among(self.defaults))
     }
 
     /// Reads a key that only 3D files take. In a 2D file it gets a note.

@@ -7,13 +7,14 @@ use super::assembly::Assembly;
 use super::beams::absolute_pascals;
 use super::nodes::{NodeIndex, read_friction};
 use super::skins;
-use super::table::{Row, Schema, for_each_row};
+use super::slots::STAND_IN_SECTION;
+use super::table::{Row, Schema, for_each_row_with_defaults};
 use super::wheels::{Tyre, WheelTemplate};
 use crate::defs::{
     ATMOSPHERE, BeamDef, Diagnostic, Diagnostics, Friction, Mount, NodeDef, StructureDef, SurfaceMode, WheelDef,
     format_number, limits,
 };
-use crate::formats::Pictures;
+use crate::formats::{Pictures, Value};
 use glam::DVec3;
 
 pub(super) const SCHEMA: Schema = Schema {
@@ -63,6 +64,12 @@ pub(super) const SCHEMA: Schema = Schema {
     ]],
 };
 
+/// Older sections, which are read as `pressureWheels` in a 3D file.
+pub(super) const HUB_WHEELS: Schema = Schema { section: "hubWheels", keys: SCHEMA.keys };
+pub(super) const HUB_WHEELS_TSG: Schema = Schema { section: "hubWheelsTSG", keys: SCHEMA.keys };
+/// Their tyres are held up by beams, so they may give no pressure.
+const HUB_WHEEL_PSI: f32 = 30.0;
+
 const RAYS: std::ops::RangeInclusive<f32> = 3.0..=64.0;
 /// N/m for each kg of a node: about the stiffest that 2,000 Hz would allow.
 const SPRING_PER_KG: f32 = 1.4e6;
@@ -101,28 +108,51 @@ pub(super) fn read(
     def: &mut StructureDef,
     diagnostics: &mut Diagnostics,
 ) {
-    for_each_row(assembly, &SCHEMA, diagnostics, |row| {
-        let errors_before = row.diagnostics.error_count();
-        let wheel = read_wheel(row, index, def).unwrap_or_else(|problem| {
-            // BeamNG would load the rest of the vehicle.
-            row.diagnostics.push(if def.has_depth {
-                Diagnostic::warning("bad-row", row.span, format!("this wheel is dropped: {problem}"))
-            } else {
-                Diagnostic::error("invalid", row.span, problem.to_string())
+    let stand_in_values = |row: &Row| {
+        let axle = row.get("node1:").and_then(Value::text);
+        let has_axle = |body: &&Value| {
+            body.get("nodes")
+                .into_iter()
+                .flat_map(Value::items)
+                .any(|node| node.items().first().and_then(Value::text) == axle)
+        };
+        let stand_ins =
+            assembly.fitted.iter().map(|fitted| &fitted.part.body).filter(|body| body.get(STAND_IN_SECTION).is_some());
+        stand_ins.filter(has_axle).find_map(|body| body.get(STAND_IN_SECTION)).map_or(&[][..], Value::entries)
+    };
+    let older = [&HUB_WHEELS, &HUB_WHEELS_TSG]
+        .into_iter()
+        .filter(|_| assembly.is_3d)
+        .map(|schema| (schema, Some(HUB_WHEEL_PSI)));
+    for (schema, default_psi) in [(&SCHEMA, None)].into_iter().chain(older) {
+        for_each_row_with_defaults(assembly, schema, diagnostics, stand_in_values, |row| {
+            let errors_before = row.diagnostics.error_count();
+            let wheel = read_wheel(row, index, def, default_psi).unwrap_or_else(|problem| {
+                // BeamNG would load the rest of the vehicle.
+                row.diagnostics.push(if def.has_depth {
+                    Diagnostic::warning("bad-row", row.span, format!("this wheel is dropped: {problem}"))
+                } else {
+                    Diagnostic::error("invalid", row.span, problem.to_string())
+                });
+                None
             });
-            None
+            if let Some(wheel) = wheel {
+                skins::add_wheel_skin(row, &wheel, pictures, def);
+                def.machinery.wheels.push(wheel);
+            }
+            let name = row.get("name").and_then(|name| name.text()).unwrap_or_default();
+            row.diagnostics.add_context(errors_before, &format!("wheel `{name}` ({})", row.span));
         });
-        if let Some(wheel) = wheel {
-            skins::add_wheel_skin(row, &wheel, pictures, def);
-            def.machinery.wheels.push(wheel);
-        }
-        let name = row.get("name").and_then(|name| name.text()).unwrap_or_default();
-        row.diagnostics.add_context(errors_before, &format!("wheel `{name}` ({})", row.span));
-    });
+    }
 }
 
 /// `Ok(None)` for a row that asks for no wheel, or that was dropped with a diagnostic of its own.
-fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Result<Option<WheelDef>, WheelError> {
+fn read_wheel(
+    row: &mut Row,
+    index: &NodeIndex,
+    def: &mut StructureDef,
+    default_psi: Option<f32>,
+) -> Result<Option<WheelDef>, WheelError> {
     let rays = row.signed("numRays").unwrap_or(10.0);
     if rays == 0.0 {
         return Ok(None);
@@ -144,7 +174,8 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
         row.diagnostics.push(Diagnostic::note("unsupported", row.span, message));
         return Ok(None);
     }
-    let mut template = read_template(row, rays, def, if def.has_depth { across.length() as f32 } else { 0.25 })?;
+    let mut template =
+        read_template(row, rays, def, if def.has_depth { across.length() as f32 } else { 0.25 }, default_psi)?;
     let (axle, arm, mount) = if def.has_depth {
         derive_beams(row, &mut template);
         let arm = find_arm(row, index, def, [first, second]).ok_or(WheelError::NoArm)?;
@@ -173,10 +204,16 @@ fn read_wheel(row: &mut Row, index: &NodeIndex, def: &mut StructureDef) -> Resul
 }
 
 /// Reads the geometry and masses, but not the beam values. `width` is the default tyre width, in m.
-fn read_template(row: &mut Row, rays: f32, def: &StructureDef, width: f32) -> Result<WheelTemplate, WheelError> {
+fn read_template(
+    row: &mut Row,
+    rays: f32,
+    def: &StructureDef,
+    width: f32,
+    default_psi: Option<f32>,
+) -> Result<WheelTemplate, WheelError> {
     let (name, radius) = (row.text("name").unwrap_or_default(), row.positive("radius"));
     let hub_radius = row.positive("hubRadius").unwrap_or(0.65 * radius.unwrap_or(0.5));
-    let pressure = row.non_negative("pressurePSI").map(absolute_pascals);
+    let pressure = row.non_negative("pressurePSI").or(default_psi).map(absolute_pascals);
     let tyre = match (radius, pressure) {
         (Some(radius), Some(pressure)) if row.flag("hasTire").unwrap_or(true) => Some((radius, pressure)),
         _ => None,

@@ -49,7 +49,7 @@ impl Parts {
     pub fn of(def: &StructureDef) -> Self {
         let mut roots: Vec<Value> = Vec::new();
         let mut parts = Vec::new();
-        for installed in &def.part_tree.0.parts {
+        for installed in def.part_tree.0.parts.iter().filter(|part| !jbeam::is_stand_in(&part.body)) {
             let source = &installed.body.source;
             if roots.iter().all(|root| root.span.source.path != source.path) {
                 roots.extend(patch::parse(source));

@@ -2,6 +2,7 @@
 
 use super::Tuner;
 use crate::defs::{EditLocation, StructureDef, TunableKey};
+use crate::formats::jbeam::is_stand_in;
 use crate::formats::patch;
 use crate::workbench::drafts::{Change, Drafts, Locator, Target};
 use crate::workbench::saving;
@@ -18,8 +19,11 @@ impl Tuner {
     pub fn tune_rows(&mut self, def: &StructureDef, key: TunableKey, values: &[(usize, f32)]) {
         let targets = Target::of_rows(def, key);
         let line_of = |row: usize| (&targets[row].file, def.provenance(key, row).0.0.bytes().start);
-        let by_line: std::collections::HashMap<_, f32> =
-            values.iter().map(|&(row, value)| (line_of(row), value)).collect();
+        let by_line: std::collections::HashMap<_, f32> = values
+            .iter()
+            .filter(|(row, _)| !is_stand_in(&def.provenance(key, *row).0.0))
+            .map(|&(row, value)| (line_of(row), value))
+            .collect();
         self.change(|drafts| {
             for (row, value) in def.rows(key).filter_map(|row| Some((row, *by_line.get(&line_of(row))?))) {
                 let value =
