@@ -3,7 +3,7 @@
 use super::EditError;
 use super::frame::Frame;
 use super::tables::{Parts, WrittenRow};
-use crate::defs::{BeamKind, Span, StructureDef, round_significant};
+use crate::defs::{ATMOSPHERE, BeamKind, PASCALS_PER_PSI, Span, StructureDef, round_significant};
 use crate::formats::{Value, patch};
 use std::ops::RangeInclusive;
 
@@ -64,7 +64,7 @@ fn wheels(def: &StructureDef, parts: &Parts) -> Vec<Fitting> {
         let grip = outermost.friction;
         let settings = vec![
             setting("radius", "Radius", "m", 0.05..=2.0, wheel.radius),
-            setting("pressurePSI", "Pressure", "psi", 2.0..=150.0, f64::from(wheel.pressure) / 6_894.757),
+            setting("pressurePSI", "Pressure", "psi", 2.0..=150.0, (wheel.pressure - ATMOSPHERE) / PASCALS_PER_PSI),
             setting("frictionCoef", "Grip", "", 0.0..=3.0, grip.static_coefficient),
             setting("slidingFrictionCoef", "Sliding grip", "", 0.0..=3.0, grip.kinetic_coefficient),
             setting("brakeTorque", "Brake", "N·m", 1.0..=5e4, wheel.brake_torque),

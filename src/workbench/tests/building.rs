@@ -313,3 +313,12 @@ fn a_lone_file_that_gets_company_is_recovered_as_a_level_and_discarded_back_to_i
     bench.tuner.refresh();
     assert_eq!((state(&bench), bench.tuner.unsaved()), ((1, 2.0), 0));
 }
+
+#[test]
+fn a_wheels_slider_shows_the_pressure_that_it_wrote() {
+    let mut bench = Bench::new(TYPED).unwrap();
+    bench.build(|frame| frame.add_wheel(dvec2(0.25, -0.5), 0.3));
+    bench.build(|frame| frame.set_fitting(0, "pressurePSI", &serde_json::json!(24)));
+    let wheel = &fittings_of(&bench.def())[0];
+    assert_eq!(wheel.settings.iter().find(|setting| setting.key == "pressurePSI").unwrap().value, 24.0);
+}
