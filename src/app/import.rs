@@ -92,7 +92,7 @@ impl Import {
                 self.view.vehicle_text(&options, &file).map_err(|problem| EditError::WouldNotLoad(problem.message))?;
             design.add_file(&file, text)
         })?;
-        let object = session.tuner.scene.objects.iter().find(|object| object.name == name)?.clone();
+        let object = session.tuner.scene.object(&name)?.clone();
         let places = (0..80).map(|step: i32| {
             let x = x + f64::from((step + 1) / 2 * if step % 2 == 0 { 1 } else { -1 }) * 0.5;
             let ground = world.ground_top(crate::geom::Rect::around([DVec2::X * x]));

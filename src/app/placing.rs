@@ -3,7 +3,7 @@
 use super::session::Session;
 use crate::defs::{Diagnostics, IgnoredInEq, ObjectDef, Placement, RigidDef, RigidShape, Scene, Shape, SourceJson};
 use crate::draw::{ACCENT, Canvas, DrawOptions, draw_object};
-use crate::geom::{Rect, edges_of};
+use crate::geom::Rect;
 use crate::load::{self, read_text, samples};
 use crate::sim::{Object, World};
 use glam::DVec2;
@@ -108,8 +108,8 @@ impl Placing {
             let offset = standing_at(&object.def, world, at).position - object.def.placement.position;
             draw_shifted(canvas, alone, object, offset);
             // The frame tells it from a real object.
-            let corners = object.def.bounds().grown(5.0 / canvas.camera.zoom).corners().map(|corner| corner + offset);
-            edges_of(&corners).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
+            let Rect { min, max } = object.def.bounds().grown(5.0 / canvas.camera.zoom);
+            canvas.outline(Rect { min: min + offset, max: max + offset }, ACCENT);
         }
     }
 
@@ -127,7 +127,7 @@ impl Placing {
     /// Call with each object that joins the level. A vehicle takes the keys.
     pub fn welcome(&mut self, session: &mut Session, name: &str) {
         self.placed.insert(name.to_owned());
-        let object = session.tuner.scene.objects.iter().find(|object| object.name == name);
+        let object = session.tuner.scene.object(name);
         if object.and_then(ObjectDef::structure).is_some_and(|def| def.machinery.is_controllable()) {
             session.extend_edit(|design| design.follow(name));
             self.new_vehicle = Some(name.to_owned());

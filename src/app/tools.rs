@@ -7,7 +7,7 @@ use super::session::Session;
 use super::shatter_settings::ShatterSettings;
 use crate::defs::{Command, NonNegative, PickQuery, Point};
 use crate::draw::{ACCENT, Camera, Canvas, DrawOptions, Layers};
-use crate::geom::{Rect, edges_of};
+use crate::geom::Rect;
 use crate::sim::{Object, Pick, World};
 use crate::workbench::Selection;
 use glam::{DVec2, Vec2};
@@ -139,15 +139,15 @@ impl Tools {
                 self.newest = name;
                 None
             }
-            Tool::Delete => match target.map(|object| {
-                (object.name.clone(), session.tuner.scene.objects.iter().any(|listed| listed.name == object.name))
-            }) {
-                Some((name, true)) if self.placing.deletes_for_good || self.placing.placed.contains(&name) => {
-                    session.edit(|design| design.remove_object(&name));
-                    None
+            Tool::Delete => {
+                match target.map(|object| (object.name.clone(), session.tuner.scene.object(&object.name).is_some())) {
+                    Some((name, true)) if self.placing.deletes_for_good || self.placing.placed.contains(&name) => {
+                        session.edit(|design| design.remove_object(&name));
+                        None
+                    }
+                    target => target.map(|(object, _)| Command::Delete { object }),
                 }
-                target => target.map(|(object, _)| Command::Delete { object }),
-            },
+            }
         };
         let (point, world) = (query.point.0, session.world());
         let refusal = match self.current {
@@ -249,7 +249,7 @@ impl Tools {
         if self.current == Tool::Select
             && let Some(to) = self.held_at
         {
-            edges_of(&Rect::around([self.pressed_at, to]).corners()).for_each(|edge| canvas.line(edge, 1.5, ACCENT));
+            canvas.outline(Rect::around([self.pressed_at, to]), ACCENT);
         }
         let (Some(pointer), None) = (pointer, self.held_at) else { return };
         let PickQuery { point: Point(point), reach: NonNegative(reach) } = query(&canvas.camera, pointer);
@@ -273,8 +273,7 @@ impl Tools {
             }
             (Some(structure), Pick::Beam(beam)) => canvas.line(structure.segment(beam), 4.0, ACCENT),
             _ if matches!(self.current, Tool::Pin | Tool::Delete) => {
-                let corners = world.bounds_of(&world.objects[index]).grown(6.0 / canvas.camera.zoom).corners();
-                (0..4).for_each(|corner| canvas.line([corners[corner], corners[(corner + 1) % 4]], 1.5, ACCENT));
+                canvas.outline(world.bounds_of(&world.objects[index]).grown(6.0 / canvas.camera.zoom), ACCENT);
             }
             _ => {}
         }

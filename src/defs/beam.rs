@@ -1,6 +1,6 @@
 //! One beam, with BeamNG's defaults. `docs/physics.md` gives the force laws.
 
-use super::{LBeamCorner, Origin, Section, ValueSpans};
+use super::{BeamMaterial, LBeamCorner, Origin, Section, ValueSpans};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BeamDef {
@@ -135,6 +135,10 @@ impl BeamDef {
             }
             BeamKind::Pressured(gas) => (self.spring.max(gas.max_stiffness(spawn_length)), self.damp),
         }
+    }
+
+    pub fn is_made_of(&self, material: BeamMaterial) -> bool {
+        self.section.is_some_and(|section| section.material == material)
     }
 
     /// A force in N as a share of the least at which it yields, buckles or breaks. It keeps its sign.

@@ -42,7 +42,7 @@ pub(crate) struct HydroDef {
     /// The least, the centre and the greatest input.
     pub inputs: [f32; 3],
     pub input_factor: f32,
-    /// Length ratios at the least and the greatest input. It is 1 at the centre.
+    /// Length ratios at the least and the greatest input.
     pub ratios: [f32; 2],
     /// The ratio at the neutral input.
     pub center_ratio: f32,

@@ -36,6 +36,15 @@ impl Scene {
         self.source_json.as_ref().is_some_and(|written| written.edit_location.is_some())
     }
 
+    /// One of those that are present at the start.
+    pub fn object(&self, name: &str) -> Option<&ObjectDef> {
+        self.objects.iter().find(|object| object.name == name)
+    }
+
+    pub fn is_hinged(&self, object: &str) -> bool {
+        self.hinges.iter().flat_map(|hinge| &hinge.anchors).any(|(name, _)| name == object)
+    }
+
     /// The objects present at the start, then those that the script spawns.
     pub fn all_objects(&self) -> impl Iterator<Item = &ObjectDef> {
         self.objects.iter().chain(self.script.iter().filter_map(|entry| match &entry.command {

@@ -128,6 +128,11 @@ impl StructureDef {
         self.beams.iter().any(|beam| beam.section.is_some())
     }
 
+    /// The beams that have rows of their own: the written ones and the hydros.
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        (0..self.written_beams).chain(self.machinery.hydros.iter().map(|hydro| hydro.beam))
+    }
+
     /// $: each beam at the price of its material, and all other mass at that of steel.
     pub fn cost(&self) -> f64 {
         let steel = BeamMaterial::Steel.properties().price;

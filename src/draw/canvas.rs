@@ -5,6 +5,7 @@ use super::palette::faded;
 use super::skin::LayoutCache;
 use super::{Camera, Color};
 use crate::defs::Picture;
+use crate::geom::{Rect, edges_of};
 use glam::{DVec2, Vec2};
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -111,6 +112,11 @@ impl Canvas {
             center + arm
         });
         self.screen_polygon(corners, color);
+    }
+
+    /// A thin frame around an area.
+    pub fn outline(&mut self, area: Rect, color: Color) {
+        edges_of(&area.corners()).for_each(|edge| self.line(edge, 1.5, color));
     }
 
     pub fn circle_filled(&mut self, center: DVec2, radius: f32, color: Color) {

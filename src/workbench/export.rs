@@ -76,9 +76,8 @@ fn pose_of(world: &World, object: &Object) -> Option<Placement> {
         rotation,
         ..object.def.placement
     };
-    let is_hinged = world.scene.hinges.iter().flat_map(|hinge| &hinge.anchors).any(|(name, _)| *name == object.name);
     Some(match &object.body {
-        _ if is_hinged => object.def.placement,
+        _ if world.scene.is_hinged(&object.name) => object.def.placement,
         Body::Structure(structure) if structure.def.nodes.iter().any(|node| node.fixed) => object.def.placement,
         Body::Structure(structure) => {
             let motion = structure.nodes.rigid_motion(structure.chassis());
@@ -190,8 +189,7 @@ fn remove_empty_fields(value: &mut Value) {
 
 /// The scene, with a script that replays the run up to now. `None` if the journal's start has been evicted.
 pub(crate) fn replay_scene(timeline: &Timeline, scene: &Scene) -> Option<Value> {
-    let mut root =
-        scene_json(scene, scene.objects.iter().map(|def| entry(def, &def.name, def.placement.position)).collect());
+    let mut root = as_designed(scene);
     let timed = |(tick, command): (u64, &Command)| {
         let mut entry = json!({ "at": tick as f64 / f64::from(TICK_RATE) });
         if let Value::Object(fields) = action(command) {

@@ -1,6 +1,5 @@
 //! What keys and buttons do to the selection, or with the Objects tool to the focused object.
 
-use super::picking::members;
 use super::snapping::grid_step;
 use super::state::Builder;
 use super::tool::BuildTool;
@@ -59,7 +58,7 @@ impl Builder {
         let (center, beams): (_, Vec<usize>) = (bounds.center(), self.beams.iter().copied().collect());
         match command {
             BuildCommand::SelectAll => {
-                (self.nodes, self.beams) = ((0..def.written_nodes).collect(), members(def).collect())
+                (self.nodes, self.beams) = ((0..def.written_nodes).collect(), def.members().collect())
             }
             BuildCommand::Paste => {
                 let Some((_, ids)) = self.clipboard.clone().filter(|(owner, _)| owner == name) else { return };

@@ -1,6 +1,6 @@
 //! Draws the design, with the grid, the loads, the selection and what the tool is about to do.
 
-use super::picking::{Target, View, members};
+use super::picking::{Target, View};
 use super::snapping::grid_step;
 use super::state::{Builder, Gesture};
 use super::tool::{BuildTool, Part};
@@ -10,7 +10,7 @@ use crate::defs::StructureDef;
 use crate::draw::{
     ACCENT, ALARM, Canvas, Color, DrawOptions, INK, draw_member, draw_world, faded, material_color, utilisation_color,
 };
-use crate::geom::{Rect, edges_of};
+use crate::geom::Rect;
 use crate::workbench::editing::{mirror_twin, wheel_mounts};
 use glam::DVec2;
 
@@ -31,10 +31,6 @@ fn label(canvas: &mut Canvas, text: &str, at: DVec2, lift: f64, color: Color) {
 /// Whether a picture may hide its beams. A wheel's own does not count.
 fn has_body_skin(def: &StructureDef) -> bool {
     def.soft_body.is_some() || def.skins.len() > def.machinery.wheels.len()
-}
-
-fn outline(canvas: &mut Canvas, area: Rect, color: Color) {
-    edges_of(&area.corners()).for_each(|edge| canvas.line(edge, 1.5, color));
 }
 
 /// The engineer's sign for a support: a triangle under the node, on two wheels if it rolls.
@@ -80,7 +76,7 @@ impl Builder {
             if sheet.focus == Some(object) {
                 self.draw_structure(canvas, object, def);
             } else if has_body_skin(def) {
-                members(def).for_each(|beam| canvas.line(sheet.beam(object, beam), 1.0, faded(WHITE, 0.6)));
+                def.members().for_each(|beam| canvas.line(sheet.beam(object, beam), 1.0, faded(WHITE, 0.6)));
             }
         }
         match self.tool {
@@ -131,7 +127,7 @@ impl Builder {
             .and_then(|readout| readout.utilisation.as_ref());
         let width = if def.has_depth { 1.2 } else { 2.5 };
         let is_hidden = has_body_skin(def) || self.view != View::Side;
-        for beam in members(def) {
+        for beam in def.members() {
             let (ends, share) =
                 (sheet.beam(object, beam), loads.and_then(|loads| loads.get(beam)).copied().unwrap_or(0.0));
             if share.abs() > 1.0 {
@@ -190,7 +186,7 @@ impl Builder {
             Target::Node(object, node) => canvas.circle_stroke(sheet.node(object, node), 8.0, 2.0, color),
             Target::Beam(object, beam) => canvas.line(sheet.beam(object, beam), 8.0, faded(color, 0.5)),
             Target::Object(object) => {
-                outline(canvas, sheet.scene.objects[object].bounds().grown(6.0 / self.zoom), color)
+                canvas.outline(sheet.scene.objects[object].bounds().grown(6.0 / self.zoom), color)
             }
             Target::Hinge(at) => canvas.circle_stroke(at, 11.0, 2.0, color),
             Target::Ground(terrain, index) => {
@@ -280,7 +276,7 @@ impl Builder {
             }
             Some(Gesture::Move { grabbed, target }) if self.has_dragged() => self.draw_move(canvas, *grabbed, *target),
             Some(Gesture::Box) => {
-                outline(canvas, Rect::around(self.pressed_at.into_iter().chain([self.pointer])), ACCENT)
+                canvas.outline(Rect::around(self.pressed_at.into_iter().chain([self.pointer])), ACCENT)
             }
             Some(Gesture::Brush(targets)) => {
                 let color = if self.tool == BuildTool::Erase { ALARM } else { SELECTED };
@@ -313,7 +309,8 @@ impl Builder {
                     positions.extend(mirror_twin(def, node).map(|twin| (twin, to.with_z(-to.z))));
                     positions.insert(node, to);
                 }
-                for ends in members(def)
+                for ends in def
+                    .members()
                     .map(|beam| def.beams[beam].ends())
                     .filter(|ends| ends.iter().any(|end| positions.contains_key(end)))
                 {

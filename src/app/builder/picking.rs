@@ -69,11 +69,6 @@ pub(super) fn editable(object: &ObjectDef) -> Option<&StructureDef> {
     object.structure().filter(|def| !def.part_tree.0.parts.is_empty()).map(|def| &**def)
 }
 
-/// The beams that have rows of their own: the written ones and the hydros.
-pub(super) fn members(def: &StructureDef) -> impl Iterator<Item = usize> {
-    (0..def.written_beams).chain(def.machinery.hydros.iter().map(|hydro| hydro.beam))
-}
-
 /// The design as one view shows it.
 #[derive(Clone, Copy)]
 pub(super) struct Sheet<'a> {
@@ -114,7 +109,7 @@ impl<'a> Sheet<'a> {
             for node in 0..def.written_nodes {
                 add(Target::Node(object, node), self.node(object, node).distance(point), def.nodes[node].position);
             }
-            for beam in members(def) {
+            for beam in def.members() {
                 let [a, b] = def.beams[beam].ends().map(|end| def.nodes[end].position);
                 add(Target::Beam(object, beam), distance_to_segment(point, self.beam(object, beam)), a.midpoint(b));
             }

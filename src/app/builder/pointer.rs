@@ -1,6 +1,6 @@
 //! What the left button does with each build tool.
 
-use super::picking::{Target, editable, members};
+use super::picking::{Target, editable};
 use super::state::{Builder, Gesture};
 use super::tool::BuildTool;
 use crate::app::placing::Placing;
@@ -43,12 +43,11 @@ impl Builder {
     /// What the present tool could act on at a point, the likeliest first.
     pub(super) fn targets_at(&self, point: DVec2) -> Vec<Target> {
         let (sheet, reach) = (self.sheet(), self.reach());
-        let mut rows = sheet.nodes_and_beams_at(point, reach);
+        let rows = || sheet.nodes_and_beams_at(point, reach);
         match self.tool {
-            BuildTool::Select => rows,
+            BuildTool::Select => rows(),
             BuildTool::Support | BuildTool::Paint => {
-                rows.retain(|target| matches!(target, Target::Node(..)));
-                rows
+                rows().into_iter().filter(|target| matches!(target, Target::Node(..))).collect()
             }
             BuildTool::Objects if !self.is_placing => sheet.objects_at(point, reach),
             BuildTool::Terrain => sheet.ground_point_at(point, reach).into_iter().collect(),
@@ -61,7 +60,7 @@ impl Builder {
                     .into_iter()
                     .filter(is_whole)
                     .chain(sheet.ground_point_at(point, reach));
-                sheet.hinge_at(point, reach).into_iter().chain(rows).chain(others).collect()
+                sheet.hinge_at(point, reach).into_iter().chain(rows()).chain(others).collect()
             }
             _ => Vec::new(),
         }
@@ -222,7 +221,7 @@ impl Builder {
             let nodes: Vec<usize> =
                 (0..def.written_nodes).filter(|&node| area.contains(sheet.node(object, node))).collect();
             let beams: Vec<usize> =
-                members(def).filter(|&beam| sheet.beam(object, beam).iter().all(|&end| area.contains(end))).collect();
+                def.members().filter(|&beam| sheet.beam(object, beam).iter().all(|&end| area.contains(end))).collect();
             (object, nodes, beams)
         });
         let best = boxed

@@ -28,9 +28,8 @@ impl Readout {
         const MAX_LOAD_CASES: usize = 24;
         let def = object.structure()?;
         let mass: f64 = def.nodes.iter().map(|node| f64::from(node.mass)).sum();
-        let is_made_of = |beam: &BeamDef, material| beam.section.is_some_and(|section| section.material == material);
         let nodes_of = |material| -> BTreeSet<usize> {
-            def.beams.iter().filter(|beam| is_made_of(beam, material)).flat_map(BeamDef::ends).collect()
+            def.beams.iter().filter(|beam| beam.is_made_of(material)).flat_map(BeamDef::ends).collect()
         };
         let (road, rope) = (nodes_of(BeamMaterial::Road), nodes_of(BeamMaterial::Rope));
         let gravity = Placement { position: DVec2::ZERO, ..object.placement }.to_local(scene.settings.gravity);
@@ -54,7 +53,7 @@ impl Readout {
         let is_meant_to_move = |node: &usize| rope.contains(node) || def.nodes.len() == 1;
         let falling: Vec<usize> =
             unloaded.into_iter().flat_map(|statics| statics.falling).filter(|node| !is_meant_to_move(node)).collect();
-        let is_hinged = scene.hinges.iter().flat_map(|hinge| &hinge.anchors).any(|(name, _)| *name == object.name);
+        let is_hinged = scene.is_hinged(&object.name);
         let stands = falling.is_empty() || is_hinged || !rope.is_empty();
         // Counting beams would take all that hangs on a rope for loose.
         let floppy = if rope.is_empty() { unbraced_nodes(def) } else { Vec::new() };

@@ -1,6 +1,6 @@
 //! Build mode's state between frames.
 
-use super::picking::{Sheet, Target, View, editable, members};
+use super::picking::{Sheet, Target, View, editable};
 use super::readout::Readout;
 use super::snapping::Snap;
 use super::tool::{BuildTool, ToolSettings};
@@ -175,15 +175,15 @@ impl Builder {
         if let ([only], false) = (&scene.objects[..], scene.is_from_file()) {
             (self.focus, self.drawing_in) = (Some(only.name.clone()), Some(only.name.clone()));
         }
-        self.drawing_in.take_if(|name| scene.objects.iter().all(|object| object.name != *name));
+        self.drawing_in.take_if(|name| scene.object(name).is_none());
         self.select_ids(&nodes);
         self.beams = self.focused_structure().map_or_else(BTreeSet::new, |def| {
-            members(def).filter(|&beam| beams.contains(&ids_of(def, beam))).collect()
+            def.members().filter(|&beam| beams.contains(&ids_of(def, beam))).collect()
         });
         (self.gesture, self.readout_of) = (None, None);
     }
 
-    /// Call each frame, before the pointer is handled and again before drawing.
+    /// Call each frame, before the panels and again before drawing.
     pub fn update(&mut self, session: &Session, camera: &mut Camera) {
         self.take_design(session);
         camera.center += std::mem::take(&mut self.lift);

@@ -276,7 +276,7 @@ impl Builder {
                 })
             });
         }
-        session.tuner.scene.objects.iter().find(|other| other.name == copy).cloned()
+        session.tuner.scene.object(&copy).cloned()
     }
 
     /// Adds a part that takes one click.

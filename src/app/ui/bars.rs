@@ -185,8 +185,7 @@ pub(super) fn show_tools(context: &egui::Context, app: &mut App) {
                 let hint = "Otherwise it joins the level: a reset keeps it, and Ctrl+S saves it";
                 ui.checkbox(&mut app.tools.placing.is_for_this_run, "For this run only").on_hover_text(hint);
             });
-            let newest =
-                app.session.tuner.scene.objects.iter().find(|object| Some(&object.name) == app.tools.newest.as_ref());
+            let newest = app.tools.newest.as_ref().and_then(|name| app.session.tuner.scene.object(name));
             if let Some(object) = newest.filter(|_| !app.show_workbench).cloned() {
                 card(context, "newest", Align2::RIGHT_TOP, [-EDGE, BELOW_TOP_BAR + 48.0], |ui| {
                     ui.set_width(super::build_panel::WIDTH);

@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         app.session.tuner.scene.all_objects().chain(&app.session.tuner.copies).find(|def| def.name == object.def.name);
     let def =
         tuned.and_then(|def| def.structure()).filter(|def| def.has_same_topology(running)).unwrap_or(running).clone();
-    let listed = app.session.tuner.scene.objects.iter().find(|listed| listed.name == object.def.name).cloned();
+    let listed = app.session.tuner.scene.object(&object.def.name).cloned();
     selection_picker(ui, app, &def, &selection);
     let unsaved = app.session.tuner.tuned_rows(&def);
     for key in TunableKey::ALL {

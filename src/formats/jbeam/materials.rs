@@ -72,7 +72,7 @@ fn add_beam_masses(def: &mut StructureDef) {
 
 /// A bridge's trusses and cables stand beside its road, so in side view things pass through them.
 fn clear_the_way_over_roads(def: &mut StructureDef) {
-    let is_road = |beam: &BeamDef| beam.section.is_some_and(|section| section.material == BeamMaterial::Road);
+    let is_road = |beam: &BeamDef| beam.is_made_of(BeamMaterial::Road);
     if !def.beams.iter().any(is_road) {
         return;
     }

@@ -31,7 +31,7 @@ impl<'a> Design<'a> {
     }
 
     pub fn object(&self, name: &str) -> Result<&'a ObjectDef, EditError> {
-        self.scene.objects.iter().find(|object| object.name == name).ok_or(EditError::Gone)
+        self.scene.object(name).ok_or(EditError::Gone)
     }
 
     /// The names of the objects that were spawned for one run only.

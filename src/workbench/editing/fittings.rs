@@ -138,17 +138,19 @@ fn actuators(def: &StructureDef, parts: &Parts) -> Vec<Fitting> {
 }
 
 pub(crate) fn fittings_of(def: &StructureDef) -> Vec<Fitting> {
-    let parts = Parts::of(def);
-    let mut all = [wheels(def, &parts), actuators(def, &parts)].concat();
-    let section = |name: &str| parts.0.iter().rev().find_map(|part| part.body.get(name));
-    if let Some(engine) = section("mainEngine")
+    fittings_in(def, &Parts::of(def))
+}
+
+fn fittings_in(def: &StructureDef, parts: &Parts) -> Vec<Fitting> {
+    let mut all = [wheels(def, parts), actuators(def, parts)].concat();
+    if let Some(engine) = parts.section("mainEngine")
         && let Some(peak) = torque_cells(engine).map(|(_, torque)| torque).reduce(f64::max).filter(|peak| *peak > 0.0)
     {
         let node = def.machinery.engine.as_ref().and_then(|engine| engine.node);
         let settings = vec![setting(PEAK_TORQUE, "Peak torque", "N·m", 0.5..=1e4, peak)];
         all.push(fitting("Engine".to_owned(), "mainEngine", &engine.span, node.as_slice(), settings));
     }
-    if let Some(gearbox) = section("gearbox") {
+    if let Some(gearbox) = parts.section("gearbox") {
         let ratio = gearbox.get("finalDrive").and_then(Value::number).unwrap_or(1.0);
         all.push(fitting(
             "Gearbox".to_owned(),
@@ -175,13 +177,14 @@ pub(crate) fn fittings_of(def: &StructureDef) -> Vec<Fitting> {
 impl Frame<'_> {
     /// `index` is into `fittings_of`.
     pub fn set_fitting(&mut self, index: usize, key: &str, value: &serde_json::Value) -> Result<(), EditError> {
-        let Fitting { section, span, settings, .. } = fittings_of(self.def).get(index).ok_or(EditError::Gone)?.clone();
+        let Fitting { section, span, settings, .. } =
+            fittings_in(self.def, &self.parts).get(index).ok_or(EditError::Gone)?.clone();
         let text = value.as_f64().map_or_else(|| value.to_string(), |number| number.to_string());
         if let Some(row) = self.parts.row_at(section, &span) {
             self.rows.set(&self.parts.columns(section).unwrap_or_default(), &row, &[(key, text)]);
             return Ok(());
         }
-        let object = self.parts.0.iter().rev().find_map(|part| part.body.get(section)).ok_or(EditError::Gone)?;
+        let object = self.parts.section(section).ok_or(EditError::Gone)?;
         match object.get(key) {
             Some(_) if key == PEAK_TORQUE => {
                 let factor = value.as_f64().unwrap_or(0.0) / settings[0].value;
@@ -196,7 +199,7 @@ impl Frame<'_> {
     }
 
     pub fn remove_fitting(&mut self, index: usize) -> Result<(), EditError> {
-        let fitting = fittings_of(self.def).get(index).ok_or(EditError::Gone)?.clone();
+        let fitting = fittings_in(self.def, &self.parts).get(index).ok_or(EditError::Gone)?.clone();
         if fitting.section == "pressureWheels" && !self.def.has_depth {
             self.remove(&fitting.nodes, &[]);
         }

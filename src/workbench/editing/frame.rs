@@ -96,10 +96,13 @@ pub(crate) struct Frame<'a> {
 
 /// The node of a 3D structure that is this one's mirror image across the centre line.
 pub(crate) fn mirror_twin(def: &StructureDef, node: usize) -> Option<usize> {
+    if !def.has_depth {
+        return None;
+    }
     let image = def.nodes[node].position * DVec3::new(1.0, 1.0, -1.0);
     let distance = |other: &usize| def.nodes[*other].position.distance(image);
     let nearest = (0..def.written_nodes).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    nearest.filter(|other| def.has_depth && distance(other) < 5.0 * TOLERANCE)
+    nearest.filter(|other| distance(other) < 5.0 * TOLERANCE)
 }
 
 /// A cell's text, moved by `offset` m. An expression stays one.
@@ -206,7 +209,7 @@ impl<'a> Frame<'a> {
         };
         let split: Vec<usize> = (0..self.beams.len()).filter(|&beam| is_under(&self.beams[beam])).collect();
         for beam in split.into_iter().rev() {
-            let (template, [a, b]) = (self.beam_template(beam, &[]), self.beams[beam].ends);
+            let (template, [a, b]) = (self.beam_template(beam), self.beams[beam].ends);
             self.take_beam(beam);
             for ends in [[a, node], [node, b]] {
                 self.beams.push(Beam { ends, row: BeamRow::New(template.clone()), is_plain: true });
@@ -267,12 +270,12 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn beam_template(&self, beam: usize, unique: &[&str]) -> Template {
+    fn beam_template(&self, beam: usize) -> Template {
         match &self.beams[beam].row {
             BeamRow::New(template) => template.clone(),
             BeamRow::Written(index) => {
                 let row = self.parts.row_at("beams", &self.def.beams[*index].origin.0);
-                row.map(|row| Template::like(row, &[unique, &["id1", "id2", "name"]].concat())).unwrap_or_default()
+                row.map(|row| Template::like(row, &["id1", "id2", "name"])).unwrap_or_default()
             }
         }
     }
@@ -282,25 +285,26 @@ impl<'a> Frame<'a> {
         let distance = |beam: &usize| middle(self.beams[*beam].ends).distance(middle(ends));
         let is_member = |beam: &Beam| beam.is_plain && !beam.ends.iter().any(|&end| self.is_axle(end));
         let members = (0..self.beams.len()).filter(|&beam| is_member(&self.beams[beam]));
-        match (style, members.min_by(|a, b| distance(a).total_cmp(&distance(b)))) {
-            (BeamStyle::LikeNeighbours, Some(nearest)) => self.beam_template(nearest, &[]),
-            (BeamStyle::LikeNeighbours, None) => self.styled_template(BeamStyle::of(BeamMaterial::Steel), ends),
-            (BeamStyle::Material(material, area), _) => Template {
+        match style {
+            BeamStyle::LikeNeighbours => match members.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                Some(nearest) => self.beam_template(nearest),
+                None => self.styled_template(BeamStyle::of(BeamMaterial::Steel), ends),
+            },
+            BeamStyle::Material(material, area) => Template {
                 part: ends.iter().filter_map(|&end| Some(self.node_row(end)?.part)).max().unwrap_or(0),
                 ..Template::with_options(&json!({ "material": material.name(), "area": round_significant(area) }))
             },
         }
     }
 
-    pub(super) fn take_beam(&mut self, beam: usize) {
+    fn take_beam(&mut self, beam: usize) {
         if let BeamRow::Written(index) = self.beams.remove(beam).row {
             self.rows.remove(&self.def.beams[index].origin.0);
         }
     }
 
-    pub(super) fn take_plain_beams_between(&mut self, [a, b]: [usize; 2]) {
-        let joins = |beam: &Beam| beam.is_plain && (beam.ends == [a, b] || beam.ends == [b, a]);
-        while let Some(beam) = self.beams.iter().position(joins) {
+    pub(super) fn take_beams(&mut self, is_taken: impl Fn(&Beam) -> bool) {
+        while let Some(beam) = self.beams.iter().position(&is_taken) {
             self.take_beam(beam);
         }
     }
@@ -327,7 +331,7 @@ impl<'a> Frame<'a> {
         pairs.retain(|&[a, b]| self.nodes[a].position.distance(self.nodes[b].position) > TOLERANCE);
         for ends in pairs {
             let template = self.styled_template(style, ends);
-            self.take_plain_beams_between(ends);
+            self.take_beams(|beam| beam.is_plain && (beam.ends == ends || beam.ends == [ends[1], ends[0]]));
             self.beams.push(Beam { ends, row: BeamRow::New(template), is_plain: true });
         }
     }
@@ -341,8 +345,7 @@ impl<'a> Frame<'a> {
     /// Gives written beams another material. A beam that is not plain stays as it is, and so does a road among others.
     pub fn restyle(&mut self, beams: &[usize], style: BeamStyle) {
         let def = self.def;
-        let is_road =
-            |beam: &crate::defs::BeamDef| beam.section.is_some_and(|section| section.material == BeamMaterial::Road);
+        let is_road = |beam: &crate::defs::BeamDef| beam.is_made_of(BeamMaterial::Road);
         let written = beams.iter().filter(|&&beam| beam < def.written_beams).map(|&beam| &def.beams[beam]);
         let plain = written.filter(|beam| beam.kind == BeamKind::Normal);
         let is_all_road = plain.clone().all(is_road);
@@ -366,7 +369,7 @@ impl<'a> Frame<'a> {
         for beam in 0..self.beams.len() {
             let [Some(&a), Some(&b)] = self.beams[beam].ends.map(|end| copies.get(&end)) else { continue };
             if a != b && self.beams.iter().all(|other| other.ends != [a, b] && other.ends != [b, a]) {
-                let row = BeamRow::New(self.beam_template(beam, &[]));
+                let row = BeamRow::New(self.beam_template(beam));
                 self.beams.push(Beam { ends: [a, b], row, is_plain: self.beams[beam].is_plain });
             }
         }

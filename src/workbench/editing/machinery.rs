@@ -88,9 +88,8 @@ impl Frame<'_> {
         /// m/s² in first gear.
         const PULL: f64 = 5.0;
         let radius = self.def.machinery.wheels.first().ok_or(EditError::NoWheels)?.radius;
-        let section = |name: &str| self.parts.0.iter().rev().find_map(|part| part.body.get(name));
         let id = json!(self.id(node));
-        match section("mainEngine").map(|engine| (engine, engine.get("node:"))) {
+        match self.parts.section("mainEngine").map(|engine| (engine, engine.get("node:"))) {
             Some((_, Some(cell))) => self.rows.replace(&cell.span, id.to_string()),
             Some((engine, None)) => {
                 self.rows
@@ -103,7 +102,9 @@ impl Frame<'_> {
                 let lines: Vec<String> =
                     options_of(&engine).iter().map(|(key, text)| format!("\"{key}\": {text}")).collect();
                 self.rows.sections.push(("mainEngine", block(['{', '}'], &lines)));
-                self.rows.sections.extend(section("gearbox").is_none().then(|| ("gearbox", inline_json(&gearbox))));
+                self.rows
+                    .sections
+                    .extend(self.parts.section("gearbox").is_none().then(|| ("gearbox", inline_json(&gearbox))));
             }
         }
         Ok(())
@@ -118,9 +119,7 @@ impl Frame<'_> {
 
     fn clear_between(&mut self, [a, b]: [usize; 2]) {
         let joins = |ends: [usize; 2]| ends == [a, b] || ends == [b, a];
-        while let Some(beam) = self.beams.iter().position(|beam| joins(beam.ends)) {
-            self.take_beam(beam);
-        }
+        self.take_beams(|beam| joins(beam.ends));
         let hydros = self.def.machinery.hydros.iter().map(|hydro| &self.def.beams[hydro.beam]);
         hydros.filter(|beam| joins(beam.ends())).for_each(|beam| self.rows.remove(&beam.origin.0));
     }

@@ -31,8 +31,7 @@ impl Frame<'_> {
             let is_twin = twins.contains(&[Some(a), Some(b)]) || twins.contains(&[Some(b), Some(a)]);
             beams.contains(&beam) || is_twin || gone.contains(&a) || gone.contains(&b)
         };
-        let members = (0..def.written_beams).chain(def.machinery.hydros.iter().map(|hydro| hydro.beam));
-        let (removed, kept): (Vec<usize>, Vec<usize>) = members.partition(|&beam| is_removed(beam, &gone));
+        let (removed, kept): (Vec<usize>, Vec<usize>) = def.members().partition(|&beam| is_removed(beam, &gone));
         if !def.has_depth {
             let held: BTreeSet<usize> = kept.iter().flat_map(|&beam| def.beams[beam].ends()).collect();
             gone.extend(removed.iter().flat_map(|&beam| def.beams[beam].ends()).filter(|end| !held.contains(end)));

@@ -60,6 +60,11 @@ impl Parts {
         Self(parts)
     }
 
+    /// As the last part that has it writes it.
+    pub fn section(&self, name: &str) -> Option<&Value> {
+        self.0.iter().rev().find_map(|part| part.body.get(name))
+    }
+
     /// The first header counts for every part.
     pub fn columns(&self, section: &str) -> Option<Vec<String>> {
         let header = self.0.iter().find_map(|part| part.body.get(section)?.items().first())?;

@@ -73,7 +73,7 @@ impl Tuner {
     pub fn refit(&mut self, object: &str, key: &str, choice: &str) -> Result<(), EditError> {
         // A new config discards the object's other overrides.
         let replaced = if key == load::CONFIG_KEY { format!("{object}.") } else { format!("{object}.{key}=") };
-        let is_in_level = self.scene.is_from_file() && self.scene.objects.iter().any(|listed| listed.name == object);
+        let is_in_level = self.scene.is_from_file() && self.scene.object(object).is_some();
         if is_in_level {
             self.edit(|design| design.refit(object, key, choice))?;
         }
