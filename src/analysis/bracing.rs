@@ -100,14 +100,19 @@ pub(crate) fn unbraced_nodes(def: &StructureDef) -> Vec<usize> {
         return Vec::new();
     }
     let springs = def.beams.iter().filter(|beam| beam.spring > 0.0).map(|beam| beam.ends());
-    let fixed: Vec<usize> = (0..count).filter(|&node| def.nodes[node].fixed).collect();
+    let springs = springs.filter(|ends| ends.iter().all(|&end| end < count));
+    let mut fixed: Vec<usize> = (0..count).filter(|&node| def.nodes[node].fixed).collect();
+    // Rollers hold a node as a bar to a fixed point far below would. That point is one node more.
+    let (far_below, is_anchored) = (count, !fixed.is_empty());
+    let rollers: Vec<[usize; 2]> =
+        (0..count).filter(|&node| is_anchored && def.nodes[node].on_rollers).map(|node| [node, far_below]).collect();
+    fixed.extend((!rollers.is_empty()).then_some(far_below));
     let ground = (1..fixed.len())
         .flat_map(|index| fixed[index.saturating_sub(2)..index].iter().map(move |&earlier| (earlier, index)));
     let ground: Vec<[usize; 2]> = ground.map(|(earlier, index)| [earlier, fixed[index]]).collect();
-    let bars: Vec<[usize; 2]> =
-        ground.iter().copied().chain(springs).filter(|ends| ends.iter().all(|&end| end < count)).collect();
-    let mut game = PebbleGame { out_edges: vec![Vec::new(); count], visited: vec![(0, 0); count], searches: 0 };
-    let (mut degree, mut pieces) = (vec![0; count], DisjointSets::new(count));
+    let bars: Vec<[usize; 2]> = ground.iter().copied().chain(springs).chain(rollers).collect();
+    let mut game = PebbleGame { out_edges: vec![Vec::new(); count + 1], visited: vec![(0, 0); count + 1], searches: 0 };
+    let (mut degree, mut pieces) = (vec![0; count + 1], DisjointSets::new(count + 1));
     for &[a, b] in &bars {
         game.add([a, b]);
         pieces.join(a, b);
@@ -118,4 +123,23 @@ pub(crate) fn unbraced_nodes(def: &StructureDef) -> Vec<usize> {
     let mobile = game.mobile_against(anchor);
     let slides = |node: usize| def.machinery.slides.iter().any(|slide| slide.node == node);
     (0..count).filter(|&node| mobile[node] && pieces.find(node) == pieces.find(anchor[0]) && !slides(node)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::{Edit, Request, load};
+
+    #[test]
+    fn two_triangles_on_one_pin_are_braced_only_with_rollers_under_both() {
+        for (on_rollers, expected) in [(true, vec![]), (false, vec![3, 4])] {
+            let text = format!(
+                r#"nodes: [["id" "posX" "posY"] ["pin" 0 0 {{fixed: true}}] ["a" -1 2] ["b" -3 0 {{rollers: true}}] ["c" 1 2] ["d" 3 0 {{rollers: {on_rollers}}}]]
+                beams: [["id1:" "id2:"] ["pin" "a"] ["a" "b"] ["b" "pin"] ["pin" "c"] ["c" "d"] ["d" "pin"]]"#
+            );
+            let edits = vec![("spans.jbeam".into(), Edit::Replace(text))];
+            let scene = load(&Request { edits, ..Request::new("spans.jbeam") }).scene.unwrap();
+            assert_eq!(unbraced_nodes(scene.objects[0].structure().unwrap()), expected);
+        }
+    }
 }
