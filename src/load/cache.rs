@@ -1,7 +1,7 @@
 //! The parsed documents and decoded pictures of one load. Each file is read once, however many objects use it.
 
 use super::edits::{Edit, edited};
-use super::paths::is_settings_of_picture;
+use super::paths::{is_same_file, is_settings_of_picture};
 use super::reader::Reader;
 use super::{Request, files};
 use crate::defs::{Diagnostic, Diagnostics, Location, Picture, Severity, Source, Span, did_you_mean};
@@ -57,14 +57,15 @@ impl FileCache {
     }
 
     fn is_edited(&self, path: &Path) -> bool {
-        self.edits.iter().any(|(edited, _)| edited == path)
+        self.edits.iter().any(|(edited, _)| is_same_file(edited, path))
     }
 
     /// `named_at` is where another file names this one.
     fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Vec<u8>, Diagnostic> {
         let contents = self.reader.read(path);
         // Tuning a picture edits its settings file, which may not exist yet. Nor does a file that has just been drawn.
-        let is_replaced = self.edits.iter().any(|(edited, edit)| edited == path && matches!(edit, Edit::Replace(_)));
+        let is_replaced =
+            self.edits.iter().any(|(edited, edit)| matches!(edit, Edit::Replace(_)) && is_same_file(edited, path));
         let is_to_be_made = is_replaced || self.is_edited(path) && is_settings_of_picture(path);
         let contents = contents.or_else(|error| {
             if is_to_be_made && error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) }

@@ -1,7 +1,7 @@
 //! Changes that are made to a file's text as it is read, and not on disk.
 
 use super::files;
-use super::paths::identity;
+use super::paths::is_same_file;
 use crate::defs::Source;
 use crate::formats::{decode_text, patch};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub(crate) enum Edit {
 
 pub(super) fn edited(mut source: Arc<Source>, edits: &[(PathBuf, Edit)]) -> Arc<Source> {
     for (path, edit) in edits {
-        if path.file_name() != source.path.file_name() || identity(path) != identity(&source.path) {
+        if !is_same_file(path, &source.path) {
             continue;
         }
         let text = match edit {

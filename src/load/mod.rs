@@ -22,7 +22,9 @@ pub(crate) use cache::PartSummary;
 pub(crate) use edits::{Edit, read_text, read_with_fingerprint};
 pub(crate) use files::Fingerprints;
 pub(crate) use output::{write_atomically, write_failure};
-pub(crate) use paths::{folder_of, has_extension, identity, is_picture, is_settings_of_picture, settings_beside};
+pub(crate) use paths::{
+    folder_of, has_extension, identity, is_picture, is_same_file, is_settings_of_picture, settings_beside,
+};
 pub(crate) use portable::{paths_in, relative_path, relocate};
 pub(crate) use reader::MemoryFiles;
 pub(crate) use vehicle::{CONFIG_KEY, is_vehicle};

@@ -1,4 +1,4 @@
-//! What a path says by itself, without a look at the disk.
+//! What a path says about its file, without reading it.
 
 use std::path::{Path, PathBuf};
 
@@ -30,4 +30,9 @@ pub(crate) fn is_settings_of_picture(path: &Path) -> bool {
 pub(crate) fn identity(path: &Path) -> PathBuf {
     let in_full = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
     in_full().unwrap_or_else(|| path.to_owned())
+}
+
+/// The names are compared first, which spares most pairs a look at the disk.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.file_name() == b.file_name() && identity(a) == identity(b)
 }

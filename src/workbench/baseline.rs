@@ -25,10 +25,9 @@ impl Baseline {
         (baseline, loaded.files, loaded.diagnostics)
     }
 
-    /// `None` if the load did not read that file. `identity` is as `load::identity` gives it.
-    pub fn fingerprint_of(&self, identity: &Path) -> Option<Option<u64>> {
-        let is_same = |path: &Path| path.file_name() == identity.file_name() && load::identity(path) == identity;
-        self.files.iter().find(|(path, _)| is_same(path)).map(|(_, &fingerprint)| fingerprint)
+    /// `None` if the load did not read that file.
+    pub fn fingerprint_of(&self, file: &Path) -> Option<Option<u64>> {
+        self.files.iter().find(|(path, _)| load::is_same_file(path, file)).map(|(_, &fingerprint)| fingerprint)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &ObjectDef> {

@@ -156,6 +156,25 @@ fn undoing_past_a_save_keeps_an_outside_edit() {
 }
 
 #[test]
+fn a_level_that_was_opened_by_a_relative_path_takes_a_new_structure() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("level.json"), r#"{"version": 1, "objects": []}"#).unwrap();
+    let level = crate::load::relative_path(".".as_ref(), &folder.path().join("level.json"));
+    let open = || Tuner::open(Request::new(std::path::Path::new(&level)), Some(&folder.path().join("state"))).unwrap();
+    let beam_to =
+        |end| move |frame: &mut crate::workbench::editing::Frame| frame.add_beam([DVec2::ZERO, end], steel()).map(drop);
+    let mut tuner = open();
+    tuner.edit(|design| design.add_structure("frame", beam_to(DVec2::X))).unwrap();
+    tuner.end_gesture().unwrap();
+
+    let mut tuner = open();
+    tuner.edit(|design| design.edit_structure("frame", beam_to(DVec2::Y))).unwrap();
+    tuner.end_gesture().unwrap();
+    assert_eq!(tuner.save(false).unwrap().len(), 2);
+    assert_eq!(scene_at(&folder.path().join("level.json")).objects[0].structure().unwrap().beams.len(), 2);
+}
+
+#[test]
 fn a_bridge_in_an_untitled_level_survives_a_quit_is_saved_beside_it_and_carries_the_tipper() {
     let folder = tempfile::tempdir().unwrap();
     let open = || Tuner::open(Request::new(samples::untitled_level()), Some(&folder.path().join("state"))).unwrap();
